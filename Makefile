@@ -1,0 +1,67 @@
+PYTHON ?= python3
+CORES ?= all
+
+BIN := .venv/bin
+ENVS := cache/envs/by-name
+# A venv cannot be moved, so its marks name the folder that they were made in.
+HERE := $(shell pwd | cksum | cut -d' ' -f1)
+SNAKEFILES := Snakefile workflow/rules tools/envs.smk
+
+# Each folder of unit tests runs in the env that its code runs in.
+SUITES := fairseq embed corpus report transformers download peers driver
+PYTEST_ARGS ?=
+
+.PHONY: setup demo test test-quick test-envs test-workflow lint format reference $(SUITES:%=test-%)
+
+setup: .venv/set-up-$(HERE)
+
+.venv/set-up-$(HERE): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("isomt needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	@test -e $@ || rm -rf .venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m isomt.launch.conda
+	@touch $@
+
+.venv/test-tools-$(HERE): .venv/set-up-$(HERE)
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	@touch $@
+
+demo: setup
+	@$(BIN)/snakemake --cores $(CORES) --quiet rules --configfile config/demo.yaml
+	@echo; cat results/demo/tables/table2.md
+	@echo; echo "All results are in results/demo/. Start with results/demo/report.html."
+
+test-envs: .venv/test-tools-$(HERE)
+	@$(BIN)/snakemake --snakefile tools/envs.smk --cores 1 --quiet rules
+
+test: test-envs
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint $(SUITES:%=test-%)
+	@$(MAKE) --no-print-directory test-workflow
+
+test-quick: test-envs
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint $(SUITES:%=test-%) PYTEST_ARGS='-m "not slow"'
+
+$(filter-out test-driver,$(SUITES:%=test-%)): test-%:
+	OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1 $(ENVS)/$*/bin/python -m pytest -q tests/$*_env $(PYTEST_ARGS)
+
+test-driver:
+	$(BIN)/python -m pytest -q tests/driver $(PYTEST_ARGS)
+
+test-workflow:
+	$(BIN)/python -m pytest -q --durations 8 tests/workflow $(PYTEST_ARGS)
+
+lint: .venv/test-tools-$(HERE)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PATH="$$PWD/$(BIN):$$PATH" snakefmt --check $(SNAKEFILES)
+	$(BIN)/snakemake --lint
+
+format: .venv/test-tools-$(HERE)
+	$(BIN)/ruff format .
+	PATH="$$PWD/$(BIN):$$PATH" snakefmt $(SNAKEFILES)
+
+# Rewrites the files that are generated from the config's models and from the rules.
+reference: setup
+	$(BIN)/python tools/write_reference.py

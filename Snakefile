@@ -1,0 +1,85 @@
+import sys
+
+from snakemake.jobs import Job
+
+# The rules' scripts use the package beside them, so the plan must come from there too.
+sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
+
+from isomt.errors import exit_on_error
+from isomt.launch.retries import install_retry_policy
+from isomt.launch.session import Session
+from isomt.study.corpus_plan import folder_contents
+from isomt.study.data_plan import target_tags
+from isomt.study.layout import fill
+from isomt.study.model_plan import SECOND_TAG, training_of
+from isomt.study.plan import as_json
+
+# config/config.yaml, or the --configfile in its place.
+with exit_on_error():
+    session = Session(
+        workflow.overwrite_configfiles,
+        workflow.config_settings.config,
+        is_job=not workflow.is_main_process,
+    )
+
+plan, request = session.plan, session.resources
+study, layout = plan.study, plan.layout
+corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outputs
+
+install_retry_policy(Job)
+for resource, limit in (("queue_slots", session.site.max_queued_jobs), ("gpu_slots", session.site.gpus)):
+    if resource not in workflow.global_resources:
+        workflow.register_resource(resource, limit)
+
+
+onstart:
+    with exit_on_error():
+        session.start(on_cluster=workflow.non_local_exec)
+
+
+wildcard_constraints:
+    **layout.wildcards,
+    joined="|".join(outputs.joined),
+
+
+rule all:
+    """Every result of the study."""
+    default_target: True
+    input:
+        outputs.everything,
+
+
+rule download:
+    """All data, models and conda envs, so that no later job needs the network."""
+    input:
+        corpora.all_downloads,
+        expand(layout.packages, env=plan.envs),
+
+
+rule audit:
+    """What reading and filtering did, and how the vocabularies fit. Trains nothing."""
+    input:
+        outputs.joined_files("audit/"),
+
+
+include: "workflow/rules/download.smk"
+include: "workflow/rules/read.smk"
+include: "workflow/rules/filter.smk"
+include: "workflow/rules/assemble.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/measure.smk"
+include: "workflow/rules/report.smk"
+
+
+with exit_on_error():
+    session.refuse_taken_names([each.name for each in workflow.rules])
+
+for target, files in plan.targets.items():
+
+    rule:
+        """A table or figure of the config."""
+        name:
+            target
+        input:
+            files,

@@ -1,0 +1,11 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - fasttext=0.9.2
+  - numpy=2
+  - polars=1.44
+  - sentencepiece=0.2.1
+  - backports.zstd=1
+  - pytest=9

@@ -1,0 +1,12 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - huggingface_hub=0.36
+  - requests=2
+  - backports.zstd=1
+  - pytest=9
+  - pip
+  - pip:
+      - mtdata==0.5.1

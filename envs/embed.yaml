@@ -1,0 +1,23 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pytorch=2.10.*=cpu*
+  - fasttext=0.9.2
+  - jieba=0.42
+  - numpy=2
+  - polars=1.44
+  - sentence-transformers=5.3
+  - sentencepiece=0.2
+  - transformers=4.57
+  - backports.zstd=1
+  - pytest=9
+  - pip
+  - pip:
+      - ipadic==1.0.0
+      - mecab-python3==1.0.*
+      - opusfilter==3.3.1
+      - sacremoses==0.0.35
+      - subword-nmt==0.3.8
+      - transliterate==1.10.2

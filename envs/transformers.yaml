@@ -1,0 +1,12 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pytorch=2.10.*=cpu*
+  - protobuf
+  - sacremoses
+  - sentencepiece=0.2
+  - transformers=4.57
+  - backports.zstd=1
+  - pytest=9

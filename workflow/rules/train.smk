@@ -1,0 +1,75 @@
+rule check_recipe:
+    output:
+        layout.recipe_check,
+    log:
+        f"{layout.logs}/train/recipe.{{recipe}}.log",
+    priority: 20
+    localrule: True
+    conda:
+        session.env("fairseq")
+    threads: 1
+    resources:
+        **request.local(memory_gb=2),
+    params:
+        training=lambda w: as_json(training_of(study.recipes[w.recipe], 1, {})),
+    shell:
+        'python "$ISOMT_SCRIPTS/check_recipe.py" --log {log:q} --name {wildcards.recipe}'
+        " --training {params.training:q} --output {output:q}"
+
+
+rule train_model:
+    """The weights live in the store, where Snakemake cannot delete them. The output points there."""
+    input:
+        binaries=lambda w: models.binaries(models[w.model]),
+        sentencepiece=lambda w: models.sentencepiece(models[w.model]),
+        matched_to=lambda w: models.trained_first(models[w.model]),
+        checks=ancient(lambda w: models.checks_before_training(models[w.model])),
+    output:
+        layout.model_record,
+    log:
+        f"{layout.logs}/train/{{model}}/train.log",
+    conda:
+        session.env("fairseq")
+    threads: lambda w: request.threads_beside_gpu(2 * models.gpus(models[w.model], session.site.gpus))
+    resources:
+        **request.gpu(
+            memory_gb=(8, 1.5),
+            minutes=60 * session.site.max_hours,
+            gpus=lambda w: models.gpus(models[w.model], session.site.gpus),
+        ),
+    params:
+        training=lambda w: as_json(models.training(models[w.model])),
+        match=lambda w: models.match(models[w.model]) or [],
+        lineage=lambda w: as_json(models.lineage(models[w.model])),
+        store=layout.store,
+    shell:
+        # With exec, a SIGTERM ends no shell before the trainer has saved.
+        'exec python "$ISOMT_SCRIPTS/train_model.py" --log {log:q} --name {wildcards.model:q}'
+        " --binaries {input.binaries:q} --sentencepiece {input.sentencepiece:q}"
+        " --training {params.training:q} --match {params.match} --matched-to {input.matched_to:q}"
+        " --lineage {params.lineage:q} --store {params.store:q} --device {resources.device}"
+        " --processes {resources.processes} --precision {resources.precision}"
+        " --save-seconds {resources.save_seconds} --output {output:q}"
+
+
+rule select_checkpoint:
+    input:
+        layout.model_record,
+    output:
+        checkpoint=layout.checkpoint,
+        history=layout.history,
+    log:
+        f"{layout.logs}/train/{{model}}/select.log",
+    localrule: True
+    conda:
+        session.env("corpus")
+    threads: 1
+    resources:
+        **request.local(),
+    params:
+        criterion=lambda w: study.recipe_of(models[w.model].experiment).select_by,
+        labels=lambda w: as_json(models[w.model].labels),
+    shell:
+        'python "$ISOMT_SCRIPTS/select_checkpoint.py" --log {log:q} --record {input:q}'
+        " --criterion {params.criterion} --labels {params.labels:q}"
+        " --checkpoint {output.checkpoint:q} --history {output.history:q}"

@@ -1,0 +1,5 @@
+from isomt.corpus.download import download_file
+from isomt.job import run
+
+if __name__ == "__main__":
+    run(download_file)

@@ -1,0 +1,5 @@
+from isomt.corpus.download import download_hub_model
+from isomt.job import run
+
+if __name__ == "__main__":
+    run(download_hub_model)

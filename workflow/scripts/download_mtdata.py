@@ -1,0 +1,5 @@
+from isomt.corpus.mtdata_source import download_mtdata
+from isomt.job import run
+
+if __name__ == "__main__":
+    run(download_mtdata)

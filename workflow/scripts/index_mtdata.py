@@ -1,0 +1,5 @@
+from isomt.corpus.mtdata_source import index_mtdata
+from isomt.job import run
+
+if __name__ == "__main__":
+    run(index_mtdata)

@@ -1,0 +1,142 @@
+"""The `isomt` command."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from isomt.errors import IsomtError, exit_on_error
+from isomt.files import WORKFLOW_ROOT
+
+app = typer.Typer(
+    help="Compare the geometry of bilingual and multilingual translation models.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+_EDITABLE = ("config", "profiles", "resources/corpora")
+_INSPECTING = {"-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--lint", "-h", "--help"}
+
+
+@app.command()
+def check(
+    config: Annotated[Path | None, typer.Argument(help="By default config/config.yaml.")] = None,
+) -> None:
+    """Validate a study, forecast its cost, and say which finished models it would retrain."""
+    from isomt.launch.check import check_study
+
+    check_study(config)
+
+
+@app.command()
+def pairs(
+    files: Annotated[list[Path], typer.Argument(help="Two aligned files, or one TSV or CSV.")],
+    langs: Annotated[tuple[str, str], typer.Option(help="The source and the target language.")],
+    encoding: Annotated[str | None, typer.Option(help="For text that is not UTF-8 or 16.")] = None,
+    columns: Annotated[
+        tuple[int, int] | None, typer.Option(min=1, help="The source's and the target's, from 1.")
+    ] = None,
+) -> None:
+    """Print pairs as the workflow reads them. What was repaired or dropped goes to stderr."""
+    from isomt.corpus.lines import Tally, known_encoding
+    from isomt.corpus.reading import read_source
+    from isomt.specs import Reading
+    from isomt.study.languages import canonical_language, describe
+
+    if len(files) > 2:
+        raise IsomtError(f"Give two aligned files or one table, not {len(files)} files.")
+    is_csv = ".csv" in [suffix.lower() for suffix in files[0].suffixes]
+    reading = Reading(
+        layout="files" if len(files) == 2 else "csv" if is_csv else "tsv",
+        languages=[describe(canonical_language(language)) for language in langs],
+        encoding=known_encoding(encoding),
+        columns=list(columns) if columns else None,
+    )
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` is no error
+    tally = Tally()
+    for source, target in read_source(files, reading, tally):
+        sys.stdout.buffer.write(f"{source}\t{target}\n".encode())
+    sys.stdout.buffer.flush()
+    for verb, counts in vars(tally).items():
+        for reason, count in counts.items():
+            print(f"{verb}: {count} ({reason.replace('_', ' ')})", file=sys.stderr)
+
+
+@app.command()
+def measure(
+    file: Annotated[Path, typer.Argument(help="A .npy (points x dimensions), or a features file.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Score a point cloud, or every layer of a features file."""
+    from isomt.geometry.point_files import measure_file
+
+    with warnings.catch_warnings(record=True) as caught:
+        scores = measure_file(file)
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        print(f"Warning: {message}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(scores))
+        return
+    rows = [scores]
+    if "isoscore" not in scores:
+        rows = [
+            {"side": side, "layer": layer, **row}
+            for side, layers in scores.items()
+            for layer, row in enumerate(layers)
+        ]
+    print("\t".join(rows[0]))
+    for row in rows:
+        print("\t".join(f"{it:.4f}" if isinstance(it, float) else str(it) for it in row.values()))
+
+
+@app.command()
+def init(folder: Path) -> None:
+    """Write editable configs and profiles, and the demo's text. No existing file is replaced."""
+    sources = [file for name in _EDITABLE for file in sorted((WORKFLOW_ROOT / name).rglob("*"))]
+    written = 0
+    for source in filter(Path.is_file, sources):
+        target = folder / source.relative_to(WORKFLOW_ROOT)
+        if target.exists():
+            print(f"kept your {target}")
+            continue
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+        except OSError as error:
+            raise IsomtError(f"{target} cannot be written: {error.strerror}") from None
+        written += 1
+    print(f"Wrote {written} files. In {folder}, try: isomt run --configfile config/demo.yaml")
+
+
+@app.command(
+    context_settings={
+        "allow_extra_args": True,
+        "ignore_unknown_options": True,
+        "help_option_names": [],
+    }
+)
+def run() -> None:
+    """Run the workflow in the current folder. All arguments go to Snakemake."""
+    from isomt.launch.conda import install_conda
+    from isomt.launch.scratch import link_to_scratch
+    from isomt.launch.snakemake import snakemake_command
+    from isomt.study.loading import load_site
+
+    arguments = sys.argv[2:]  # as typed: the parser would swallow `--`
+    if not _INSPECTING.intersection(arguments):
+        link_to_scratch(load_site())
+        install_conda()
+    command = snakemake_command(arguments)
+    os.execv(command[0], command)
+
+
+def main() -> None:
+    with exit_on_error():
+        app()

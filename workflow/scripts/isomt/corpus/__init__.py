@@ -1,0 +1,1 @@
+"""From raw text to training data: sources, reading, filters, sampling, vocabularies."""

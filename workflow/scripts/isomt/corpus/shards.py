@@ -1,0 +1,145 @@
+"""Filtering in parallel: split, filter each shard, merge.
+
+A pair's text picks its shard, so all its copies meet in one shard and deduplication needs no
+other. A shard's line is `row<TAB>source<TAB>target`, and merging by row restores the order.
+"""
+
+import heapq
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from isomt import bitext
+from isomt.corpus import filters
+from isomt.corpus.filter_audit import FilterTally, report_filtering
+from isomt.files import atomic_folder, read_json, write_json
+from isomt.specs import FilterRules
+
+_SCHEMA = {"row": pl.Int64, "source": pl.String, "target": pl.String}
+
+
+def split_corpus(parts: list[Path], shards: int, output: Path) -> None:
+    """Deal a pair's parts out to shards."""
+    row = 0
+    with atomic_folder(output) as folder, ExitStack() as stack:
+        files = [
+            stack.enter_context(bitext.open_writer(folder / f"{index}.tsv.zst"))
+            for index in range(shards)
+        ]
+        for lines in chain.from_iterable(map(bitext.line_batches, parts)):
+            dealt: list[list[bytes]] = [[] for _ in files]
+            for number, line in enumerate(lines, row):
+                dealt[zlib.crc32(line) % shards].append(b"%d\t%b" % (number, line))
+            row += len(lines)
+            for file, share in zip(files, dealt, strict=True):
+                bitext.write_lines(file, share)
+
+
+def _frames(shard: Path) -> Iterator[pl.DataFrame]:
+    with bitext.reader(shard) as file:
+        while block := file.read(1 << 22):
+            yield pl.read_csv(
+                block + file.readline(),
+                has_header=False,
+                separator="\t",
+                quote_char=None,
+                schema=_SCHEMA,
+            )
+
+
+def frame_of(pairs: list[bitext.Pair]) -> pl.DataFrame:
+    return pl.DataFrame(pairs, schema=dict.fromkeys(filters.SIDES, pl.String), orient="row")
+
+
+def filter_shard(
+    shards: Path,
+    index: int,
+    rules: FilterRules,
+    dev: Path,
+    part_records: list[Path],
+    output: Path,
+    tally: Path,
+    length_model: Path | None = None,
+    identifier: Path | None = None,
+) -> None:
+    """Steps 1 to 5 on one shard."""
+    shard = shards / f"{index}.tsv.zst"
+    models = (
+        frame_of(list(bitext.read_pairs(dev))),
+        filters.SubwordCounter(length_model) if length_model else None,
+        filters.Identifier(identifier, rules.languages) if identifier else None,
+    )
+    steps = filters.steps_in_order(rules, *models)
+    if_swapped = filters.steps_in_order(replace(rules, languages=rules.languages[::-1]), *models)
+    repeated = filters.duplicates(_frames(shard)) if rules.deduplicate else None
+    counts = FilterTally([read_json(record) for record in part_records], list(steps))
+    start = 0
+    with bitext.writer(output) as file:
+        for rows in _frames(shard):
+            if repeated is not None:
+                rows = rows.with_columns(duplicate=repeated[start : start + len(rows)])
+                start += len(rows)
+            for name, rejects in steps.items():
+                marked = rejects(rows) if len(rows) else np.zeros(0, bool)
+                rejected, rows = rows.filter(marked), rows.filter(~marked)
+                counts.add(name, rejected)
+                if name in ("script", "language") and len(rejected):
+                    counts.add_swapped(name, rejected.filter(~if_swapped[name](rejected)))
+            kept = rows.select(*_SCHEMA)
+            text = kept.write_csv(include_header=False, separator="\t", quote_style="never")
+            file.write(text.encode())
+    write_json(tally, counts.as_json())
+
+
+def _kept_lines(
+    shard: Path, similarities: Path | None, minimum: float, tally: FilterTally
+) -> Iterator[tuple[int, bytes]]:
+    scores = np.load(similarities, mmap_mode="r") if similarities else None
+    start = 0
+    # Small batches, since every shard is open at once.
+    for lines in bitext.line_batches(shard, batch_bytes=1 << 18):
+        rows = [(int(row), pair) for row, pair in (line.split(b"\t", 1) for line in lines)]
+        if scores is not None:
+            marked = filters.too_dissimilar(scores[start : start + len(rows)], minimum)
+            start += len(rows)
+            rejected = [(rows[i][0], *rows[i][1].decode().split("\t")) for i in marked.nonzero()[0]]
+            tally.add("similarity", pl.DataFrame(rejected, schema=_SCHEMA, orient="row"))
+            rows = [row for row, drop in zip(rows, marked.tolist(), strict=True) if not drop]
+        yield from rows
+
+
+def merge_shards(
+    corpus: str,
+    pair: str,
+    shards: list[Path],
+    tallies: list[Path],
+    similarities: list[Path],
+    part_records: list[Path],
+    limits: dict[str, float],
+    output: Path,
+    record: Path,
+    steps: Path,
+    rejected: Path,
+) -> None:
+    """Apply step 6's threshold, restore the corpus's order, and account for every pair."""
+    tally = FilterTally.joined([read_json(path) for path in part_records], map(read_json, tallies))
+    if similarities:
+        tally.add_step("similarity")
+    minimum = limits.get("min_similarity", -1.0)
+    streams = [
+        _kept_lines(shard, similarities[index] if similarities else None, minimum, tally)
+        for index, shard in enumerate(shards)
+    ]
+    kept = 0
+    with bitext.writer(output) as file:
+        for batch in bitext.batched(heapq.merge(*streams), 2000):
+            bitext.write_lines(file, [line for _, line in batch])
+            kept += len(batch)
+        report_filtering(tally, corpus, pair, kept, limits.get("max_rejected", 1), steps, rejected)
+    write_json(record, {"pairs": kept})

@@ -1,0 +1,1 @@
+"""Scores of point clouds, their estimators and their intervals, in NumPy alone."""

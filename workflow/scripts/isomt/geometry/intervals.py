@@ -1,0 +1,106 @@
+"""The debiased IsoScore of rows that share sentences, and jackknife intervals for it.
+
+A bootstrap would be wrong here, since repeated rows lower the score.
+"""
+
+from dataclasses import dataclass, field
+from statistics import NormalDist
+
+import numpy as np
+
+from isomt.geometry.scores import FEWEST_POINTS, debiased_ratio, score_of_ratio
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def units_of(sentences: np.ndarray) -> np.ndarray:
+    """Number the independent units: rows that share a sentence, on either side, are one unit."""
+    distinct, ends = np.unique(sentences, return_inverse=True)
+    ends = ends.reshape(sentences.shape)
+    label = np.arange(len(distinct))
+    while True:
+        lowest = label[ends].min(axis=1)
+        if (label[ends] == lowest[:, None]).all():
+            return np.asarray(np.unique(lowest, return_inverse=True)[1])
+        np.minimum.at(label, ends, lowest[:, None])
+        label = label[label]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value, and how much leaving out each row would change it.
+
+    Sums and differences keep track of shared sentences, which makes their intervals paired.
+    """
+
+    value: float
+    influence: np.ndarray = field(default_factory=lambda: np.empty(0))
+    sentences: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.uint64))
+
+    def __mul__(self, factor: float) -> "Estimate":
+        return Estimate(self.value * factor, self.influence * factor, self.sentences)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return total([self, other * -1])
+
+    @property
+    def standard_error(self) -> float:
+        if not len(self.influence):
+            return float("nan")
+        changes = np.bincount(units_of(self.sentences), self.influence)
+        return float(np.sqrt((len(changes) - 1) * changes.var()))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """95%, over sentences. NaN where the value came without influences."""
+        margin = _Z_95 * self.standard_error
+        return self.value - margin, self.value + margin
+
+
+def total(estimates: list[Estimate]) -> Estimate:
+    return Estimate(
+        sum(it.value for it in estimates),
+        np.concatenate([it.influence for it in estimates]),
+        np.concatenate([it.sentences for it in estimates]),
+    )
+
+
+def mean(estimates: list[Estimate]) -> Estimate:
+    return total(estimates) * (1 / len(estimates))
+
+
+def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
+    """All leave-one-unit-out values come from the one scatter matrix M, in O(N d^2)."""
+    units = units_of(sentences)
+    sizes = np.bincount(units)
+    n, dim = len(sizes), points.shape[1]
+    if n <= FEWEST_POINTS:
+        return Estimate(float("nan"), np.full(len(points), np.nan), sentences)
+    centred = points - points.mean(axis=0, dtype=np.float64)
+    scatter = centred.T @ centred
+    weighted = centred @ scatter
+    # Without a unit, M loses D: the unit's own scatter, plus a term for the shift of the mean.
+    own_trace, own_square, lost_trace, lost_square, overlap = np.zeros((5, n))
+    by_unit, starts = np.argsort(units, kind="stable"), np.cumsum(sizes) - sizes
+    for size in np.unique(sizes):
+        alike = np.flatnonzero(sizes == size)
+        rows = by_unit[starts[alike, None] + np.arange(size)]
+        gram = centred[rows] @ centred[rows].transpose(0, 2, 1)
+        through_m = weighted[rows] @ centred[rows].transpose(0, 2, 1)
+        shift = np.eye(size) + 1 / (len(points) - size)  # D = Z' shift Z, for the unit's rows Z
+        own_trace[alike], own_square[alike] = np.einsum("uii->u", gram), (gram**2).sum(axis=(1, 2))
+        lost_trace[alike] = np.einsum("ij,uji->u", shift, gram)
+        lost_square[alike] = np.einsum("uij,uji->u", shift @ gram, shift @ gram)
+        overlap[alike] = np.einsum("ij,uji->u", shift, through_m)
+    trace, square = np.trace(scatter), np.vdot(scatter, scatter)
+    traces, squares = (own_trace**2).sum(), own_square.sum()
+    ratio = debiased_ratio(n, trace, square, traces, squares)
+    without = debiased_ratio(
+        n - 1,
+        trace - lost_trace,
+        square - 2 * overlap + lost_square,
+        traces - own_trace**2,
+        squares - own_square,
+    )
+    changes = (without - without.mean()) / (dim - 1)
+    return Estimate(float(score_of_ratio(ratio, dim)), (changes / sizes)[units], sentences)

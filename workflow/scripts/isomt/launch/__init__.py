@@ -1,0 +1,1 @@
+"""What surrounds a run: conda, scratch space, resources, retries, recovery."""

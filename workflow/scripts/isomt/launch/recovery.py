@@ -1,0 +1,85 @@
+"""After Snakemake itself was killed: its stale lock, and the jobs that outlived it."""
+
+import fcntl
+import getpass
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from isomt.errors import IsomtError
+from isomt.files import remove
+from isomt.store import holder, try_lock
+
+STATE = Path(".snakemake/isomt")
+JOB_NAME_PREFIX = "isomt_"  # as in profiles/slurm
+_PATIENCE_SECONDS = 600
+
+
+class Presence:
+    """Every Snakemake in this folder holds one shared lock, which the kernel frees at its death."""
+
+    def __init__(self) -> None:
+        STATE.mkdir(parents=True, exist_ok=True)
+        self._file = (STATE / "running").open("a+")
+        try:
+            self.alone = try_lock(self._file)
+        except OSError as error:
+            raise IsomtError(
+                f"This file system has no file locks ({error}), which keep two trainers apart. "
+                "Work on one that has; Lustre needs the mount option `flock`."
+            ) from None
+        if self.alone:
+            remove(Path(".snakemake/locks"))
+        fcntl.flock(self._file, fcntl.LOCK_SH)
+
+
+def _queued_jobs() -> list[str]:
+    """The workflow's own jobs that were submitted from this folder."""
+    if not (STATE / "used-slurm").exists() or not shutil.which("squeue"):
+        return []
+    command = ["squeue", "--noheader", "--user", getpass.getuser(), "--format", "%i|%j|%Z"]
+    listing = subprocess.run(command, capture_output=True, text=True)
+    if listing.returncode:
+        raise IsomtError(f"squeue failed, so an earlier run's jobs may live on: {listing.stderr}")
+    jobs = (line.split("|", 2) for line in listing.stdout.splitlines())
+    return [
+        number
+        for number, name, folder in jobs
+        if name.startswith(JOB_NAME_PREFIX) and Path(folder).resolve() == Path.cwd().resolve()
+    ]
+
+
+def _local_trainers(store: Path) -> list[int]:
+    holders = filter(None, map(holder, store.glob("models/*/lock")))
+    here = (socket.gethostname(), str(Path.cwd()))
+    return [it["pid"] for it in holders if (it.get("host"), it.get("folder")) == here]
+
+
+def _wait_until_none(kind: str, remaining: Callable[[], list[str] | list[int]]) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while left := remaining():
+        if time.monotonic() > deadline:
+            raise IsomtError(
+                f"An earlier run's {kind} {left} will not end. End them, and start again."
+            )
+        time.sleep(1)
+
+
+def stop_orphans(store: Path) -> None:
+    """No Snakemake would collect their results. Trainers save on SIGTERM, and this run resumes."""
+    if jobs := _queued_jobs():
+        print(f"Stopping an earlier run's SLURM jobs: {' '.join(jobs)}", file=sys.stderr)
+        subprocess.run(["scancel", *jobs], check=False)
+        _wait_until_none("SLURM jobs", _queued_jobs)
+    for pid in _local_trainers(store):
+        print(f"Stopping an earlier run's trainer, process {pid}", file=sys.stderr)
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGTERM)
+    _wait_until_none("trainers", lambda: _local_trainers(store))

@@ -1,0 +1,110 @@
+"""One call of Snakemake: the settings that it runs with, and what it does before any job."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timezone
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from isomt.errors import IsomtError
+from isomt.files import WORKFLOW_ROOT, digest, read_json, read_tsv, write_json, write_tsv
+from isomt.launch.conda import configure_conda
+from isomt.launch.recovery import STATE, Presence, stop_orphans
+from isomt.launch.resources import Resources
+from isomt.launch.scratch import link_to_scratch
+from isomt.study.changes import changed_keys
+from isomt.study.config import Study
+from isomt.study.loading import load_site, load_study
+from isomt.study.plan import Plan
+from isomt.study.site import Site
+
+# Each cluster job reads the Snakefile afresh. This variable points it at its own run's settings.
+_FROZEN_SETTINGS = "ISOMT_FROZEN_SETTINGS"
+_ENVS_WITH_CUDA = ("embed", "fairseq", "transformers")
+_SCRIPTS = WORKFLOW_ROOT / "workflow" / "scripts"
+
+
+class Session:
+    def __init__(
+        self, config_files: Sequence[Path], overrides: Mapping[str, Any], is_job: bool
+    ) -> None:
+        if is_job and _FROZEN_SETTINGS in os.environ:
+            frozen = read_json(Path(os.environ[_FROZEN_SETTINGS]))
+            study, self.site = Study.model_validate(frozen["study"]), Site(**frozen["site"])
+        else:
+            study, self.site = load_study(config_files, overrides), load_site()
+        self.plan = Plan(study)
+        self.resources = Resources(self.site, study.device)
+        link_to_scratch(self.site, study.name)
+        configure_conda(self.site.cuda_version)
+        os.environ.update(
+            ISOMT_SCRIPTS=str(_SCRIPTS),
+            PYTHONNOUSERSITE="1",
+            PYTHONUTF8="1",
+            POLARS_MAX_THREADS="1",
+            TOKENIZERS_PARALLELISM="false",
+        )
+        self._presence = None if is_job else Presence()
+
+    def env(self, name: str) -> str:
+        cuda = self.site.cuda_envs
+        cuda = self.plan.study.device == "cuda" if cuda is None else cuda
+        suffix = "-cuda" if cuda and name in _ENVS_WITH_CUDA else ""
+        return str(WORKFLOW_ROOT / "envs" / f"{name}{suffix}.yaml")
+
+    def env_digest(self, name: str) -> str:
+        return digest(Path(self.env(name)).read_text())[:12]
+
+    def code_digest(self, package: str) -> str:
+        """A parameter of cheap jobs: an edit to their code reruns them, and a touch does not."""
+        files = sorted((_SCRIPTS / "isomt" / package).glob("*.*"))
+        return digest([file.read_text(encoding="utf-8") for file in files])[:12]
+
+    @property
+    def resolved_config(self) -> dict[str, Any]:
+        return self.plan.study.model_dump(mode="json")
+
+    def start(self, on_cluster: bool) -> None:
+        """Called once jobs are about to run, so never in a dry run."""
+        if self._presence and self._presence.alone:
+            stop_orphans(Path(self.plan.layout.store))
+        if on_cluster:
+            (STATE / "used-slurm").touch()
+        settings = {"study": self.resolved_config, "site": self.site.model_dump(mode="json")}
+        frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"
+        write_json(frozen, settings)
+        os.environ[_FROZEN_SETTINGS] = str(frozen)
+        self._record_start()
+
+    def _record_start(self) -> None:
+        config, runs = Path(self.plan.layout.resolved_config), Path(self.plan.layout.runs)
+        if config.exists() and (changes := changed_keys(read_json(config), self.resolved_config)):
+            print(
+                f"The config has changed since the last run: {', '.join(changes)}", file=sys.stderr
+            )
+        write_json(config, self.resolved_config)
+        row = {
+            "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            "isomt": version("isomt"),
+            "snakemake": version("snakemake"),
+            "commit": _commit(),
+            "config_digest": digest(self.resolved_config)[:16],
+        }
+        write_tsv(runs, list(row), [*(read_tsv(runs) if runs.exists() else []), row])
+
+    def refuse_taken_names(self, rule_names: Sequence[str]) -> None:
+        for name in self.plan.targets.keys() & set(rule_names):
+            raise IsomtError(f"The table or figure '{name}' has a rule's name; choose another.")
+
+
+def _commit() -> str:
+    if not (WORKFLOW_ROOT / ".git").exists():
+        return "not a checkout"
+    command = ["git", "-C", str(WORKFLOW_ROOT), "describe", "--always", "--dirty", "--abbrev=12"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip() or "unknown"
+    except FileNotFoundError:
+        return "unknown"

@@ -1,0 +1,1 @@
+"""From scores to tables, figures, claims and the report page."""

@@ -1,0 +1,1 @@
+"""The config, and the models, evaluations and files that it implies."""

@@ -1,0 +1,1 @@
+"""All that runs a translation model: training, selection, decoding, hidden states."""

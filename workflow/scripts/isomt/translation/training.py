@@ -1,0 +1,71 @@
+"""The training job: find the model's folder by its content, and train only if it is unfinished."""
+
+import os
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from isomt.errors import IsomtError
+from isomt.files import read_json, remove_partials, write_json
+from isomt.job import say
+from isomt.specs import Json, Training
+from isomt.store import entry, locked
+from isomt.translation.model_folder import FORMAT_VERSION, ModelFolder
+
+
+def model_folder(store: Path, binaries: list[Path], training: Training) -> ModelFolder:
+    """Named by data and recipe alone: not by paths, names, devices, code or envs."""
+    data = [read_json(folder / "contents.json")["digest"] for folder in binaries]
+    return ModelFolder(entry(store, "models", [data, asdict(training)]))
+
+
+def _matched(training: Training, match: str, multi: Json) -> Training:
+    if match == "updates":
+        return replace(training, max_epochs=None, max_updates=multi["updates"])
+    (pair,) = training.tokenizers
+    seen = multi["sentences_seen"][pair]
+    return replace(training, max_epochs=None, max_updates=None, max_sentences_seen=seen)
+
+
+def train_model(
+    name: str,
+    binaries: list[Path],
+    sentencepiece: Path,
+    training: Training,
+    lineage: Json,
+    store: Path,
+    output: Path,
+    match: str | None = None,
+    matched_to: Path | None = None,
+    device: str = "cpu",
+    processes: int = 1,
+    precision: str = "fp32",
+    save_seconds: int = 900,
+) -> None:
+    """Train a model, resume it, or find it finished; then write its record."""
+    if match and matched_to:
+        training = _matched(training, match, read_json(matched_to))
+    folder = model_folder(store, binaries, training)
+
+    def when_busy(holder: Json) -> None:
+        who = f"process {holder.get('pid')} on {holder.get('host')}"
+        if holder.get("owner", name) == name:
+            raise IsomtError(
+                f"{name} is being trained already, by {who}, in {folder.path}. "
+                "Wait for it or end it with SIGTERM, then start again: no work is lost."
+            )
+        say(f"{name}: has the data and recipe of {holder['owner']} ({who}); waiting to share it")
+
+    with locked(folder.lock, name, when_busy):
+        if folder.is_finished:
+            say(f"{name}: finished earlier, in {folder.path}; nothing to train")
+        else:
+            from isomt.translation.processes import Run, train  # seconds, so only when needed
+
+            remove_partials(folder.path)
+            train(Run(name, folder, binaries, sentencepiece, training, device, processes,
+                      precision == "fp16", save_seconds))  # fmt: skip
+    summary = {key: value for key, value in folder.finished.items() if key != "history"}
+    where = os.path.relpath(folder.path, output.parent)
+    write_json(
+        output, {**summary, "format_version": FORMAT_VERSION, "folder": where, "lineage": lineage}
+    )

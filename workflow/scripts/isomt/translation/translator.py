@@ -1,0 +1,163 @@
+"""What any model must offer, and the batching, pooling and scoring that follow from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from isomt.bitext import Pair
+from isomt.errors import IsomtError
+from isomt.specs import Direction, ModelCard
+
+UNSCORED = -100
+_BATCH_TOKENS = 2048
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """What one side of the model reads."""
+
+    ids: list[int]
+    content: range  # the sentence itself: no tag, prompt or EOS
+    pooled_from: int = 0  # a decoder-only model's prompt is not pooled at all
+
+
+@dataclass(frozen=True)
+class Example:
+    encoder: Tokens | None
+    decoder: Tokens
+    labels: list[int]  # what each decoder position should predict, or UNSCORED
+
+    @property
+    def length(self) -> int:
+        return max(len(self.encoder.ids) if self.encoder else 0, len(self.decoder.ids))
+
+
+@dataclass(frozen=True)
+class Pass:
+    """For each side, one [sentence, position, dimension] tensor a layer, the embeddings first."""
+
+    states: dict[str, list[torch.Tensor]]
+    logits: Callable[[], torch.Tensor]
+
+
+def longest_translation(source_tokens: int) -> int:
+    """Filter 4 allows a ratio of 3, so no sound translation is cut short."""
+    return 3 * source_tokens + 10
+
+
+class Translator(ABC):
+    device: torch.device
+    max_positions: int
+    vocabulary_size: int
+    unknown_ids: tuple[int | None, int | None]
+
+    @abstractmethod
+    def encode(self, pair: Pair, direction: Direction) -> Example: ...
+
+    @abstractmethod
+    def run(self, batch: list[Example]) -> Pass:
+        """Teacher-forced, with both sides padded on the right."""
+
+    @abstractmethod
+    def generate(self, batch: list[Example], beam: int) -> list[str]: ...
+
+    def pad(self, rows: list[list[int]], value: int, left: bool = False) -> torch.Tensor:
+        width = max(map(len, rows))
+        gaps = [[value] * (width - len(row)) for row in rows]
+        padded = [gap + row if left else row + gap for gap, row in zip(gaps, rows, strict=True)]
+        return torch.tensor(padded, device=self.device)
+
+    def examples(self, pairs: list[Pair], direction: Direction) -> list[Example]:
+        examples = [self.encode(pair, direction) for pair in pairs]
+        for row, example in enumerate(examples):
+            sides = filter(None, (example.encoder, example.decoder))
+            name = f"{direction.pair} sentence {row + 1} ('{pairs[row][0][:50]}')"
+            if example.length > self.max_positions:
+                raise IsomtError(
+                    f"{name} takes {example.length} tokens, and the model allows "
+                    f"{self.max_positions}. Split it or remove it."
+                )
+            if not all(side.content for side in sides):
+                raise IsomtError(f"{name} has a side with no tokens for this model. Remove it.")
+        return examples
+
+    def batches(
+        self, examples: list[Example], max_sentences: int = 64
+    ) -> Iterator[tuple[list[int], list[Example]]]:
+        """Sentences of like length together, each batch with its positions in the input."""
+        order = sorted(range(len(examples)), key=lambda row: -examples[row].length)
+        while order:
+            size = min(max_sentences, max(1, _BATCH_TOKENS // examples[order[0]].length))
+            rows, order = order[:size], order[size:]
+            yield rows, [examples[row] for row in rows]
+
+    @torch.no_grad()
+    def loss(self, examples: list[Example]) -> float:
+        """The negative log-likelihood of the references, in nats a token."""
+        total = tokens = 0.0
+        for _, batch in self.batches(examples):
+            labels = self.pad([example.labels for example in batch], UNSCORED).flatten()
+            logits = self.run(batch).logits().flatten(0, 1).float()
+            total += torch.nn.functional.cross_entropy(logits, labels, reduction="sum").item()
+            tokens += (labels != UNSCORED).sum().item()
+        return total / tokens
+
+    @torch.no_grad()
+    def translate(
+        self, examples: list[Example], beam: int, between_batches: Callable[[], None] | None = None
+    ) -> list[str]:
+        translations = [""] * len(examples)
+        for rows, batch in self.batches(examples):
+            if between_batches:
+                between_batches()
+            for row, text in zip(rows, self.generate(batch, beam), strict=True):
+                translations[row] = " ".join(text.split())  # a model can spell a line break
+        return translations
+
+    @torch.no_grad()
+    def pooled_states(
+        self, examples: list[Example], max_sentences: int = 64
+    ) -> dict[str, np.ndarray]:
+        """`encoder`, `decoder` and their `_content` twins, as [sentence, layer, dimension]."""
+        arrays: dict[str, np.ndarray] = {}
+        for rows, batch in self.batches(examples, max_sentences):
+            for side, layers in self.run(batch).states.items():
+                read: list[Tokens] = [getattr(example, side) for example in batch]
+                spans = {
+                    side: [range(it.pooled_from, len(it.ids)) for it in read],
+                    f"{side}_content": [it.content for it in read],
+                }
+                for name, positions in spans.items():
+                    means = _mean_over(torch.stack(layers, dim=1), positions)
+                    if name not in arrays:
+                        arrays[name] = np.empty((len(examples), *means.shape[1:]), np.float32)
+                    arrays[name][rows] = means
+        return arrays
+
+
+def _mean_over(states: torch.Tensor, spans: list[range]) -> np.ndarray:
+    means = [
+        it[:, span.start : span.stop].mean(dim=1) for it, span in zip(states, spans, strict=True)
+    ]
+    return np.asarray(torch.stack(means).cpu().numpy())
+
+
+def load_translator(card: ModelCard, files: list[Path], device: str) -> Translator:
+    """In float32, with dropout off."""
+    from isomt.devices import require_device
+
+    require_device(device)
+    torch.backends.cuda.matmul.allow_tf32 = False
+    paths = dict(zip(card.files, files, strict=True))
+    # Each kind's library is in its own env.
+    if card.kind == "fairseq":
+        from isomt.translation.fairseq_model import load_fairseq
+
+        return load_fairseq(card, paths, device)
+    from isomt.translation.hub_model import load_hub_model
+
+    return load_hub_model(card.name, paths["folder"], device)
