@@ -1,3 +1,4 @@
+SHELL := bash -o pipefail
 PYTHON ?= python3
 CORES ?= all
 
@@ -28,7 +29,8 @@ setup: .venv/set-up-$(HERE)
 	@touch $@
 
 demo: setup
-	@$(BIN)/snakemake --cores $(CORES) --quiet rules --configfile config/demo.yaml
+	@$(BIN)/snakemake --cores $(CORES) --quiet rules --configfile config/demo.yaml 2>&1 \
+		| grep --line-buffered -vE '^(Activating conda|Select jobs|Execute [0-9]|\[|Finished jobid)'
 	@echo; cat results/demo/tables/table2.md
 	@echo; echo "All results are in results/demo/. Start with results/demo/report.html."
 

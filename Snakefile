@@ -6,6 +6,7 @@ from snakemake.jobs import Job
 sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
 
 from isomt.errors import exit_on_error
+from isomt.job import SHELL_PREFIX
 from isomt.launch.retries import install_retry_policy
 from isomt.launch.session import Session
 from isomt.study.corpus_plan import folder_contents
@@ -26,8 +27,12 @@ plan, request = session.plan, session.resources
 study, layout = plan.study, plan.layout
 corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outputs
 
+shell.prefix(SHELL_PREFIX)
 install_retry_policy(Job)
-for resource, limit in (("queue_slots", session.site.max_queued_jobs), ("gpu_slots", session.site.gpus)):
+for resource, limit in (
+    ("queue_slots", session.site.max_queued_jobs),
+    ("gpu_slots", session.site.gpus),
+):
     if resource not in workflow.global_resources:
         workflow.register_resource(resource, limit)
 

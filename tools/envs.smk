@@ -1,4 +1,4 @@
-"""Builds the workflow's own envs and links each by name, for the tests and the benchmarks."""
+# Builds the workflow's own envs and links each by name, for the tests and the benchmarks.
 
 from isomt.launch.conda import configure_conda
 from isomt.launch.scratch import link_to_scratch

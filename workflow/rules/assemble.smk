@@ -17,10 +17,12 @@ rule assemble_pair:
         sampling=lambda w: as_json(data.sampling(w.experiment, w.group, w.pair)),
         labels=lambda w: as_json(dict(w.items())),
     shell:
-        'python "$ISOMT_SCRIPTS/assemble_pair.py" --log {log:q} --corpora {input.corpora:q}'
-        " --corpus-records {input.records:q} --size-of {input.size_of:q}"
-        " --sampling {params.sampling:q} --labels {params.labels:q}"
-        " --output {output.pairs:q} --record {output.record:q}"
+        """
+        python "$ISOMT_SCRIPTS/assemble_pair.py" --corpora {input.corpora:q} \
+            --corpus-records {input.records:q} --size-of {input.size_of:q} \
+            --sampling {params.sampling:q} --labels {params.labels:q} --output {output.pairs:q} \
+            --record {output.record:q} &>{log:q}
+        """
 
 
 rule audit_overlap:
@@ -40,9 +42,11 @@ rule audit_overlap:
         pairs=lambda w: as_json(study.groups[w.group]),
         labels=lambda w: as_json(dict(w.items())),
     shell:
-        'python "$ISOMT_SCRIPTS/audit_overlap.py" --log {log:q} --pairs {params.pairs:q}'
-        " --training-sets {input.training:q} --evaluation-sets {input.evaluation:q}"
-        " --labels {params.labels:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/audit_overlap.py" --pairs {params.pairs:q} \
+            --training-sets {input.training:q} --evaluation-sets {input.evaluation:q} \
+            --labels {params.labels:q} --output {output:q} &>{log:q}
+        """
 
 
 rule train_vocabulary:
@@ -63,9 +67,12 @@ rule train_vocabulary:
         setting=lambda w: data.size_setting(w.experiment, w.vocabulary),
         store=layout.store,
     shell:
-        'python "$ISOMT_SCRIPTS/train_vocabulary.py" --log {log:q} --texts {input:q}'
-        " --vocabulary {params.vocabulary:q} --setting {params.setting:q} --store {params.store:q}"
-        " --model {output.model:q} --dictionary {output.dictionary:q}"
+        """
+        python "$ISOMT_SCRIPTS/train_vocabulary.py" --texts {input:q} \
+            --vocabulary {params.vocabulary:q} --setting {params.setting:q} \
+            --store {params.store:q} --model {output.model:q} --dictionary {output.dictionary:q} \
+            &>{log:q}
+        """
 
 
 rule check_vocabulary:
@@ -89,9 +96,12 @@ rule check_vocabulary:
         max_positions=lambda w: study.recipe_of(w.experiment).max_positions,
         labels=lambda w: as_json(dict(w.items())),
     shell:
-        'python "$ISOMT_SCRIPTS/check_vocabulary.py" --log {log:q} --pairs {params.pairs:q}'
-        " --bi {input.bi:q} --multi {input.multi:q} --evaluation-sets {input.evaluation:q}"
-        " --max-positions {params.max_positions} --labels {params.labels:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/check_vocabulary.py" --pairs {params.pairs:q} --bi {input.bi:q} \
+            --multi {input.multi:q} --evaluation-sets {input.evaluation:q} \
+            --max-positions {params.max_positions} --labels {params.labels:q} \
+            --output {output:q} &>{log:q}
+        """
 
 
 rule binarise_pair:
@@ -113,7 +123,10 @@ rule binarise_pair:
         tags=lambda w: as_json(target_tags(w.pair, w.tagging)),
         max_validation=lambda w: study.recipe_of(w.experiment).validation.max_sentences or [],
     shell:
-        'python "$ISOMT_SCRIPTS/binarise_pair.py" --log {log:q} --pair {wildcards.pair}'
-        " --training-set {input.training:q} --dev-set {input.dev:q} --even-with {input.even_with:q}"
-        " --sentencepiece {input.sentencepiece:q} --tags {params.tags:q}"
-        " --max-validation {params.max_validation} --threads {threads} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/binarise_pair.py" --pair {wildcards.pair} \
+            --training-set {input.training:q} --dev-set {input.dev:q} \
+            --even-with {input.even_with:q} --sentencepiece {input.sentencepiece:q} \
+            --tags {params.tags:q} --max-validation {params.max_validation} --threads {threads} \
+            --output {output:q} &>{log:q}
+        """

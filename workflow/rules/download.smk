@@ -1,4 +1,4 @@
-"""Downloads stay off the queue, since compute nodes often have no network."""
+# Downloads stay off the queue, since compute nodes often have no network.
 
 
 rule download_file:
@@ -16,8 +16,10 @@ rule download_file:
         address=lambda w: corpora.downloads[w.download].at,
         sha256=lambda w: corpora.downloads[w.download].sha256 or [],
     shell:
-        'python "$ISOMT_SCRIPTS/download_file.py" --log {log:q} --address {params.address:q}'
-        " --sha256 {params.sha256:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/download_file.py" --address {params.address:q} \
+            --sha256 {params.sha256:q} --output {output:q} &>{log:q}
+        """
 
 
 rule download_hub_model:
@@ -34,8 +36,10 @@ rule download_hub_model:
     params:
         name=lambda w: corpora.hub_models[w.repository],
     shell:
-        'python "$ISOMT_SCRIPTS/download_hub_model.py" --log {log:q} --name {params.name:q}'
-        " --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/download_hub_model.py" --name {params.name:q} --output {output:q} \
+            &>{log:q}
+        """
 
 
 rule index_mtdata:
@@ -52,8 +56,10 @@ rule index_mtdata:
     params:
         cache=subpath(output[0], parent=True),
     shell:
-        'python "$ISOMT_SCRIPTS/index_mtdata.py" --log {log:q} --cache {params.cache:q}'
-        " --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/index_mtdata.py" --cache {params.cache:q} --output {output:q} \
+            &>{log:q}
+        """
 
 
 rule download_mtdata:
@@ -72,5 +78,7 @@ rule download_mtdata:
     params:
         cache=subpath(input.index, parent=True),
     shell:
-        'python "$ISOMT_SCRIPTS/download_mtdata.py" --log {log:q} --dataset {wildcards.dataset:q}'
-        " --cache {params.cache:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/download_mtdata.py" --dataset {wildcards.dataset:q} \
+            --cache {params.cache:q} --output {output:q} &>{log:q}
+        """

@@ -1,4 +1,4 @@
-"""Running a finished or imported model over an evaluation set."""
+# Running a finished or imported model over an evaluation set.
 
 
 rule check_import:
@@ -21,10 +21,12 @@ rule check_import:
         max_loss=lambda w: study.imported[models[w.model].system].max_loss or [],
         labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
     shell:
-        'python "$ISOMT_SCRIPTS/check_import.py" --log {log:q} --card {params.card:q}'
-        " --files {input.files:q} --directions {params.directions:q}"
-        " --evaluation-sets {input.evaluation:q} --max-loss {params.max_loss}"
-        " --labels {params.labels:q} --device {resources.device} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/check_import.py" --card {params.card:q} --files {input.files:q} \
+            --directions {params.directions:q} --evaluation-sets {input.evaluation:q} \
+            --max-loss {params.max_loss} --labels {params.labels:q} --device {resources.device} \
+            --output {output:q} &>{log:q}
+        """
 
 
 rule translate:
@@ -47,10 +49,11 @@ rule translate:
         direction=lambda w: as_json(models.direction(models[w.model], w.pair)),
         beam=lambda w: study.experiments[models[w.model].experiment].beam,
     shell:
-        'python "$ISOMT_SCRIPTS/translate.py" --log {log:q} --card {params.card:q}'
-        " --files {input.files:q} --direction {params.direction:q}"
-        " --evaluation-set {input.evaluation:q} --beam {params.beam}"
-        " --device {resources.device} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/translate.py" --card {params.card:q} --files {input.files:q} \
+            --direction {params.direction:q} --evaluation-set {input.evaluation:q} \
+            --beam {params.beam} --device {resources.device} --output {output:q} &>{log:q}
+        """
 
 
 rule score_translations:
@@ -74,11 +77,13 @@ rule score_translations:
         tokenizers=lambda w: as_json(models.tokenizers(models[w.model])),
         labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
     shell:
-        'python "$ISOMT_SCRIPTS/score_translations.py" --log {log:q}'
-        " --tokenizers {params.tokenizers:q} --translations {input.translations:q}"
-        " --baselines {input.baselines:q} --evaluation-sets {input.evaluation:q}"
-        " --labels {params.labels:q} --output {output.scores:q}"
-        " --signatures {output.signatures:q} --samples {output.samples:q}"
+        """
+        python "$ISOMT_SCRIPTS/score_translations.py" --tokenizers {params.tokenizers:q} \
+            --translations {input.translations:q} --baselines {input.baselines:q} \
+            --evaluation-sets {input.evaluation:q} --labels {params.labels:q} \
+            --output {output.scores:q} --signatures {output.signatures:q} \
+            --samples {output.samples:q} &>{log:q}
+        """
 
 
 rule dump_features:
@@ -102,9 +107,11 @@ rule dump_features:
         card=lambda w: as_json(models.card(models[w.model])),
         direction=lambda w: as_json(models.direction(models[w.model], w.direction)),
     shell:
-        'python "$ISOMT_SCRIPTS/dump_features.py" --log {log:q} --card {params.card:q}'
-        " --files {input.files:q} --direction {params.direction:q}"
-        " --evaluation-set {input.evaluation:q} --device {resources.device} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/dump_features.py" --card {params.card:q} --files {input.files:q} \
+            --direction {params.direction:q} --evaluation-set {input.evaluation:q} \
+            --device {resources.device} --output {output:q} &>{log:q}
+        """
 
 
 rule dump_snapshots:
@@ -125,6 +132,9 @@ rule dump_snapshots:
         card=lambda w: as_json(models.card(models[w.model])),
         directions=lambda w: as_json(models.directions(models[w.model])),
     shell:
-        'python "$ISOMT_SCRIPTS/dump_snapshots.py" --log {log:q} --card {params.card:q}'
-        " --files {input.files:q} --record {input.record:q} --directions {params.directions:q}"
-        " --evaluation-sets {input.evaluation:q} --device {resources.device} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/dump_snapshots.py" --card {params.card:q} --files {input.files:q} \
+            --record {input.record:q} --directions {params.directions:q} \
+            --evaluation-sets {input.evaluation:q} --device {resources.device} \
+            --output {output:q} &>{log:q}
+        """

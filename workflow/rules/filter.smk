@@ -1,4 +1,4 @@
-"""Appendix A. Steps 1 to 5 run on CPUs and step 6 on GPUs, each as one job a shard."""
+# Appendix A. Steps 1 to 5 run on CPUs and step 6 on GPUs, each as one job a shard.
 
 
 rule fit_identifier:
@@ -17,8 +17,10 @@ rule fit_identifier:
         fitting=lambda w: as_json(corpora.fitting(w.filter, "language_id")),
         store=layout.store,
     shell:
-        'python "$ISOMT_SCRIPTS/fit_identifier.py" --log {log:q} --texts {input:q}'
-        " --fitting {params.fitting:q} --store {params.store:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/fit_identifier.py" --texts {input:q} --fitting {params.fitting:q} \
+            --store {params.store:q} --output {output:q} &>{log:q}
+        """
 
 
 rule fit_encoder:
@@ -38,8 +40,10 @@ rule fit_encoder:
         fitting=lambda w: as_json(corpora.fitting(w.filter, "encoder")),
         store=layout.store,
     shell:
-        'python "$ISOMT_SCRIPTS/fit_encoder.py" --log {log:q} --texts {input:q}'
-        " --fitting {params.fitting:q} --store {params.store:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/fit_encoder.py" --texts {input:q} --fitting {params.fitting:q} \
+            --store {params.store:q} --output {output:q} &>{log:q}
+        """
 
 
 rule train_length_model:
@@ -58,8 +62,10 @@ rule train_length_model:
         size=lambda w: study.filter_of(w.corpus).length_vocabulary,
         store=layout.store,
     shell:
-        'python "$ISOMT_SCRIPTS/train_length_model.py" --log {log:q} --parts {input:q}'
-        " --size {params.size} --store {params.store:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/train_length_model.py" --parts {input:q} --size {params.size} \
+            --store {params.store:q} --output {output:q} &>{log:q}
+        """
 
 
 rule split_corpus:
@@ -77,8 +83,10 @@ rule split_corpus:
     params:
         shards=lambda w: study.corpora[w.corpus].shards,
     shell:
-        'python "$ISOMT_SCRIPTS/split_corpus.py" --log {log:q} --parts {input:q}'
-        " --shards {params.shards} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/split_corpus.py" --parts {input:q} --shards {params.shards} \
+            --output {output:q} &>{log:q}
+        """
 
 
 rule filter_shard:
@@ -101,10 +109,13 @@ rule filter_shard:
     params:
         rules=lambda w: as_json(corpora.filter_rules(w.corpus, w.pair)),
     shell:
-        'python "$ISOMT_SCRIPTS/filter_shard.py" --log {log:q} --shards {input.shards:q}'
-        " --index {wildcards.shard} --rules {params.rules:q} --dev {input.dev:q}"
-        " --part-records {input.records:q} --length-model {input.length_model:q}"
-        " --identifier {input.identifier:q} --output {output.shard:q} --tally {output.tally:q}"
+        """
+        python "$ISOMT_SCRIPTS/filter_shard.py" --shards {input.shards:q} \
+            --index {wildcards.shard} --rules {params.rules:q} --dev {input.dev:q} \
+            --part-records {input.records:q} --length-model {input.length_model:q} \
+            --identifier {input.identifier:q} --output {output.shard:q} --tally {output.tally:q} \
+            &>{log:q}
+        """
 
 
 rule score_shard:
@@ -125,9 +136,12 @@ rule score_shard:
         languages=lambda w: as_json(corpora.languages(w.pair)),
         store=layout.store,
     shell:
-        'python "$ISOMT_SCRIPTS/score_shard.py" --log {log:q} --shard {input.shard:q}'
-        " --encoder {input.encoder:q} --languages {params.languages:q} --store {params.store:q}"
-        " --device {resources.device} --threads {threads} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/score_shard.py" --shard {input.shard:q} \
+            --encoder {input.encoder:q} --languages {params.languages:q} \
+            --store {params.store:q} --device {resources.device} --threads {threads} \
+            --output {output:q} &>{log:q}
+        """
 
 
 rule merge_shards:
@@ -151,8 +165,10 @@ rule merge_shards:
     params:
         limits=lambda w: as_json(corpora.filter_limits(w.corpus)),
     shell:
-        'python "$ISOMT_SCRIPTS/merge_shards.py" --log {log:q} --corpus {wildcards.corpus}'
-        " --pair {wildcards.pair} --shards {input.shards:q} --tallies {input.tallies:q}"
-        " --similarities {input.similarities:q} --part-records {input.records:q}"
-        " --limits {params.limits:q} --output {output.pairs:q} --record {output.record:q}"
-        " --steps {output.steps:q} --rejected {output.rejected:q}"
+        """
+        python "$ISOMT_SCRIPTS/merge_shards.py" --corpus {wildcards.corpus} \
+            --pair {wildcards.pair} --shards {input.shards:q} --tallies {input.tallies:q} \
+            --similarities {input.similarities:q} --part-records {input.records:q} \
+            --limits {params.limits:q} --output {output.pairs:q} --record {output.record:q} \
+            --steps {output.steps:q} --rejected {output.rejected:q} &>{log:q}
+        """

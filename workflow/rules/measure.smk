@@ -20,10 +20,12 @@ rule measure_geometry:
         labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
         code=session.code_digest("geometry"),
     shell:
-        'python "$ISOMT_SCRIPTS/measure_geometry.py" --log {log:q} --pairs {params.pairs:q}'
-        " --features {input.features:q} --matched-sets {input.matched_sets:q}"
-        " --labels {params.labels:q} --output {output.scores:q} --curves {output.curves:q}"
-        " --influence {output.influence:q}"
+        """
+        python "$ISOMT_SCRIPTS/measure_geometry.py" --pairs {params.pairs:q} \
+            --features {input.features:q} --matched-sets {input.matched_sets:q} \
+            --labels {params.labels:q} --output {output.scores:q} --curves {output.curves:q} \
+            --influence {output.influence:q} &>{log:q}
+        """
 
 
 rule measure_trajectory:
@@ -43,5 +45,7 @@ rule measure_trajectory:
         labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
         code=session.code_digest("geometry"),
     shell:
-        'python "$ISOMT_SCRIPTS/measure_trajectory.py" --log {log:q} --snapshots {input:q}'
-        " --pairs {params.pairs:q} --labels {params.labels:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/measure_trajectory.py" --snapshots {input:q} \
+            --pairs {params.pairs:q} --labels {params.labels:q} --output {output:q} &>{log:q}
+        """

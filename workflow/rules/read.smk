@@ -17,9 +17,11 @@ rule read_part:
         reading=lambda w: as_json(corpora.reading(corpora.part(w.corpus, w.pair, w.part))),
         label=lambda w: corpora.part(w.corpus, w.pair, w.part).label,
     shell:
-        'python "$ISOMT_SCRIPTS/read_part.py" --log {log:q} --files {input:q}'
-        " --reading {params.reading:q} --label {params.label:q}"
-        " --output {output.pairs:q} --record {output.record:q}"
+        """
+        python "$ISOMT_SCRIPTS/read_part.py" --files {input:q} --reading {params.reading:q} \
+            --label {params.label:q} --output {output.pairs:q} --record {output.record:q} \
+            &>{log:q}
+        """
 
 
 rule read_mtdata_part:
@@ -43,9 +45,11 @@ rule read_mtdata_part:
         reading=lambda w: as_json(corpora.reading(corpora.part(w.corpus, w.pair, w.part))),
         cache=subpath(input.index, parent=True),
     shell:
-        'python "$ISOMT_SCRIPTS/read_mtdata_part.py" --log {log:q} --dataset {params.dataset:q}'
-        " --cache {params.cache:q} --receipt {input.receipt:q} --reading {params.reading:q}"
-        " --output {output.pairs:q} --record {output.record:q}"
+        """
+        python "$ISOMT_SCRIPTS/read_mtdata_part.py" --dataset {params.dataset:q} \
+            --cache {params.cache:q} --receipt {input.receipt:q} --reading {params.reading:q} \
+            --output {output.pairs:q} --record {output.record:q} &>{log:q}
+        """
 
 
 rule join_evaluation_set:
@@ -67,6 +71,8 @@ rule join_evaluation_set:
         languages=lambda w: as_json(corpora.languages(w.pair)),
         labels=lambda w: as_json(dict(w.items())),
     shell:
-        'python "$ISOMT_SCRIPTS/join_evaluation_set.py" --log {log:q} --parts {input:q}'
-        " --swap {params.swap} --languages {params.languages:q} --labels {params.labels:q}"
-        " --output {output.pairs:q} --record {output.record:q}"
+        """
+        python "$ISOMT_SCRIPTS/join_evaluation_set.py" --parts {input:q} --swap {params.swap} \
+            --languages {params.languages:q} --labels {params.labels:q} \
+            --output {output.pairs:q} --record {output.record:q} &>{log:q}
+        """

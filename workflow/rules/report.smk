@@ -1,4 +1,4 @@
-"""A table or figure reads only its own experiments' scores, never the study's metrics.tsv."""
+# A table or figure reads only its own experiments' scores, never the study's metrics.tsv.
 
 report_code = session.code_digest("report")
 
@@ -17,7 +17,9 @@ rule join_tables:
     resources:
         **request.local(),
     shell:
-        'python "$ISOMT_SCRIPTS/join_tables.py" --log {log:q} --pieces {input:q} --output {output:q}'
+        """
+        python "$ISOMT_SCRIPTS/join_tables.py" --pieces {input:q} --output {output:q} &>{log:q}
+        """
 
 
 rule write_table:
@@ -39,9 +41,11 @@ rule write_table:
         view=lambda w: as_json(outputs.tables[w.table]),
         code=report_code,
     shell:
-        'python "$ISOMT_SCRIPTS/write_table.py" --log {log:q} --view {params.view:q}'
-        " --inputs {input:q} --tsv {output.tsv:q} --markdown {output.markdown:q}"
-        " --latex {output.latex:q}"
+        """
+        python "$ISOMT_SCRIPTS/write_table.py" --view {params.view:q} --inputs {input:q} \
+            --tsv {output.tsv:q} --markdown {output.markdown:q} --latex {output.latex:q} \
+            &>{log:q}
+        """
 
 
 rule draw_figure:
@@ -63,8 +67,10 @@ rule draw_figure:
         view=lambda w: as_json(outputs.figures[w.figure]),
         code=report_code,
     shell:
-        'python "$ISOMT_SCRIPTS/draw_figure.py" --log {log:q} --view {params.view:q}'
-        " --inputs {input:q} --png {output.png:q} --pdf {output.pdf:q} --tsv {output.tsv:q}"
+        """
+        python "$ISOMT_SCRIPTS/draw_figure.py" --view {params.view:q} --inputs {input:q} \
+            --png {output.png:q} --pdf {output.pdf:q} --tsv {output.tsv:q} &>{log:q}
+        """
 
 
 rule draw_learning_curve:
@@ -83,8 +89,10 @@ rule draw_learning_curve:
     params:
         code=report_code,
     shell:
-        'python "$ISOMT_SCRIPTS/draw_learning_curve.py" --log {log:q} --history {input:q}'
-        " --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/draw_learning_curve.py" --history {input:q} --output {output:q} \
+            &>{log:q}
+        """
 
 
 rule judge_claims:
@@ -104,8 +112,10 @@ rule judge_claims:
         overview=lambda w: as_json(outputs.overview),
         code=report_code,
     shell:
-        'python "$ISOMT_SCRIPTS/judge_claims.py" --log {log:q} --overview {params.overview:q}'
-        " --inputs {input:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/judge_claims.py" --overview {params.overview:q} \
+            --inputs {input:q} --output {output:q} &>{log:q}
+        """
 
 
 rule record_packages:
@@ -122,7 +132,9 @@ rule record_packages:
     params:
         env=lambda w: session.env_digest(w.env),
     shell:
-        'python "$ISOMT_SCRIPTS/record_packages.py" --log {log:q} --output {output:q}'
+        """
+        python "$ISOMT_SCRIPTS/record_packages.py" --output {output:q} &>{log:q}
+        """
 
 
 rule record_provenance:
@@ -141,8 +153,11 @@ rule record_provenance:
     resources:
         **request.local(),
     shell:
-        'python "$ISOMT_SCRIPTS/record_provenance.py" --log {log:q} --parts {input.parts:q}'
-        " --model-files {input.model_files:q} --models {input.models:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/record_provenance.py" --parts {input.parts:q} \
+            --model-files {input.model_files:q} --models {input.models:q} --output {output:q} \
+            &>{log:q}
+        """
 
 
 rule write_report:
@@ -171,8 +186,10 @@ rule write_report:
         figures=lambda w: as_json(list(outputs.figures.values())),
         code=report_code,
     shell:
-        'python "$ISOMT_SCRIPTS/write_report.py" --log {log:q} --overview {params.overview:q}'
-        " --tables {params.tables:q} --figures {params.figures:q} --scores {input.scores:q}"
-        " --images {input.figures:q} --claims {input.claims:q} --samples {input.samples:q}"
-        " --audit {input.audit:q} --packages {input.packages:q} --provenance {input.provenance:q}"
-        " --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/write_report.py" --overview {params.overview:q} \
+            --tables {params.tables:q} --figures {params.figures:q} --scores {input.scores:q} \
+            --images {input.figures:q} --claims {input.claims:q} --samples {input.samples:q} \
+            --audit {input.audit:q} --packages {input.packages:q} \
+            --provenance {input.provenance:q} --output {output:q} &>{log:q}
+        """

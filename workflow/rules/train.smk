@@ -13,8 +13,10 @@ rule check_recipe:
     params:
         training=lambda w: as_json(training_of(study.recipes[w.recipe], 1, {})),
     shell:
-        'python "$ISOMT_SCRIPTS/check_recipe.py" --log {log:q} --name {wildcards.recipe}'
-        " --training {params.training:q} --output {output:q}"
+        """
+        python "$ISOMT_SCRIPTS/check_recipe.py" --name {wildcards.recipe} \
+            --training {params.training:q} --output {output:q} &>{log:q}
+        """
 
 
 rule train_model:
@@ -44,12 +46,15 @@ rule train_model:
         store=layout.store,
     shell:
         # With exec, a SIGTERM ends no shell before the trainer has saved.
-        'exec python "$ISOMT_SCRIPTS/train_model.py" --log {log:q} --name {wildcards.model:q}'
-        " --binaries {input.binaries:q} --sentencepiece {input.sentencepiece:q}"
-        " --training {params.training:q} --match {params.match} --matched-to {input.matched_to:q}"
-        " --lineage {params.lineage:q} --store {params.store:q} --device {resources.device}"
-        " --processes {resources.processes} --precision {resources.precision}"
-        " --save-seconds {resources.save_seconds} --output {output:q}"
+        """
+        exec python "$ISOMT_SCRIPTS/train_model.py" --name {wildcards.model:q} \
+            --binaries {input.binaries:q} --sentencepiece {input.sentencepiece:q} \
+            --training {params.training:q} --match {params.match} \
+            --matched-to {input.matched_to:q} --lineage {params.lineage:q} \
+            --store {params.store:q} --device {resources.device} \
+            --processes {resources.processes} --precision {resources.precision} \
+            --save-seconds {resources.save_seconds} --output {output:q} &>{log:q}
+        """
 
 
 rule select_checkpoint:
@@ -70,6 +75,8 @@ rule select_checkpoint:
         criterion=lambda w: study.recipe_of(models[w.model].experiment).select_by,
         labels=lambda w: as_json(models[w.model].labels),
     shell:
-        'python "$ISOMT_SCRIPTS/select_checkpoint.py" --log {log:q} --record {input:q}'
-        " --criterion {params.criterion} --labels {params.labels:q}"
-        " --checkpoint {output.checkpoint:q} --history {output.history:q}"
+        """
+        python "$ISOMT_SCRIPTS/select_checkpoint.py" --record {input:q} \
+            --criterion {params.criterion} --labels {params.labels:q} \
+            --checkpoint {output.checkpoint:q} --history {output.history:q} &>{log:q}
+        """

@@ -31,7 +31,9 @@ def open_writer(path: Path) -> IO[bytes]:
         zstd.CompressionParameter.compression_level: 3,
         zstd.CompressionParameter.checksum_flag: 1,
     }
-    return zstd.open(path, "wb", options=options)  # type: ignore[call-overload]
+    file: IO[bytes] = zstd.open(path, "wb", options=options)  # type: ignore[call-overload]
+    file.write(b"")  # starts a frame, without which an empty file would read as cut off
+    return file
 
 
 @contextmanager

@@ -137,6 +137,15 @@ def run() -> None:
     os.execv(command[0], command)
 
 
+@app.command(hidden=True)
+def sbatch_options() -> None:
+    """For profiles/slurm/submit.sh: the site's settings for the job that runs Snakemake."""
+    from isomt.launch.resources import driver_options
+    from isomt.study.loading import load_site
+
+    print(*driver_options(load_site()), sep="\n")
+
+
 def main() -> None:
     with exit_on_error():
         app()

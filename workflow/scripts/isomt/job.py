@@ -2,7 +2,7 @@
 
     def count(pairs: list[Path], rules: Rules, output: Path | None = None) -> None: ...
 
-becomes `--pairs A B --rules '{"json": 1}' [--output C] [--log FILE]`.
+becomes `--pairs A B --rules '{"json": 1}' [--output C]`.
 """
 
 import argparse
@@ -15,8 +15,9 @@ import sys
 import types
 import typing
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from isomt.errors import IsomtError
 
@@ -24,21 +25,20 @@ from isomt.errors import IsomtError
 STOPPED_MARK = "isomt stopped:"
 PROGRESS_MARK = "saved update"
 
-_terminal: TextIO | None = None
+# Put before each rule's command: it keeps Snakemake's own stderr open for `say`.
+SHELL_PREFIX = "set -euo pipefail; exec 3>&2; export ISOMT_WATCHER=3; "
 
 
 def say(message: str) -> None:
     """Write to the job's log, and to whoever is watching the run."""
-    for stream in filter(None, (sys.stderr, _terminal)):
-        try:
-            print(message, file=stream, flush=True)
-        except OSError:  # a closed terminal must not end a week of training
-            continue
+    print(message, file=sys.stderr, flush=True)
+    if watcher := os.environ.get("ISOMT_WATCHER"):
+        with suppress(OSError):  # a closed terminal must not end a week of training
+            os.write(int(watcher), f"{message}\n".encode())
 
 
 def run(function: Callable[..., None]) -> None:
     parser = argparse.ArgumentParser(description=function.__doc__)
-    parser.add_argument("--log", type=Path, help="send all output to this file")
     hints = typing.get_type_hints(function)
     for name, parameter in inspect.signature(function).parameters.items():
         required = parameter.default is parameter.empty
@@ -49,8 +49,6 @@ def run(function: Callable[..., None]) -> None:
             **_flag_options(hints[name]),
         )
     arguments = vars(parser.parse_args())
-    if log := arguments.pop("log"):
-        _redirect_output(log)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s %(message)s")
     try:
         function(**arguments)
@@ -84,12 +82,3 @@ def from_json(hint: Any, value: Any) -> Any:
         hints = typing.get_type_hints(hint)
         return hint(**{key: from_json(hints[key], item) for key, item in value.items()})
     return value
-
-
-def _redirect_output(log: Path) -> None:
-    global _terminal
-    _terminal = os.fdopen(os.dup(2), "w", encoding="utf-8")
-    log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("w") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)

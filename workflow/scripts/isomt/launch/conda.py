@@ -17,7 +17,9 @@ def _in_venv() -> bool:
 
 
 def _prefix() -> Path:
-    return Path(sys.prefix if _in_venv() else CACHE).resolve() / "conda"
+    prefix = Path(sys.prefix if _in_venv() else CACHE).resolve() / "conda"
+    # Snakemake does not quote the path to conda itself.
+    return Path.home() / ".cache/isomt/conda" if " " in str(prefix) else prefix
 
 
 def _is_installed() -> bool:
@@ -39,7 +41,7 @@ def install_conda() -> None:
     if _in_venv():
         link = Path(sys.prefix) / "bin" / "conda"
         link.unlink(missing_ok=True)
-        link.symlink_to(Path("..") / "conda" / "bin" / "conda")
+        link.symlink_to(_prefix() / "bin" / "conda")
     (_prefix() / "installed").touch()
 
 

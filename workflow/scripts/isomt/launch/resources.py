@@ -31,6 +31,17 @@ def _sized(amount: Amount, unit: int, ceiling: float, shares: PerJob) -> Callabl
     return request
 
 
+def driver_options(site: Site) -> list[str]:
+    options = {
+        "time": max(1, math.floor(site.max_hours * 60)),
+        "mem": math.floor(min(6, site.max_memory_gb) * 1000),
+        "partition": site.cpu_partition,
+        "account": site.account,
+        "qos": site.qos,
+    }
+    return [f"--{key}={value}" for key, value in options.items() if value]
+
+
 class Resources:
     def __init__(self, site: Site, device: str) -> None:
         self.site, self.device = site, device

@@ -10,6 +10,7 @@ import seaborn as sns
 from isomt.features import SIDES
 from isomt.files import write_text
 from isomt.geometry.scores import intrinsic_dimension, isoscore
+from isomt.metrics import POOLED
 from isomt.report import panels
 from isomt.report.formats import as_tsv
 from isomt.report.panels import Drawing, titled
@@ -53,7 +54,7 @@ def illustration(view: View, inputs: list[Path]) -> Drawing:
 
 def spectrum(view: View, inputs: list[Path]) -> Drawing:
     """Singular values of the last decoder layer's centred states, over the largest."""
-    data = _curves(view, inputs, "spectrum").query("side == 'decoder' and pair != @POOLED")
+    data = _curves(view, inputs, "spectrum").query(f"side == 'decoder' and pair != {POOLED!r}")
     shown = titled(data[data["value"] > _SMALLEST_SHOWN], "setting", "group", "pair")
     labels = ("rank", "singular value / largest")
     drawing = panels.lines(shown, "x", labels, colour="system", dash=None, log="y")
@@ -144,7 +145,7 @@ def explanation(view: View, inputs: list[Path]) -> Drawing:
         "subspace_overlap": "subspace overlap",
         "length_r2": "first component from length",
     }
-    frame = Scores(inputs, view).frame.query("pair == @POOLED")
+    frame = Scores(inputs, view).frame.query(f"pair == {POOLED!r}")
     data = frame.loc[
         frame["metric"].isin([*isoscores, *shares]), [*_KEYS, "layer", "metric", "value"]
     ]
@@ -176,7 +177,7 @@ def controls(view: View, inputs: list[Path]) -> Drawing:
 
 def trajectory(view: View, inputs: list[Path]) -> Drawing:
     """Debiased IsoScore of the last layer through training."""
-    data = _curves(view, inputs, "updates").query("metric == @DEBIASED")
+    data = _curves(view, inputs, "updates").query(f"metric == {DEBIASED!r}")
     data = titled(data, "setting", "group", "side")
     return panels.lines(data, "x", ("updates", "debiased IsoScore"), columns=2, log="x")
 

@@ -44,9 +44,8 @@ def in_view(paths: Iterable[Path], view: View) -> pd.DataFrame:
     groups = {group: index for index, group in enumerate(view.groups)}
     frame["order"] = [shown.get(key) for key in frame[keys].itertuples(index=False, name=None)]
     frame["group_order"] = frame["group"].map(groups)
-    frame = frame.dropna(subset=["order", "group_order"]).assign(
-        model=frame["system"], setting=frame["experiment"]
-    )
+    frame = frame.assign(model=frame.get("system"), setting=frame["experiment"])
+    frame = frame.dropna(subset=["order", "group_order"])
     for experiment, roles in view.roles.items():
         for model, (role, multi) in roles.items():
             rows = (frame["experiment"] == experiment) & (frame["model"] == model)

@@ -27,6 +27,10 @@ class File(Section):
     def expand_shorthand(cls, data: Any) -> Any:
         return {"at": data} if isinstance(data, str | int) else data
 
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
+        return {"anyOf": [{"type": "string"}, handler(schema)]}
+
     @model_validator(mode="after")
     def _checksums_are_for_downloads(self) -> "File":
         if self.sha256 and not is_address(self.at):

@@ -83,8 +83,8 @@ class Recipe(Section):
     select_by: Literal["bleu", "chrf", "loss"] = Field(
         "bleu", description="Its mean over pairs picks the checkpoint. A change retrains nothing."
     )
-    vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="See below.")
-    validation: Validation = Field(Validation.model_validate({}), description="See below.")
+    vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="The subwords.")
+    validation: Validation = Field(Validation.model_validate({}), description="The candidates.")
     snapshots: Annotated[list[Count], Distinct] = Field(
         [250, 1000, 4000, 16000, 64000], description="Updates at which weights are kept."
     )

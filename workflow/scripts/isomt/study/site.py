@@ -6,7 +6,7 @@ from isomt.study.section import Count, Location, Section
 
 
 class Site(Section):
-    """The cluster's settings. No change here retrains anything."""
+    """The cluster's settings, in `profiles/site.yaml`. No change here retrains anything."""
 
     scratch: Location | None = Field(
         None, description="A folder for all that is big: envs, caches, results, temporary files."

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from isomt import bitext
+from isomt.corpus.assembly import assemble_pair
+from isomt.corpus.sampling import Sample
+from isomt.errors import IsomtError
+from isomt.files import write_json
+from isomt.specs import Sampling
+
+
+@pytest.fixture
+def assemble(tmp_path):
+    def assemble(
+        corpora, reverse=(False, False), size_of=None, balance=True, pivot=None, most=None
+    ):
+        texts, records = (
+            [tmp_path / f"{pair}.{end}" for pair in corpora] for end in ("zst", "json")
+        )
+        for text, record, pairs in zip(texts, records, corpora.values(), strict=True):
+            write_json(record, {"pairs": bitext.write_pairs(text, pairs)})
+        write_json(tmp_path / "other.json", {"pairs": size_of})
+        results = []
+        for pair in corpora:
+            sampling = Sampling(list(corpora), pair, list(reverse), balance, pivot, most, 0)
+            outputs = (tmp_path / "out", tmp_path / "out.json", size_of and tmp_path / "other.json")
+            assemble_pair(texts, records, sampling, {"experiment": "e"}, *outputs)
+            results.append(list(bitext.read_pairs(tmp_path / "out")))
+        return results
+
+    return assemble
+
+
+def numbered(count, language):
+    return [(f"en{n}", f"{language}{n}") for n in range(count)]
+
+
+@pytest.mark.parametrize("size", [1, 1000, 1_499_999])
+def test_a_sample_is_exact_and_even(size):
+    held = Sample(1_500_000, size, 3).holds(np.arange(1_500_000))
+    assert held.sum() == size
+    assert size == 1 or held[:750_000].sum() / size == pytest.approx(0.5, abs=0.05)
+
+
+def test_pairs_are_balanced_and_a_small_set_lies_inside_a_large_one(assemble):
+    corpora = {"en-ru": numbered(500, "ru"), "en-zh": numbered(200, "zh")}
+    large, small = assemble(corpora), assemble(corpora, size_of=50)
+    assert [len(rows) for rows in large + small] == [200, 200, 50, 50]
+    assert set(small[0]) < set(large[0]) < set(corpora["en-ru"])
+    assert assemble(corpora, balance=False) == list(corpora.values())
+    with pytest.raises(IsomtError, match="size_of asks for 300"):
+        assemble(corpora, size_of=300)
+
+
+def test_multiparallel_joins_kth_occurrence_with_kth(assemble):
+    russian = [("a", "а1"), ("b", "б"), ("a", "а2"), ("a", "а3"), ("c", "в")]
+    german = [("c", "C"), ("a", "A1"), ("d", "D"), ("a", "A2")]
+    assert assemble({"en-ru": russian, "en-de": german}, pivot="en") == [
+        [("a", "а1"), ("a", "а2"), ("c", "в")],
+        [("c", "C"), ("a", "A1"), ("a", "A2")],
+    ]
+
+
+def test_a_multiparallel_sample_stays_multiparallel_in_either_direction(assemble):
+    corpora = {"en-ru": numbered(300, "ru"), "de-en": numbered(400, "de")[100:][::-1]}
+    russian, german = assemble(corpora, (False, True), pivot="en", most=40)
+    assert len(russian) == 40
+    assert {english for english, _ in russian} == {english for _, english in german}

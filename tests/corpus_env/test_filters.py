@@ -1,0 +1,131 @@
+import pytest
+
+from isomt import bitext
+from isomt.corpus import filters
+from isomt.corpus.evaluation_sets import audit_overlap, join_evaluation_set
+from isomt.corpus.fitting import fit_identifier
+from isomt.corpus.shards import frame_of
+from isomt.corpus.vocabulary import load, train_length_model
+from isomt.errors import IsomtError
+from isomt.files import read_tsv
+from isomt.specs import FilterRules, Fitting, Language
+from support.filtering import paper_rules, run_filters
+from support.text import CORPORA, DE, EN, RU, ZH, clean_pairs, lid_176, noisy_pairs
+
+GOOD = ("Select the table that you want to copy.", "Выберите таблицу, которую нужно скопировать.")
+DEV = ("This sentence is in the dev set.", "Это предложение есть в проверочном наборе.")
+RULES = paper_rules(EN, RU)
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    bitext.write_pairs(folder / "text", noisy_pairs("train", "ru", 4000))
+    train_length_model([folder / "text"], 2000, folder, folder / "length.model")
+    return folder / "length.model", lid_176()
+
+
+@pytest.mark.parametrize(
+    ("step", "pair"),
+    [
+        ("punctuation", ("Open the file" + "." * 20, "Откройте этот файл" + "." * 20)),
+        ("duplicate", GOOD),
+        ("dev_overlap", ("Another sentence that says the same.", DEV[1])),
+        ("script", ("Now open the file that is named here.", "Откройте файл sampledocumentname")),
+        ("length", ("Open the file.", " ".join([GOOD[1]] * 4))),
+        ("length", (" ".join([GOOD[0]] * 30), " ".join([GOOD[1]] * 30))),
+        ("language", (GOOD[0], "Виберіть таблицю, яку потрібно скопіювати.")),
+    ],
+)
+def test_each_step_alone_rejects_a_line(tmp_path, models, step, pair):
+    result = run_filters(tmp_path, [[GOOD, pair]], RULES, models, [DEV])
+    assert (result.kept, result.rejected) == ([GOOD], {step: 1})
+    assert (result.examples[0]["step"], result.examples[0]["source"]) == (step, pair[0][:300])
+    steps = filters.steps_in_order(
+        RULES,
+        frame_of([DEV]),
+        filters.SubwordCounter(models[0]),
+        filters.Identifier(models[1], [EN, RU]),
+    )
+    others = set(steps) - {step, "duplicate"}
+    assert [other for other in others if steps[other](frame_of([pair]))[0]] == []
+
+
+def test_half_is_not_over_half():
+    rows = frame_of([("ab$+", "да"), ("a$+", "да"), ("ab", "даab"), ("ab", "даabc"), ("1", "2")])
+    assert filters.mostly_punctuation(rows, 0.5).tolist() == [False, True, False, False, False]
+    assert filters.wrong_script(rows, [EN, RU], 0.5).tolist() == [False, False, False, True, False]
+
+
+def test_subword_counts_by_word_are_the_sentences_counts(models):
+    sentences = [
+        side for pair in noisy_pairs("dev", "zh") + noisy_pairs("dev", "ru") for side in pair
+    ]
+    expected = [len(ids) for ids in load(models[0]).encode(sentences)]
+    assert filters.SubwordCounter(models[0]).count(sentences) == expected
+
+
+def test_any_number_of_shards_gives_the_same_result(tmp_path, models):
+    pairs = noisy_pairs("train", "ru", 3000)
+    parts = [pairs[:2000], pairs[1500:]]
+    one, many = (
+        run_filters(tmp_path, parts, RULES, models, pairs[:9], shards) for shards in (1, 16)
+    )
+    assert one == many
+    assert len(one.kept) + sum(one.rejected.values()) == 3500
+    kept = set(one.kept)
+    assert one.kept == [pair for pair in dict.fromkeys(pairs) if pair in kept]
+
+
+def test_empty_shards_and_odd_text_pass_unharmed(tmp_path):
+    pairs = [('"a', "#б"), ("NA", "null"), ("1", "\\N")]
+    assert run_filters(tmp_path, [pairs], FilterRules([EN, RU]), shards=16).kept == pairs
+
+
+@pytest.mark.parametrize(("language", "step"), [(RU, "script"), (DE, "language")])
+def test_one_swapped_part_is_an_error(tmp_path, models, language, step):
+    pairs = clean_pairs("train", language.code, 400)
+    parts = [pairs[:350], [pair[::-1] for pair in pairs[350:]]]
+    with pytest.raises(IsomtError, match=f"the {step} filter rejects .* of part1 .* swapped"):
+        run_filters(tmp_path, parts, paper_rules(EN, language), (None, models[1]), max_rejected=0.9)
+    assert not (tmp_path / "kept.zst").exists()
+
+
+def test_a_step_that_rejects_nearly_all_is_an_error(tmp_path, models):
+    with pytest.raises(IsomtError, match=r"language filter rejects .* another language"):
+        run_filters(tmp_path, [clean_pairs("train", "uk", 200)], RULES, models, max_rejected=0.8)
+
+
+def test_a_fitted_identifier_is_repeatable_and_knows_only_its_languages(tmp_path):
+    languages = [EN, RU, ZH]
+    texts = [CORPORA / f"multiparallel/train.{it.code}.xz" for it in languages]
+    for name in ("a", "b"):
+        fit_identifier(
+            texts, Fitting(languages, 8, 3, 800), tmp_path / f"store-{name}", tmp_path / name
+        )
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    identifier = filters.Identifier(tmp_path / "a", languages)
+    assert (
+        filters.wrong_language(frame_of(clean_pairs("dev", "ru")), [EN, RU], identifier).mean()
+        < 0.05
+    )
+    with pytest.raises(IsomtError, match="does not know the language 'ta'"):
+        filters.Identifier(tmp_path / "a", [Language("ta", "ta", [], [])])
+
+
+def test_a_swapped_dev_set_is_an_error(tmp_path):
+    bitext.write_pairs(tmp_path / "part", clean_pairs("dev", "ru"))
+    labels = {"corpus": "c", "pair": "ru-en", "split": "dev"}
+    with pytest.raises(IsomtError, match=r"corpora\.c\.pairs\.ru-en\.dev\.0: .* swapped"):
+        join_evaluation_set(
+            [tmp_path / "part"], False, [RU, EN], labels, tmp_path / "o", tmp_path / "r"
+        )
+
+
+def test_overlap_through_another_pair_is_reported(tmp_path):
+    files = {"ru": [("a", "а")], "zh": [("b", "乙")], "dev": [("a", "x"), ("b", "y"), ("c", "z")]}
+    for name, pairs in files.items():
+        bitext.write_pairs(tmp_path / name, pairs)
+    training = [tmp_path / "ru", tmp_path / "zh"]
+    audit_overlap(["en-ru", "en-zh"], training, [tmp_path / "dev"] * 2, {}, tmp_path / "out")
+    assert list(read_tsv(tmp_path / "out")[0].values()) == ["en-ru", "3", "1", "2"]

@@ -1,0 +1,110 @@
+import hashlib
+import io
+import random
+import zipfile
+
+import pytest
+
+from isomt import bitext
+from isomt.corpus.download import fetch
+from isomt.corpus.reading import read_part
+from isomt.errors import IsomtError
+from isomt.files import read_json
+from isomt.specs import Reading
+from support.server import serving
+from support.stand_ins import ted_archive, tgz
+from support.text import EN, RU, clean_pairs
+
+BODY = b"x" + random.Random(0).randbytes(400_000)
+SHA256 = hashlib.sha256(BODY).hexdigest()
+TED = [f"multitarget-ted/en-ru/raw/ted_train_en-ru.raw.{language}" for language in ("en", "ru")]
+
+
+@pytest.fixture
+def server():
+    with serving() as server:
+        server.files["/file"] = BODY
+        yield server
+
+
+def get(server, tmp_path, sha256=None, path="/file"):
+    fetch(server.url + path, tmp_path / "file", sha256, pause=0)
+    return (tmp_path / "file").read_bytes()
+
+
+def visible(folder):
+    return sorted(path.name for path in folder.glob("[!.]*"))
+
+
+def test_a_dropped_connection_resumes_and_the_digest_is_recorded(server, tmp_path):
+    server.drops, server.statuses = [150_000, 150_000], [503]
+    assert get(server, tmp_path) == BODY
+    assert [asked for _, asked in server.requests] == [None, None, "bytes=131072-", "bytes=262144-"]
+    assert read_json(tmp_path / "file.json")["sha256"] == SHA256
+    assert get(server, tmp_path, SHA256) == BODY and len(server.requests) == 4
+
+
+def test_a_server_that_cannot_resume(server, tmp_path):
+    server.drops, server.resumes = [150_000], False
+    assert get(server, tmp_path, SHA256) == BODY
+
+
+def test_giving_up_leaves_nothing_that_looks_whole_and_a_changed_file_starts_over(server, tmp_path):
+    server.drops = [150_000] + [0] * 9
+    with pytest.raises(IsomtError, match="could not be downloaded"):
+        get(server, tmp_path)
+    assert visible(tmp_path) == []
+    server.drops, server.files["/file"] = [], BODY[::-1]
+    assert get(server, tmp_path) == BODY[::-1]
+
+
+@pytest.mark.parametrize(
+    ("path", "sha256", "message"),
+    [
+        ("/gone", None, r"404 .*`enabled: false`"),
+        ("/file", "0" * 64, f"has the SHA-256 {SHA256}"),
+        ("/login", None, "a web page, not data"),
+    ],
+)
+def test_bad_downloads_are_errors_at_once(server, tmp_path, path, sha256, message):
+    server.files["/login"] = b"<!DOCTYPE html><title>Sign in</title>"
+    with pytest.raises(IsomtError, match=message):
+        get(server, tmp_path, sha256, path)
+    assert visible(tmp_path) == [] and len(server.requests) == 1
+
+
+def read_archive(tmp_path, members=TED):
+    reading = Reading("files", [EN, RU], members=members)
+    read_part(
+        [tmp_path / "file"], reading, "TED", tmp_path / "out/part", tmp_path / "out/part.json"
+    )
+    return list(bitext.read_pairs(tmp_path / "out/part"))
+
+
+def test_ted_from_a_server(server, tmp_path):
+    server.files["/file"], server.drops = ted_archive(["ru", "de"]), [5000]
+    get(server, tmp_path)
+    assert read_archive(tmp_path) == clean_pairs("train", "ru", 300)
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("pack", [tgz, zipped])
+def test_faulty_archives(tmp_path, pack):
+    members = {TED[0]: "a\n", TED[1]: "а\n"}
+    faults = {
+        "points outside its folder": pack({**members, "ted/../../escaped": "x"}),
+        "cut off": pack(members)[:-8],
+        "unknown member": pack({TED[0]: "a\n"}),
+    }
+    for message, content in faults.items():
+        (tmp_path / "file").write_bytes(content)
+        with pytest.raises(IsomtError, match=message):
+            read_archive(tmp_path)
+        assert list((tmp_path / "out").iterdir()) == [] and visible(tmp_path) == ["file", "out"]

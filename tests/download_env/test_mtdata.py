@@ -1,0 +1,103 @@
+"""The real mtdata, on stand-ins in its cache or on a loopback server. Nothing else is contacted."""
+
+import gzip
+import re
+import zipfile
+
+import pytest
+
+from isomt import bitext
+from isomt.corpus import mtdata_source
+from isomt.errors import IsomtError
+from isomt.files import read_json
+from isomt.specs import Reading
+from support import stand_ins
+from support.server import serving
+from support.text import EN, ROOT, RU, as_tsv, clean_pairs
+
+pytestmark = pytest.mark.slow
+TRAIN, DEV = clean_pairs("train", "ru", 200), clean_pairs("dev", "ru", 30)
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("mtdata")
+    mtdata_source.index_mtdata(cache, cache / "index.json")
+    return cache
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    from isomt.corpus import download
+
+    def get(address, real=download.requests.get, **options):
+        assert address.startswith("http://127.0.0.1:"), f"the cache lacks {address}"
+        return real(address, **options)
+
+    monkeypatch.setattr(download.requests, "get", get)
+
+
+def fetch_and_read(dataset, cache, folder):
+    mtdata_source.download_mtdata(dataset, cache, folder / "receipt")
+    outputs = (folder / "part", folder / "part.json")
+    mtdata_source.read_mtdata_part(
+        dataset, cache, folder / "receipt", Reading("mtdata", [EN, RU]), *outputs
+    )
+    return list(bitext.read_pairs(outputs[0])), read_json(outputs[1])
+
+
+def seed(cache, dataset, content):
+    entry, _ = mtdata_source._look_up(dataset, cache)
+    stand_ins.seed_cache(cache, entry.url, entry.filename, content)
+
+
+def test_every_id_of_the_paper_is_in_the_index(cache):
+    ids = re.findall(r"mtdata: ([\w.-]+)", (ROOT / "config/config.yaml").read_text())
+    assert len(ids) == 79
+    assert [str(mtdata_source._look_up(it, cache)[0].did) for it in ids] == ids
+    with pytest.raises(IsomtError, match=f"did you mean '{stand_ins.NEWS_COMMENTARY}'"):
+        mtdata_source._look_up("Statmt-news_comentary-16-eng-rus", cache)
+
+
+def test_tsv_and_sgml(cache, tmp_path):
+    stand_ins.seed_wmt(cache, [*TRAIN, ("", ""), ("stray\rreturn", "возврат")], DEV)
+    pairs, record = fetch_and_read(stand_ins.NEWS_COMMENTARY, cache, tmp_path)
+    assert (pairs, record["dropped"]) == ([*TRAIN, ("stray return", "возврат")], {"empty_row": 1})
+    assert fetch_and_read(stand_ins.NEWSTEST, cache, tmp_path)[0] == DEV
+
+
+def zip_of(folder, members):
+    with zipfile.ZipFile(folder / "stand-in.zip", "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return (folder / "stand-in.zip").read_bytes()
+
+
+def test_moses_and_tmx_in_zip_files(cache, tmp_path):
+    sides = {
+        f"UNPC.en-ru.{it}": "\n".join(p[i] for p in TRAIN) for i, it in enumerate(("en", "ru"))
+    }
+    seed(cache, "OPUS-unpc-v1.0-eng-rus", zip_of(tmp_path, sides))
+    assert fetch_and_read("OPUS-unpc-v1.0-eng-rus", cache, tmp_path)[0] == TRAIN
+    unit = '<tu><tuv xml:lang="ru"><seg>Да</seg></tuv><tuv xml:lang="en"><seg>A &amp; B</seg></tuv></tu>'
+    tmx = {"airbaltic.en-ru.tmx": f"<tmx><body>{unit}</body></tmx>"}
+    seed(cache, "Tilde-airbaltic-1-eng-rus", zip_of(tmp_path, tmx))
+    assert fetch_and_read("Tilde-airbaltic-1-eng-rus", cache, tmp_path)[0] == [("A & B", "Да")]
+
+
+def test_through_a_server(cache, tmp_path, monkeypatch):
+    wikimatrix, crawl = "Facebook-wikimatrix-1-eng-rus", "Statmt-commoncrawl_wmt13-1-rus-eng"
+    with serving() as server:
+        for dataset in (wikimatrix, crawl):
+            monkeypatch.setattr(
+                mtdata_source._look_up(dataset, cache)[0], "url", f"{server.url}/{dataset}"
+            )
+        with pytest.raises(IsomtError, match="404"):
+            fetch_and_read(wikimatrix, cache, tmp_path)
+        scored = as_tsv((f"1.1\t{source}", target) for source, target in TRAIN)
+        server.files[f"/{wikimatrix}"], server.drops = gzip.compress(scored.encode()), [999]
+        assert fetch_and_read(wikimatrix, cache, tmp_path)[0] == TRAIN
+        server.files[f"/{crawl}"] = stand_ins.tgz({"../escaped": "x"})
+        with pytest.raises(IsomtError, match="points outside its folder"):
+            fetch_and_read(crawl, cache, tmp_path)
+    assert not list(cache.rglob("escaped"))

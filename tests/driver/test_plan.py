@@ -1,0 +1,93 @@
+import subprocess
+import sys
+from dataclasses import asdict
+
+import pytest
+
+from isomt.files import write_json
+from isomt.study.changes import changed_keys
+from isomt.study.loading import load_study
+from isomt.study.plan import Plan
+from isomt.study.recipes import CONTROLS
+from isomt.translation.training import model_folder
+from support.text import ROOT
+
+
+def paper(**overrides):
+    return Plan(load_study([ROOT / "config/config.yaml"], overrides))
+
+
+def settings(plan, model):
+    """All that the training job is given."""
+    model = plan.models[model]
+    return {
+        **asdict(plan.models.training(model)),
+        **{key: getattr(model, key) for key in ("pairs", "vocabulary", "tagging")},
+        "match": plan.models.match(model),
+    }
+
+
+def test_the_paper_has_27_models_and_79_datasets():
+    plan = paper()
+    assert (len(plan.models.models), len(plan.corpora.mtdata_ids)) == (27, 79)
+    assert plan.outputs.overview.scale_pairs == [["wmt-large", "wmt-small"]]
+    assert plan.outputs.overview.same_script_groups == ["ru-uk"]
+
+
+@pytest.mark.parametrize(
+    ("experiment", "control", "changed"),
+    [
+        ("ted", "multi_vocabulary", {"vocabulary"}),
+        ("ted", "tagged", {"tagging"}),
+        ("ted", "two_tags", {"tagging"}),
+        ("ted", "equal_updates", {"match"}),
+        ("ted", "equal_text", set()),  # equal epochs are equal text already
+        ("ted", "untrained", {"max_epochs", "max_updates"}),
+        ("wmt-large", "equal_updates", set()),
+        ("wmt-large", "equal_text", {"match"}),
+    ],
+)
+def test_a_control_changes_one_thing_and_no_existing_model(experiment, control, changed):
+    before, after = paper(), paper(experiments={experiment: {"controls": [control]}})
+    main, varied = (f"{experiment}/ru-zh/{it}/bi.en-ru/seed1" for it in ("main", control))
+    assert set(changed_keys(settings(after, main), settings(after, varied))) == changed
+    for name, model in before.models.models.items():
+        assert settings(after, name) == settings(before, name)
+        assert after.models.lineage(model) == before.models.lineage(model)
+    assert control in CONTROLS
+
+
+@pytest.mark.parametrize(("most", "used"), [(1, 1), (3, 2), (4, 4), (16, 8)])
+def test_gpus_share_an_update_evenly(most, used):
+    models = paper().models
+    assert models.gpus(models["wmt-large/ru-zh/main/multi/seed1"], most) == used
+    assert models.gpus(models["ted/ru-zh/main/multi/seed1"], most) == 1
+
+
+def test_the_name_of_a_stored_model_never_changes(tmp_path):
+    """If this fails, every user's models would be trained again."""
+    models = paper().models
+    write_json(tmp_path / "contents.json", {"digest": "abc"})
+    training = models.training(models["ted/ru-zh/main/multi/seed1"])
+    assert model_folder(tmp_path, [tmp_path], training).path.name == "4e7a6648131f3acfc72c"
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    code = "import isomt, sys; print({'numpy', 'pydantic', 'snakemake'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("stage", ["corpus", "translation", "geometry"])
+def test_stages_meet_only_through_files(stage):
+    source = "".join(
+        it.read_text() for it in (ROOT / "workflow/scripts/isomt" / stage).glob("*.py")
+    )
+    others = {"corpus", "translation", "geometry", "study", "report"} - {stage}
+    assert [other for other in others if f"from isomt.{other}" in source] == []
+
+
+def test_generated_files_are_current():
+    result = subprocess.run(
+        [sys.executable, ROOT / "tools/write_reference.py", "--check"], cwd=ROOT
+    )
+    assert result.returncode == 0, "run `make reference`"

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+
+from isomt import bitext
+from isomt.corpus import similarity
+from isomt.corpus.download import download_hub_model
+from isomt.corpus.fit_encoder import fit_encoder
+from isomt.corpus.vocabulary import train_length_model
+from isomt.errors import IsomtError
+from isomt.specs import Fitting
+from opusfilter_peer import filter_with_opusfilter
+from support.filtering import paper_rules, run_filters
+from support.text import CORPORA, EN, ROOT, RU, ZH, clean_pairs, lid_176, noisy_pairs
+
+pytestmark = pytest.mark.slow
+LANGUAGES = [EN, RU, ZH]
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoder")
+    texts = [CORPORA / f"multiparallel/train.{it.code}.xz" for it in LANGUAGES]
+    fit_encoder(texts, Fitting(LANGUAGES, 48, 2, 6000, 2000), folder / "store", folder / "encoder")
+    return folder / "encoder"
+
+
+def length_model(folder, pairs):
+    bitext.write_pairs(folder / "text", pairs)
+    train_length_model([folder / "text"], 3000, folder, folder / "length.model")
+    return folder / "length.model"
+
+
+def step_six(folder, encoder, language, device="cpu"):
+    def score(shard, output):
+        similarity.score_shard(shard, [encoder], [EN, language], folder / "store", output, device)
+
+    return score
+
+
+def auc(score, pairs):
+    shuffled = [(source, pairs[row - 37][1]) for row, (source, _) in enumerate(pairs)]
+    return (score(pairs)[:, None] > score(shuffled)).mean()
+
+
+@pytest.mark.parametrize("language", [RU, ZH])
+def test_the_fitted_encoder_tells_true_from_shuffled_pairs(encoder, language):
+    files = [encoder / name for name in similarity.LASER_FILES]
+    with similarity.laser_scorer(files, [EN, language], "cpu", 2) as score:
+        assert auc(score, clean_pairs("dev", language.code)) >= 0.9
+
+
+def test_step_six_alone_rejects_a_line_and_a_new_threshold_embeds_nothing(
+    tmp_path, encoder, monkeypatch
+):
+    good = (
+        "Select the table that you want to copy.",
+        "Выберите таблицу, которую нужно скопировать.",
+    )
+    unrelated = (good[0], "Возвращает число дней между двумя датами.")
+    models = (length_model(tmp_path, noisy_pairs("train", "ru", 2000)), lid_176())
+    arguments = (tmp_path, [[good, unrelated]], paper_rules(EN, RU), models)
+    result = run_filters(*arguments, score=step_six(tmp_path, encoder, RU), min_similarity=0.5)
+    assert (result.kept, result.rejected) == ([good], {"similarity": 1})
+    monkeypatch.delattr(similarity, "laser_scorer")
+    again = run_filters(*arguments, score=step_six(tmp_path, encoder, RU), min_similarity=-1)
+    assert again.kept == [good, unrelated]
+
+
+@pytest.mark.parametrize("language", [RU, ZH])
+def test_the_kept_pairs_are_opusfilters(tmp_path, encoder, language):
+    pairs = noisy_pairs("train", language.code, 3000)
+    models, rules = (length_model(tmp_path, pairs), lid_176()), paper_rules(EN, language)
+    theirs = filter_with_opusfilter(tmp_path / "peer", pairs, rules, *models, encoder)
+    for shards in (1, 16):
+        score = step_six(tmp_path, encoder, language)
+        ours = run_filters(tmp_path, [pairs], rules, models, (), shards, score, min_similarity=0.5)
+        assert ours.kept == theirs
+    assert {"duplicate", "script", "language", "similarity"} <= set(ours.rejected)
+
+
+def test_a_sentence_transformer_with_real_weights(tmp_path):
+    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    folder = ROOT / "cache" / "huggingface" / name.replace("/", "--")
+    if not folder.exists():
+        download_hub_model(name, folder)
+    pairs = clean_pairs("dev", "ru", 40)
+    wrong = [(source, pairs[row - 17][1]) for row, (source, _) in enumerate(pairs)]
+    score = step_six(tmp_path, folder, RU)
+    kept = run_filters(
+        tmp_path, [pairs + wrong], paper_rules(EN, RU), score=score, min_similarity=0.5
+    ).kept
+    assert (
+        np.mean([pair in kept for pair in pairs])
+        > 0.85
+        > 0.2
+        > np.mean([it in kept for it in wrong])
+    )
+
+
+def test_a_gpu_job_without_a_gpu_stops(tmp_path, encoder):
+    score = step_six(tmp_path, encoder, RU, "cuda")
+    with pytest.raises(IsomtError, match=r"no CUDA.* set `device: cpu`"):
+        run_filters(tmp_path, [clean_pairs("dev", "ru", 9)], paper_rules(EN, RU), score=score)

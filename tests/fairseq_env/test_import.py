@@ -1,0 +1,119 @@
+import json
+import math
+import os
+import random
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from isomt import bitext
+from isomt.errors import IsomtError
+from isomt.files import read_tsv
+from isomt.specs import Direction, ModelCard
+from isomt.translation import checkpoints
+from isomt.translation.arguments import flags
+from isomt.translation.plausibility import check_import
+from isomt.translation.translator import load_translator
+from support.text import clean_pairs
+from support.training import TRAINING
+
+TAGS = ["__en__", "__ru__", "__de__"]
+ROLES = ["checkpoint", "sentencepiece", "dictionary"]
+
+
+class Payload:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_loading_runs_no_code(tmp_path, zipped):
+    torch.save(
+        {"model": Payload(tmp_path / "ran")},
+        tmp_path / "bad.pt",
+        _use_new_zipfile_serialization=zipped,
+    )
+    with pytest.raises(IsomtError, match=r"it would run \w+\.mkdir"):
+        checkpoints.load(tmp_path / "bad.pt")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_torchscript_program_is_refused(tmp_path):
+    torch.jit.script(torch.nn.Linear(2, 2)).save(str(tmp_path / "program.pt"))
+    with pytest.raises(IsomtError, match="TorchScript"):
+        checkpoints.load(tmp_path / "program.pt")
+
+
+@pytest.fixture(
+    scope="module", params=[("tgt", False), ("src", True)], ids=["encoder-tag", "decoder-tag"]
+)
+def stock(request, data, tmp_path_factory):
+    """A checkpoint of stock fairseq, its directions, and the loss that it reported for each."""
+    encoder_tag, decoder_tag = request.param
+    folder = tmp_path_factory.mktemp("stock")
+    for target in ("ru", "de"):
+        shutil.copytree(data.binarise(target, [], f"plain-{target}"), folder, dirs_exist_ok=True)
+    settings = {
+        **TRAINING.options,
+        **{
+            "task": "translation_multi_simple_epoch",
+            "langs": "en,ru,de",
+            "lang_pairs": "en-ru,en-de",
+        },
+        **{"encoder_langtok": encoder_tag, "decoder_langtok": decoder_tag, "arch": "transformer"},
+        **{
+            "criterion": "label_smoothed_cross_entropy",
+            "optimizer": "adam",
+            "lr": 0.01,
+            "dropout": 0,
+        },
+        **{"max_tokens": 400, "max_epoch": 4, "num_workers": 0, "log_format": "json"},
+        **{"save_dir": folder, "no_epoch_checkpoints": True, "disable_validation": False},
+    }
+    command = [sys.executable, "-m", "fairseq_cli.train", folder, *flags(settings)]
+    log = subprocess.run(command, capture_output=True, text=True, check=True)
+    line = [it for it in (log.stdout + log.stderr).splitlines() if '"valid_nll_loss"' in it][-1]
+    tags = (lambda it: ("__en__", it)) if decoder_tag else (lambda it: (it, None))
+    directions = [Direction(f"en-{target}", *tags(f"__{target}__")) for target in ("ru", "de")]
+    files = [folder / "checkpoint_last.pt", data.sentencepiece, data.dictionary]
+    return files, directions, float(json.loads(line[line.index("{") :])["valid_nll_loss"])
+
+
+def check(tmp_path, files, directions, tags=TAGS):
+    bitext.write_pairs(tmp_path / "dev", clean_pairs("dev", "ru", 50))
+    card = ModelCard("theirs", "fairseq", ROLES, [], tags)
+    check_import(card, files, directions[:1], [tmp_path / "dev"], {}, tmp_path / "out")
+    return read_tsv(tmp_path / "out")
+
+
+@pytest.mark.slow
+def test_a_stock_checkpoint_has_the_loss_that_fairseq_reports(stock, tmp_path):
+    files, directions, bits = stock
+    translator = load_translator(ModelCard("theirs", "fairseq", ROLES, [], TAGS), files, "cpu")
+    examples = [
+        example
+        for direction in directions
+        for example in translator.examples(clean_pairs("dev", direction.pair[3:], 8), direction)
+    ]
+    assert translator.loss(examples) / math.log(2) == pytest.approx(bits, abs=1e-3)
+    assert check(tmp_path, files, directions)[0]["metric"] == "loss"
+    assert not any("__" in line for line in translator.translate(examples, beam=2))
+
+
+@pytest.mark.slow
+def test_a_wrong_dictionary_or_language_list_is_refused(stock, tmp_path):
+    files, directions, _ = stock
+    entries = files[2].read_text().splitlines(keepends=True)
+    (tmp_path / "shuffled").write_text("".join(random.Random(0).sample(entries, len(entries))))
+    with pytest.raises(IsomtError, match="dictionary is another model's or in another order"):
+        check(tmp_path, [*files[:2], tmp_path / "shuffled"], directions)
+    with pytest.raises(IsomtError, match="`languages` is not in the order"):
+        check(tmp_path, files, directions, ["__en__", "__de__", "__ru__"])
+    with pytest.raises(IsomtError, match="whole language list"):
+        check(tmp_path, files, directions, TAGS[:2])

@@ -1,0 +1,106 @@
+"""What we do in place of fairseq's own code gives what that code gives."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from fairseq.criterions.label_smoothed_cross_entropy import label_smoothed_nll_loss
+from fairseq.data import Dictionary, LanguagePairDataset
+
+from isomt.corpus.vocabulary import load
+from isomt.errors import IsomtError
+from isomt.translation import arguments
+from isomt.translation.batches import Binaries, TrainingData
+from isomt.translation.criterion import SmoothedLoss
+from support.text import clean_pairs
+from support.training import TRAINING
+
+
+def test_the_loss_and_its_gradient():
+    torch.manual_seed(0)
+    logits, target = torch.randn(50, 300, requires_grad=True), torch.randint(300, (50,))
+    ours = SmoothedLoss.apply(logits, target, 0.1)
+    theirs = label_smoothed_nll_loss(logits.log_softmax(1), target, 0.1)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(3 * it[0], logits) for it in (ours, theirs)))
+
+
+def test_the_batches(data):
+    binaries, dictionary = Binaries.open(data.binaries[0]), Dictionary.load(str(data.dictionary))
+    source, target = (binaries.dataset("train", side) for side in (0, 1))
+    dataset = LanguagePairDataset(
+        source, source.sizes, dictionary, target, target.sizes, dictionary
+    )
+    task = arguments.make_task(dictionary, dictionary)
+    theirs = task.get_batch_iterator(
+        dataset, max_tokens=400, required_batch_size_multiple=8, seed=1
+    )
+    ours = TrainingData([binaries], TRAINING)
+    for epoch in (1, 2):
+        for batch, (rows,) in zip(theirs.next_epoch_itr(), ours.steps(epoch), strict=True):
+            assert sorted(batch["id"].tolist()) == sorted(rows)
+            own = ours.collate(batch["id"].numpy())
+            torch.testing.assert_close(own["net_input"], batch["net_input"])
+            torch.testing.assert_close(own["target"], batch["target"])
+
+
+@pytest.mark.slow
+def test_the_binaries(data, tmp_path):
+    model, ours = load(data.sentencepiece), data.binarise("de", [], "untagged")
+    for language, side in zip(
+        ("en", "de"), zip(*clean_pairs("train", "de", 200), strict=True), strict=True
+    ):
+        lines = (" ".join(pieces) + "\n" for pieces in model.encode(list(side), out_type=str))
+        (tmp_path / f"text.{language}").write_text("".join(lines))
+    flags = (
+        f"-s en -t de --trainpref text --srcdict {data.dictionary} --joined-dictionary --destdir ."
+    )
+    command = [sys.executable, "-m", "fairseq_cli.preprocess", *flags.split()]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    for name in (
+        f"train.en-de.{language}.{end}" for language in ("en", "de") for end in ("bin", "idx")
+    ):
+        assert (ours / name).read_bytes() == (tmp_path / name).read_bytes()
+
+
+def test_tags_are_all_that_tagging_adds(data):
+    model = load(data.sentencepiece)
+    plain, one, two = (
+        Binaries.open(data.binarise("ru", tags, f"tags{len(tags)}")).dataset("train", 0)
+        for tags in ([], ["<2ru>"], ["<2ru>", "<2de>"])
+    )
+    for row in range(20):
+        assert one[row].tolist() == [model.piece_to_id("<2ru>"), *plain[row].tolist()]
+        assert two[row].tolist() == [
+            model.piece_to_id(["<2ru>", "<2de>"][row % 2]),
+            *plain[row].tolist(),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("temperature", "rows"), [(1, [600, 200]), (2, [507, 293]), (1e9, [400, 400])]
+)
+def test_temperature_shares_an_epoch(data, temperature, rows):
+    training = replace(TRAINING, temperature=temperature)
+    batches = TrainingData([Binaries.open(it) for it in data.binaries], training)
+    for epoch in (1, 2):
+        drawn = np.concatenate([rows for step in batches.steps(epoch) for rows in step])
+        assert batches.rows_by_pair(drawn).tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"arch": "transformer_iwslt"}, "did you mean 'transformer_iwslt_de_en'"),
+        ({"options": {"encoder_layer": 2}}, "did you mean 'encoder_layers'"),
+        ({"options": {"patience": 2}}, "unknown option 'patience'"),
+        ({"options": {"activation_fn": "swirl"}}, "invalid choice: 'swirl'"),
+        ({"options": {"encoder_embed_dim": 30}}, "divisible"),
+    ],
+)
+def test_a_faulty_recipe_is_named(tmp_path, changes, message):
+    with pytest.raises(IsomtError, match=f"recipes.mine: .*{message}"):
+        arguments.check_recipe("mine", replace(TRAINING, **changes), tmp_path / "out")

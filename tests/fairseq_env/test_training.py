@@ -1,0 +1,154 @@
+import shutil
+import signal
+
+import pytest
+import torch
+
+from isomt.errors import IsomtError
+from isomt.files import read_tsv
+from isomt.specs import Validation
+from isomt.store import locked
+from isomt.translation import checkpoints
+from isomt.translation.loop import TrainingLoop
+from isomt.translation.model_folder import CRITERIA, ModelFolder, best_update, select_checkpoint
+from isomt.translation.training import model_folder
+from support.training import TRAINING
+
+
+def weights(folder, updates=None):
+    state = checkpoints.load(folder.weights(updates or folder.finished["updates"]))["model"]
+    return {name: it for name, it in state.items() if "_float_tensor" not in name}
+
+
+def assert_same_run(folder, unbroken):
+    history = unbroken.finished["history"]
+    assert folder.finished["history"] == history
+    for updates in [None, *(best_update(history, criterion) for criterion in CRITERIA)]:
+        torch.testing.assert_close(
+            weights(folder, updates), weights(unbroken, updates), rtol=0, atol=0
+        )
+
+
+def interrupt(process, at_update, number):
+    for line in process.stdout:
+        if line.startswith("saved update") and int(line.split()[-1]) >= at_update:
+            process.send_signal(number)
+            break
+    return process.communicate()[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["SIGTERM", "SIGKILL", "truncated"])
+def test_an_interrupted_run_ends_as_an_unbroken_one(data, trained, tmp_path, capsys, fault):
+    epoch = trained.finished["updates"] // 2
+    process = data.start(tmp_path, "--save-seconds", "0")
+    output = interrupt(process, epoch + 9, signal.SIGTERM if fault == "SIGTERM" else signal.SIGKILL)
+    assert ("interrupted at update" in output) == (fault == "SIGTERM")
+    saves = model_folder(tmp_path, data.binaries, TRAINING).numbered("resume")
+    newest, previous = list(saves)[:2]
+    assert epoch < newest < 2 * epoch and not (tmp_path / "model.json").exists()
+    if fault == "truncated":
+        saves[newest].write_bytes(saves[newest].read_bytes()[:5000])
+    assert_same_run(data.train(tmp_path), trained)
+    assert (
+        f"resuming from update {previous if fault == 'truncated' else newest}"
+        in capsys.readouterr().err
+    )
+
+
+def test_a_signal_during_validation_adds_and_loses_no_candidate(
+    data, trained, tmp_path, monkeypatch
+):
+    def signalled(self, real=TrainingLoop._validate):
+        signal.raise_signal(signal.SIGTERM)
+        real(self)
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(TrainingLoop, "_validate", signalled)
+        data.train(tmp_path)
+    foreign = model_folder(tmp_path / "other", data.binaries[:1], TRAINING).path
+    shutil.copytree(model_folder(tmp_path, data.binaries, TRAINING).path, foreign)
+    assert_same_run(data.train(tmp_path), trained)
+    with pytest.raises(IsomtError, match="other data or another recipe"):
+        data.train(tmp_path / "other", data.binaries[:1])
+
+
+@pytest.mark.slow
+def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_path):
+    recipe = {"update_tokens": 800, "dropout": 0, "max_epochs": 1, "lr": 0.002}
+    alone = data.train(tmp_path / "one", **recipe)
+    process = data.start(tmp_path, "--processes", "2", "--save-seconds", "0", **recipe)
+    assert "interrupted at update" in interrupt(process, 12, signal.SIGTERM)
+    resumed = data.train(tmp_path, **recipe)
+    assert (
+        resumed.finished["sentences_seen"]
+        == alone.finished["sentences_seen"]
+        == {"en-ru": 600, "en-de": 200}
+    )
+    name = "decoder.embed_tokens.weight"
+    torch.testing.assert_close(weights(resumed)[name], weights(alone)[name], rtol=0, atol=1e-4)
+
+
+def test_a_finished_model_is_found_and_keeps_few_files(data, trained, monkeypatch):
+    monkeypatch.delattr(TrainingLoop, "run_to_end")
+    assert data.train(trained.path.parents[1]) == trained
+    assert not trained.numbered("resume") and 10 in trained.numbered("weights")
+    assert len(trained.numbered("weights")) <= 3
+
+
+def test_a_second_trainer_is_refused(data, tmp_path):
+    folder = model_folder(tmp_path, data.binaries, TRAINING)
+    with locked(folder.lock, "m"), pytest.raises(IsomtError, match="being trained already"):
+        data.train(tmp_path)
+
+
+def test_cuda_without_a_gpu_stops_at_once(data, tmp_path):
+    with pytest.raises(IsomtError, match="device: cuda"):
+        data.train(tmp_path, job={"device": "cuda"})
+
+
+def test_matched_controls_stop_where_multi_did(data, trained, tmp_path):
+    def control(match):
+        job = {"match": match, "matched_to": trained.path.parents[1] / "model.json"}
+        once = {"validation": Validation(None, 9999, 1), "max_epochs": 1}
+        return data.train(
+            tmp_path, data.binaries[1:], job, tokenizers={"en-de": "13a"}, **once
+        ).finished
+
+    assert control("updates")["updates"] == trained.finished["updates"]
+    assert control("text")["sentences_seen"] == {
+        "en-de": trained.finished["sentences_seen"]["en-de"]
+    }
+
+
+def test_the_untrained_model_is_the_trained_ones_start(data, tmp_path):
+    untrained = data.train(tmp_path, max_epochs=None, max_updates=0)
+    barely = data.train(tmp_path, max_updates=1, lr=1e-12)
+    assert untrained.finished["updates"] == 0
+    torch.testing.assert_close(weights(untrained), weights(barely))
+
+
+def test_selection_takes_the_mean_over_pairs(tmp_path):
+    scores = {
+        "bleu": [(9, 1), (4, 7), (5, 5)],
+        "chrf": [(9, 9), (1, 1), (2, 2)],
+        "loss": [(3, 3), (2, 3), (1, 2)],
+    }
+    history = [
+        {"updates": updates, "epoch": 1, "pair": pair, "metric": metric, "value": value}
+        for metric, rows in scores.items()
+        for updates, values in enumerate(rows, 1)
+        for pair, value in zip(("en-ru", "en-de"), values, strict=True)
+    ]
+    folder = ModelFolder(tmp_path / "store")
+    folder.finish({"history": history})
+    (tmp_path / "model.json").write_text('{"folder": "store"}')
+    for criterion, best in {"bleu": 2, "chrf": 1, "loss": 3}.items():
+        folder.weights(best).write_text(criterion)
+        select_checkpoint(
+            tmp_path / "model.json", criterion, {}, tmp_path / "best", tmp_path / "history"
+        )
+        assert (tmp_path / "best").read_text() == criterion
+        assert {
+            it["updates"] for it in read_tsv(tmp_path / "history") if it["selected"] == "True"
+        } == {str(best)}

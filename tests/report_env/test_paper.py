@@ -1,0 +1,111 @@
+"""The paper's published values, through the code that handles ours."""
+
+import shutil
+import subprocess
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from isomt.files import read_tsv
+from isomt.report import figures, tables
+from isomt.report.claims import CLAIMS
+from isomt.report.formats import Column, Table, as_latex, as_markdown
+from isomt.report.scores import PAPER_RESULTS, paper_view
+from isomt.report.verdicts import judge, paper_evidence
+
+PUBLISHED = read_tsv(PAPER_RESULTS)
+NASTY = Table(r"50% of $a_b & {c} \d <e> *f* | #~^", [Column("experiment", "x_y"), Column("group", "g", "+.1f")],
+              pd.DataFrame({"experiment": [r"\input{x} | <b>"] * 50, "group": [-1.0] * 50}))  # fmt: skip
+
+
+def write(folder, name):
+    files = [folder / f"{name}.{end}" for end in ("tsv", "md", "tex")]
+    tables.write_table(paper_view(name), [PAPER_RESULTS], *files)
+    return files
+
+
+def test_tables_2_to_4_print_all_258_values(tmp_path):
+    printed = {}
+    for name in ("table2", "table3", "table4"):
+        tsv, markdown, latex = write(tmp_path, name)
+        header, _, *rows = (
+            [it.strip(" *") for it in line.split("|")[1:-1]]
+            for line in markdown.read_text().splitlines()[2:]
+        )
+        in_latex = [line for line in latex.read_text().splitlines() if "&" in line][1:]
+        for row, record, line in zip(rows, read_tsv(tsv), in_latex, strict=True):
+            assert [it.strip(" \\}").removeprefix("textbf{") for it in line.split("&")] == row
+            for column, text, exact in zip(
+                header[4:], row[4:], list(record.values())[4:-1], strict=True
+            ):
+                if text:
+                    assert float(text) == float(exact)
+                    printed[(name, *row[:4], column)] = text
+    headers = {"bleu": "BLEU", "isoscore": "iso-", "id": "ID-"}
+    keys = ("table", "experiment", "group", "pair", "system")
+    expected = {
+        (*map(it.get, keys), headers[it["metric"]] + it["side"][:3]): it["value"]
+        for it in PUBLISHED
+    }
+    assert printed == expected and len(printed) == 258
+
+
+def test_the_higher_of_each_pair_is_bold_and_a_tie_is_not(tmp_path):
+    multi, bi, *_ = (
+        line.replace(" ", "") for line in write(tmp_path, "table2")[1].read_text().splitlines()[4:]
+    )
+    assert multi.endswith("|multi|23.7|**0.082**|**0.070**|0.164|0.145|")
+    assert bi.endswith("|bi|23.7|0.075|0.057|**0.192**|**0.164**|")
+
+
+@pytest.mark.parametrize(
+    ("claim", "table", "count"),
+    [
+        ("decoder_isoscore", "table2", (12, 12)),
+        ("decoder_isoscore", "table3", (2, 6)),
+        ("decoder_isoscore", "table4", (3, 6)),
+        ("encoder_isoscore", "table2", (10, 12)),
+        ("scale_decoder", "table2", (12, 12)),
+        ("interference_at_scale", "table2", (6, 6)),
+        ("related_separation", "table3", (2, 2)),
+        ("layers_pooled", "table2", (0, 0)),
+    ],
+)
+def test_the_papers_counts(claim, table, count):
+    finding = judge(next(it for it in CLAIMS if it.name == claim), paper_evidence(table))
+    assert (finding["cells_holding"], finding["cells"]) == count
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown", "rows", "first_two"),
+    [
+        ("gaps", ["table2"], 24, [0.082 - 0.075, 0.192 - 0.164]),
+        ("separation", ["table2", "table3"], 36, [0.082 - 0.066, 0.164 - 0.065]),
+        ("separation", ["table4"], 12, [0.102 - 0.092, 0.227 - 0.056]),
+    ],
+)
+def test_figures_4_5_and_7(tmp_path, kind, shown, rows, first_two):
+    files = [tmp_path / f"figure.{end}" for end in ("png", "pdf", "tsv")]
+    figures.draw_figure(replace(paper_view(*shown), kind=kind), [PAPER_RESULTS], *files)
+    values = [float(row["value"]) for row in read_tsv(files[2])]
+    assert (len(values), values[:2]) == (rows, pytest.approx(first_two))
+    assert files[0].read_bytes()[1:4] == b"PNG" and files[1].read_bytes()[1:4] == b"PDF"
+
+
+def test_text_stays_text():
+    assert r"| \\input{x} \| \<b\> | -1.0 |" in as_markdown(NASTY)
+    assert r"\textbackslash{}input\{x\} \textbar{} \textless{}b\textgreater{} & $-$1.0" in as_latex(
+        NASTY, "t"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles(tmp_path):
+    body = "".join(write(tmp_path, name)[2].read_text() for name in ("table2", "table3", "table4"))
+    start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    (tmp_path / "all.tex").write_text(f"{start}\n{body}{as_latex(NASTY, 'a_b')}\\end{{document}}")
+    result = subprocess.run(
+        ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert result.returncode == 0 and "Overfull" not in result.stdout, result.stdout

@@ -1,0 +1,135 @@
+"""Made-up features with a known answer, from measurement to verdict."""
+
+import numpy as np
+import pytest
+
+from isomt.features import save_features
+from isomt.files import write_json
+from isomt.geometry.measurement import measure_geometry
+from isomt.report.tables import intervals_table
+from isomt.report.verdicts import claim_rows, verdict
+from isomt.specs import Overview, View
+from isomt.translation.quality import metrics_for, paired_p_value
+from support.text import lines
+
+PAIRS, ROWS, DIM = ["en-ru", "en-zh"], 200, 8
+VIEW = View("mine", "scores", [["NA", "text", "dev"]], {"2022": PAIRS})
+
+
+def measure(folder, system, seed, pairs):
+    """bi's decoder is rounder than multi's, whose languages lie apart; so is its encoder."""
+    random = np.random.default_rng([seed, len(pairs), PAIRS.index(pairs[0])])
+    scales = np.arange(1.0, DIM + 1) ** (-0.2 if system == "bi" else -0.7)
+    for pair in pairs:
+        arrays = {
+            "source_id": np.arange(ROWS),
+            "target_id": np.arange(ROWS) + 1000 * (1 + PAIRS.index(pair)),
+        }
+        for side in ("encoder", "decoder"):
+            offset = 5 * PAIRS.index(pair) * (side == "decoder")
+            states = random.standard_normal((ROWS, 3, DIM)) * scales + offset
+            arrays |= {
+                side: states,
+                f"{side}_content": states,
+                f"{side}_tokens": random.integers(2, 9, ROWS),
+            }
+        save_features(folder / f"{pair}.npz", arrays)
+    write_json(folder / "size.json", {"pairs": 100})
+    labels = {
+        "experiment": "NA",
+        "variant": "main",
+        "group": "2022",
+        "system": system,
+        "seed": seed,
+    }
+    outputs = [folder / name for name in ("geometry.tsv", "curves.tsv", "influence.npz")]
+    features = [folder / f"{pair}.npz" for pair in pairs]
+    measure_geometry(
+        pairs, features, [folder / "size.json"], labels | {"dev": "text", "split": "dev"}, *outputs
+    )
+    return outputs[0]
+
+
+@pytest.fixture(scope="module")
+def scores(tmp_path_factory):
+    systems = [("multi", PAIRS), ("bi", PAIRS[:1]), ("bi", PAIRS[1:])]
+    return [
+        measure(tmp_path_factory.mktemp("m"), it, seed, pairs)
+        for seed in (1, 2, 3)
+        for it, pairs in systems
+    ]
+
+
+def verdicts(inputs):
+    rows = claim_rows(Overview("s", False, [VIEW], [], [], [], []), inputs)
+    return {row["claim"]: row["verdict"] for row in rows}
+
+
+def test_three_seeds_give_plain_verdicts(scores):
+    found = verdicts(scores)
+    assert (found["decoder_isoscore"], found["encoder_isoscore"]) == ("supported", "contradicted")
+    assert (found["language_directions"], found["layers_by_language"]) == (
+        "supported",
+        "inconclusive",
+    )
+    assert found["scale_decoder"] == found["vocabulary_overlap"] == "not tested"
+
+
+def test_fewer_seeds_limit_only_comparisons_of_systems(scores):
+    found = verdicts(scores[:6])
+    assert found["decoder_isoscore"] == "supported in this run only"
+    assert found["decoder_separation"] == "supported"
+
+
+def test_claims_that_need_a_partner_are_not_tested_without_one(scores):
+    found = verdicts(scores[:1])
+    assert (found["decoder_isoscore"], found["decoder_separation"]) == ("not tested", "supported")
+
+
+def test_the_intervals_table_shows_seeds_apart(scores):
+    row = intervals_table(VIEW, scores).frame.iloc[0]
+    assert row["gap"] == pytest.approx(row["bi"] - row["multi"])
+    assert (
+        0 < row["gap_low"] < row["gap"] < row["gap_high"]
+        and row["seeds"] == 3
+        and row["seed_sd"] > 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("holding", "intervals", "expected"),
+    [
+        (4, [(0.1, 0.2), (0.01, 0.3)], "supported"),
+        (6, [(0.1, 0.2), (-0.1, 0.4)], "inconclusive"),
+        (3, [(0.1, 0.2), (0.1, 0.2)], "inconclusive"),
+        (1, [(-0.2, -0.1), (-0.3, -0.01)], "contradicted"),
+        (5, [], "inconclusive"),
+    ],
+)
+def test_the_rule(holding, intervals, expected):
+    assert verdict(holding, 6, intervals, seeds=3, compares_systems=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "name"),
+    [
+        ("zh", "multiparallel/dev.zh"),
+        ("ja-mecab", "other-scripts/dev.ja"),
+        ("char", "other-scripts/dev.th"),
+    ],
+)
+def test_bleu_sees_inside_sentences_without_spaces(tokenizer, name):
+    references = [line.replace(" ", "") for line in lines(name, 50)]
+    shortened = [line[1:] for line in references]
+    own, by_spaces = (
+        metrics_for(it)["bleu"].corpus_score(shortened, [references]).score
+        for it in (tokenizer, "13a")
+    )
+    assert own > 80 > by_spaces
+
+
+def test_the_paired_test():
+    references = lines("multiparallel/dev.de", 100)
+    worse = [" ".join(line.split()[::2]) for line in references]
+    assert paired_p_value(references, worse, references, "13a") < 0.01
+    assert paired_p_value(worse, worse, references, "13a") == 1

@@ -1,0 +1,168 @@
+"""A copy of the checkout with a tiny study in it, run as a user would through the real envs."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from isomt.files import file_digest, read_json, read_tsv
+from support.text import ROOT, as_tsv, noisy_pairs
+
+BIN = Path(sys.executable).parent
+SIZES = {"layers": 2, "attention_heads": 2, "embed_dim": 16, "ffn_embed_dim": 32}
+RECIPE = {
+    "options": {
+        f"{side}_{key}": it for side in ("encoder", "decoder") for key, it in SIZES.items()
+    },
+    **{"batch_tokens": 600, "lr": 0.01, "warmup_updates": 10, "max_epochs": 2, "snapshots": [5]},
+    "validation": {"max_sentences": 8, "beam": 1},
+    "vocabulary": {"bi": 700, "multi": 900, "character_coverage": 0.98},
+}
+_FIT = {"languages": ["en", "ru", "de", "zh"], "max_sentences": 300, "dimension": 8}
+_FIT["text"] = "resources/corpora/multiparallel/train.{language}.xz"
+TINY = {
+    "name": "tiny",
+    "device": "cpu",
+    "groups": {"ru-zh": ["en-ru", "en-zh"]},
+    "filters": {
+        "fitted": {
+            "length_vocabulary": 2000,
+            "language_id": {"fit": _FIT},
+            "encoder": {"fit": _FIT | {"epochs": 1, "vocabulary": 200}},
+            "min_similarity": 0.1,
+        }
+    },
+    "corpora": {
+        "text": {
+            "filter": "fitted",
+            "pairs": {
+                f"en-{it}": {
+                    split: [{"tsv": f"my text/{split} {it}.tsv"}] for split in ("train", "dev")
+                }
+                for it in ("ru", "zh", "de")
+            },
+        }
+    },
+    "recipes": {"small": RECIPE},
+    "experiments": {"one": {"corpus": "text", "recipe": "small", "balance": False, "beam": 2}},
+}
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still not true after {seconds} s")
+        time.sleep(0.1)
+    return result
+
+
+def job_counts(output):
+    """From Snakemake's table of planned jobs."""
+    counts = {rule: int(count) for rule, count in re.findall(r"^(\S+) +(\d+)$", output, re.M)}
+    return {rule: count for rule, count in counts.items() if rule not in ("all", "total")}
+
+
+@dataclass
+class Project:
+    folder: Path
+    environment: dict | None = None
+
+    @classmethod
+    def create(cls, folder, study=TINY):
+        for name in ("workflow", "envs", "config", "profiles", "resources"):
+            shutil.copytree(
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        shutil.copy(ROOT / "Snakefile", folder)
+        (folder / "profiles/site.yaml").write_text("")
+        (folder / "cache").mkdir()
+        (folder / "cache/envs").symlink_to(ROOT / "cache/envs")
+        (folder / "my text").mkdir()
+        for target in ("ru", "zh", "de"):
+            dev = noisy_pairs("dev", target, 48)
+            texts = {"train": noisy_pairs("train", target, 500), "dev": dev[:24], "test": dev[24:]}
+            for split, pairs in texts.items():
+                (folder / f"my text/{split} {target}.tsv").write_text(as_tsv(pairs))
+        (folder / "study.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
+        return cls(folder)
+
+    def copy_to(self, folder):
+        subprocess.run(["cp", "-a", self.folder, folder], check=True)
+        return Project(folder)
+
+    @property
+    def results(self):
+        return self.folder / "results" / "tiny"
+
+    def configure(self, **changes):
+        """`experiments__one__beam=1` sets experiments.one.beam."""
+        path = self.folder / "study.yaml"
+        study = yaml.safe_load(path.read_text())
+        for keys, value in changes.items():
+            *parents, last = keys.split("__")
+            section = study
+            for key in parents:
+                section[key] = dict(section[key])  # a copy, where YAML shared it
+                section = section[key]
+            section[last] = value
+        path.write_text(yaml.safe_dump(study, sort_keys=False))
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        (self.folder / name).write_text(text.replace(old, new))
+
+    def start(self, *command, **options):
+        environment = os.environ | (self.environment or {})
+        environment["PATH"] = f"{BIN}:{environment['PATH']}"
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
+        return subprocess.Popen(command, cwd=self.folder, env=environment, text=True, **options)
+
+    def call(self, *command, status=0):
+        process = self.start(*command)
+        output = process.communicate()[0]
+        assert process.returncode == status, "\n".join(it[:300] for it in output.splitlines()[-70:])
+        return output
+
+    def command(self, *arguments):
+        # Small files are otherwise compared by checksum, which would hide the effect of a touch.
+        options = ["--cores", "2", "--max-checksum-file-size", "0", "--quiet", "rules"]
+        return ["snakemake", *arguments, *options, "--configfile", "study.yaml"]
+
+    def run(self, *arguments, status=0):
+        return self.call(*self.command(*arguments), status=status)
+
+    def records(self, *models):
+        return [f"results/tiny/models/{model}/model.json" for model in models]
+
+    def stored_models(self):
+        """Each finished folder of the store, with the dates of its files."""
+        return {
+            done.parent.name: {it.name: it.stat().st_mtime_ns for it in done.parent.glob("*.*")}
+            for done in self.results.glob("store/models/*/finished.json")
+        }
+
+    def folder_of(self, model):
+        record = self.results / "models" / model / "model.json"
+        return (record.parent / read_json(record)["folder"]).resolve()
+
+    def outcome(self, model):
+        """The history, which decides the selection, and the digest of each kept checkpoint."""
+        folder = self.folder_of(model)
+        weights = {path.name: file_digest(path) for path in folder.glob("weights-*.pt")}
+        return folder.name, read_json(folder / "finished.json")["history"], weights
+
+    def saved_update(self):
+        return max(
+            (int(it.stem[7:]) for it in self.results.glob("store/models/*/resume-*.pt")), default=0
+        )
+
+    def table(self, name):
+        return read_tsv(self.results / name)

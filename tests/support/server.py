@@ -1,0 +1,43 @@
+"""A web server on the loopback address that can be told to misbehave."""
+
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.requests.append((self.path, self.headers.get("Range")))
+        body = server.files.get(self.path)
+        if body is None or (status := server.statuses and server.statuses.pop(0)):
+            self.send_error(404 if body is None else status)
+            return
+        tag = f'"{hash(body)}"'
+        resumed = server.resumes and self.headers.get("If-Range") == tag
+        start = int(self.headers["Range"][6:-1]) if resumed else 0
+        self.send_response(206 if resumed else 200)
+        self.send_header("ETag", tag)
+        self.send_header("Content-Length", str(len(body) - start))
+        self.send_header("Content-Type", "text/html" if body[:1] == b"<" else "application/gzip")
+        if resumed:
+            self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+        self.end_headers()
+        self.wfile.write(body[start:][: server.drops.pop(0) if server.drops else None])
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving():
+    """Fill `files`. Each of `drops` cuts one reply after so many bytes; `statuses` fail replies."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+    server.files, server.requests, server.drops, server.statuses = {}, [], [], []
+    server.resumes, server.url = True, f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,63 @@
+"""Bundled text in the formats of the corpora that cannot be shipped."""
+
+import gzip
+import hashlib
+import io
+import tarfile
+from urllib.parse import urlparse
+from xml.sax.saxutils import escape
+
+from support.text import as_tsv, clean_pairs
+
+NEWS_COMMENTARY = "Statmt-news_commentary-16-eng-rus"
+NEWSTEST = "Statmt-newstest_ruen-2020-rus-eng"
+
+
+def tgz(members):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for name, text in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+def ted_archive(targets, train=300, dev=40):
+    members = {}
+    for target in targets:
+        for split, count in (("train", train), ("dev", dev)):
+            pairs, pair = clean_pairs(split, target, count), f"en-{target}"
+            stem = f"multitarget-ted/{pair}/raw/ted_{split}_{pair}.raw"
+            members[f"{stem}.en"] = "".join(f" {source} \n" for source, _ in pairs)
+            members[f"{stem}.{target}"] = "".join(f"{text}\n" for _, text in pairs)
+            members[f"{stem}.en".replace("raw", "tok")] = "lower-cased , and not to be used\n"
+    return tgz(members)
+
+
+def sgml(kind, sentences):
+    segments = "".join(f'<seg id="{i}">{escape(it)}</seg>\n' for i, it in enumerate(sentences, 1))
+    return (
+        f'<{kind} setid="newstest2020">\n<doc docid="a">\n<p>\n{segments}</p>\n</doc>\n</{kind}>\n'
+    )
+
+
+def seed_cache(cache, address, name, content):
+    """With the file and its flag in place, no request is made."""
+    key = hashlib.md5(address.encode()).hexdigest()
+    path = cache / urlparse(address).hostname / key[:4] / key[4:] / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    path.with_name(f"{name}._valid").touch()
+
+
+def seed_wmt(cache, train, dev):
+    """News Commentary as gzipped TSV, and newstest2020 (Russian first) as SGML in a tar file."""
+    address = "http://data.statmt.org/news-commentary/v16/training/news-commentary-v16.en-ru.tsv.gz"
+    seed_cache(cache, address, "news_commentary.tsv.gz", gzip.compress(as_tsv(train).encode()))
+    members = {
+        "sgm/newstest2020-ruen-src.ru.sgm": sgml("srcset", [ru for _, ru in dev]),
+        "sgm/newstest2020-ruen-ref.en.sgm": sgml("refset", [en for en, _ in dev]),
+    }
+    address = "http://data.statmt.org/wmt20/translation-task/test.tgz"
+    seed_cache(cache, address, "wmt20tests.tgz", tgz(members))

@@ -1,0 +1,82 @@
+"""A model small enough to train in seconds, on real text."""
+
+import json
+import subprocess
+import sys
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from isomt import bitext
+from isomt.corpus.binarise import binarise_pair
+from isomt.corpus.vocabulary import train_vocabulary
+from isomt.specs import Training, Validation, VocabularySpec
+from isomt.translation.model_folder import ModelFolder
+from isomt.translation.training import train_model
+from support.text import ROOT, clean_pairs
+
+TARGETS = {"ru": 600, "de": 200}
+SIZES = {
+    "layers": 2,
+    "attention_heads": 2,
+    "embed_dim": 24,
+    "ffn_embed_dim": 48,
+    "normalize_before": True,
+}
+TRAINING = Training(
+    arch="transformer",
+    options={f"{side}_{key}": it for side in ("encoder", "decoder") for key, it in SIZES.items()},
+    dropout=0.1,
+    weight_decay=1e-4,
+    lr=0.01,
+    warmup_updates=20,
+    label_smoothing=0.1,
+    clip_norm=1,
+    batch_tokens=400,
+    update_tokens=400,
+    max_positions=256,
+    max_epochs=2,
+    max_updates=None,
+    validation=Validation(1, None, 1),
+    snapshots=[10],
+    temperature=1.0,
+    seed=1,
+    tokenizers={f"en-{target}": "13a" for target in TARGETS},
+)
+
+
+@dataclass
+class Data:
+    folder: Path
+
+    def __post_init__(self):
+        self.sentencepiece, self.dictionary = self.folder / "spm.model", self.folder / "dict.txt"
+        for target, rows in TARGETS.items():
+            bitext.write_pairs(self.folder / f"train.{target}", clean_pairs("train", target, rows))
+            bitext.write_pairs(self.folder / f"dev.{target}", clean_pairs("dev", target, 8))
+        spec = VocabularySpec(700, "bpe", 0.999, True, "identity", 9999, ["<2de>", "<2ru>"])
+        texts = [self.folder / f"train.{target}" for target in TARGETS]
+        train_vocabulary(texts, spec, "size", self.folder, self.sentencepiece, self.dictionary)
+        self.binaries = [self.binarise(target, [f"<2{target}>"], target) for target in TARGETS]
+
+    def binarise(self, target, tags, name):
+        sets = (self.folder / f"{split}.{target}" for split in ("train", "dev"))
+        binarise_pair(f"en-{target}", *sets, [], self.sentencepiece, tags, self.folder / name)
+        return self.folder / name
+
+    def train(self, store, binaries=None, job=None, **changes):
+        training, record = replace(TRAINING, **changes), store / "model.json"
+        binaries = binaries or self.binaries
+        train_model("m", binaries, self.sentencepiece, training, {}, store, record, **job or {})
+        return ModelFolder.of_record(record)
+
+    def start(self, store, *flags, **changes):
+        """The rule's script, as a process of its own."""
+        command = [
+            *(sys.executable, ROOT / "workflow/scripts/train_model.py", "--name", "m"),
+            *("--binaries", *self.binaries, "--sentencepiece", self.sentencepiece),
+            *("--training", json.dumps(asdict(replace(TRAINING, **changes))), "--lineage", "{}"),
+            *("--store", store, "--output", store / "model.json", *flags),
+        ]
+        return subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )

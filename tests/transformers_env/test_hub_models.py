@@ -1,0 +1,169 @@
+import io
+import json
+
+import numpy as np
+import pytest
+import sentencepiece
+import torch
+import transformers
+
+from isomt import bitext
+from isomt.corpus.download import download_hub_model
+from isomt.errors import IsomtError
+from isomt.specs import Direction, ModelCard
+from isomt.translation.inference import features_of
+from isomt.translation.plausibility import check_import
+from isomt.translation.translator import load_translator
+from support.text import ROOT, clean_pairs
+
+pytestmark = pytest.mark.slow
+CARD = ModelCard("theirs", "huggingface", ["folder"])
+PAIRS = clean_pairs("dev", "de", 12)
+NAMES = (["English", "en", "eng", "eng_Latn"], ["German", "de", "deu", "deu_Latn"])
+SMALL = {
+    "d_model": 16,
+    "encoder_layers": 2,
+    "decoder_layers": 3,
+    "encoder_ffn_dim": 16,
+    "decoder_ffn_dim": 16,
+}
+
+
+def german(prompt=None):
+    return Direction("en-de", None, None, prompt, *NAMES)
+
+
+def hub(name):
+    folder = ROOT / "cache" / "huggingface" / name.replace("/", "--")
+    if not folder.exists():
+        download_hub_model(name, folder)
+    return folder
+
+
+def assert_pooled(ours, layers, span=slice(None)):
+    direct = torch.stack([layer[0, span].mean(0) for layer in layers]).detach().numpy()
+    scale = np.abs(direct).max(axis=1, keepdims=True)  # T5's states reach the thousands
+    np.testing.assert_allclose(ours / scale, direct / scale, atol=1e-5)
+
+
+def compare_with_direct(folder, tokenizer, prefix, source_tags, target_tags):
+    translator = load_translator(CARD, [folder], "cpu")
+    ours, model = (
+        features_of(translator, PAIRS, german()),
+        transformers.AutoModelForSeq2SeqLM.from_pretrained(folder),
+    )
+    for row, (source, target) in enumerate(PAIRS):
+        batch = tokenizer(prefix + source, text_target=target, return_tensors="pt")
+        direct = model(**batch, output_hidden_states=True)
+        assert_pooled(ours["encoder"][row], direct.encoder_hidden_states)
+        assert_pooled(ours["decoder"][row], direct.decoder_hidden_states)
+        assert_pooled(
+            ours["encoder_content"][row], direct.encoder_hidden_states, slice(source_tags, -1)
+        )
+        assert_pooled(
+            ours["decoder_content"][row], direct.decoder_hidden_states, slice(1 + target_tags, None)
+        )
+    examples = translator.examples(PAIRS, german())
+    assert translator.loss(examples[-1:]) == pytest.approx(direct.loss.item(), rel=1e-5)
+    return translator, examples, model
+
+
+def test_t5_with_real_weights():
+    folder, prefix = hub("google-t5/t5-small"), "translate English to German: "
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    translator, examples, model = compare_with_direct(folder, tokenizer, prefix, 5, 0)
+    direct = [
+        model.generate(
+            **tokenizer(prefix + source, return_tensors="pt"), num_beams=5, max_new_tokens=200
+        )[0]
+        for source, _ in PAIRS
+    ]
+    assert translator.translate(examples, beam=5) == tokenizer.batch_decode(
+        direct, skip_special_tokens=True
+    )
+
+
+def test_t5_is_refused_for_a_script_that_it_lacks(tmp_path):
+    bitext.write_pairs(tmp_path / "dev", clean_pairs("dev", "zh", 10))
+    chinese = Direction("en-zh", None, None, None, NAMES[0], ["Chinese"])
+    with pytest.raises(IsomtError, match="tokens are unknown"):
+        check_import(
+            CARD, [hub("google-t5/t5-small")], [chinese], [tmp_path / "dev"], {}, tmp_path / "out"
+        )
+
+
+def test_a_decoder_only_model_with_real_weights():
+    folder = hub("distilbert/distilgpt2")
+    translator = load_translator(CARD, [folder], "cpu")
+    direction, pairs = (
+        german("{source_language}: {source}\n{target_language}:"),
+        [*PAIRS, ("{x}", "{y}")],
+    )
+    ours = features_of(translator, pairs, direction)
+    tokenizer, model = (
+        it.from_pretrained(folder) for it in (transformers.AutoTokenizer, transformers.AutoModel)
+    )
+    for row, (source, target) in enumerate(pairs):
+        prompt, answer = (
+            tokenizer.encode(f"English: {source}\nGerman:"),
+            tokenizer.encode(f" {target}"),
+        )
+        direct = model(torch.tensor([prompt + answer]), output_hidden_states=True)
+        assert_pooled(ours["decoder"][row], direct.hidden_states, slice(len(prompt), None))
+        assert ours["decoder_tokens"][row] == len(answer)
+    assert "encoder" not in ours
+    with pytest.raises(IsomtError, match="needs one"):
+        features_of(translator, PAIRS, german())
+
+
+def small_tokenizer(folder, family):
+    model = io.BytesIO()
+    sentences = iter([side for pair in clean_pairs("train", "de", 500) for side in pair])
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=sentences,
+        model_writer=model,
+        vocab_size=400,
+        model_type="bpe",
+        minloglevel=2,
+    )
+    (folder / "pieces").write_bytes(model.getvalue())
+    pieces, vocabulary = str(folder / "pieces"), str(folder / "pieces.json")
+    listed = sentencepiece.SentencePieceProcessor(pieces).id_to_piece(list(range(3, 400)))
+    tokens = ["<s>", "<pad>", "</s>", "<unk>", ">>fra<<", ">>deu<<", *listed]
+    (folder / "pieces.json").write_text(json.dumps({it: index for index, it in enumerate(tokens)}))
+    if family == "marian":
+        return transformers.MarianTokenizer(pieces, pieces, vocabulary)
+    if family == "m2m":
+        return transformers.M2M100Tokenizer(vocabulary, pieces, src_lang="en", tgt_lang="de")
+    return transformers.NllbTokenizer(pieces, src_lang="eng_Latn", tgt_lang="deu_Latn")
+
+
+@pytest.mark.parametrize(
+    ("family", "prefix", "target_tag"),
+    [("marian", ">>deu<< ", None), ("m2m", "", "__de__"), ("nllb", "", "deu_Latn")],
+)
+def test_small_random_models_of_the_real_classes(tmp_path, monkeypatch, family, prefix, target_tag):
+    tokenizer = small_tokenizer(tmp_path, family)
+    tokenizer.save_pretrained(tmp_path)
+    start = {"marian": tokenizer.pad_token_id}.get(family, tokenizer.eos_token_id)
+    kind = transformers.MarianConfig if family == "marian" else transformers.M2M100Config
+    config = kind(
+        vocab_size=700,
+        pad_token_id=1,
+        eos_token_id=2,
+        forced_eos_token_id=2,
+        decoder_start_token_id=start,
+        **SMALL,
+    )
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(tmp_path)
+    translator, examples, _ = compare_with_direct(
+        tmp_path, tokenizer, prefix, 1, int(bool(target_tag))
+    )
+    decoded = []
+    monkeypatch.setattr(
+        translator.tokenizer, "batch_decode", lambda ids, **_: decoded.extend(ids) or [""]
+    )
+    translator.translate(examples[:1], beam=2)
+    assert not target_tag or decoded[0][1] == tokenizer.convert_tokens_to_ids(target_tag)
+    with pytest.raises(IsomtError, match="language_names: unknown language 'xx'"):
+        translator.encode(PAIRS[0], Direction("en-xx", None, None, None, NAMES[0], ["xx"]))

@@ -1,0 +1,38 @@
+import pytest
+
+from support.project import Project
+
+LONG_MODEL = "one/ru-zh/main/bi.en-ru/seed1"
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """The tiny study, run to its end. Tests that change anything take `project`."""
+    project = Project.create(tmp_path_factory.mktemp("study") / "мой проект 1")
+    project.run()
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    return finished.copy_to(tmp_path / "moved")
+
+
+@pytest.fixture(scope="session")
+def lengthen():
+    """Gives one model a recipe that is long enough to interrupt; returns its name and record."""
+
+    def lengthen(project):
+        validation = {"every_updates": 250, "max_sentences": 8, "beam": 1}
+        project.configure(recipes__small__max_epochs=40, recipes__small__validation=validation)
+        return LONG_MODEL, project.records(LONG_MODEL)[0]
+
+    return lengthen
+
+
+@pytest.fixture(scope="session")
+def unbroken(finished, lengthen, tmp_path_factory):
+    project = finished.copy_to(tmp_path_factory.mktemp("unbroken") / "project")
+    model, record = lengthen(project)
+    project.run(record)
+    return project.outcome(model)

@@ -1,0 +1,144 @@
+import re
+import shlex
+import sys
+
+from isomt.files import read_tsv
+from support import stand_ins
+from support.project import RECIPE, TINY, Project, job_counts
+from support.server import serving
+from support.text import ROOT, as_tsv, clean_pairs, lid_176, lines
+
+
+def test_the_tutorial_in_four_other_scripts(tmp_path):
+    project, page = (
+        Project.create(tmp_path / "my folder"),
+        (ROOT / "docs/your-own-study.md").read_text(),
+    )
+    (project.folder / "config/scripts.yaml").write_text(
+        re.search(r"```yaml\n(.*?)```", page, re.S)[1]
+    )
+    commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).splitlines()
+    assert len(commands) >= 5
+    for command in commands:
+        project.call("bash", "-ec", command)
+    results = project.folder / "results/scripts"
+    signatures = {
+        it["pair"]: it["signature"]
+        for it in read_tsv(results / "provenance/signatures.tsv")
+        if it["metric"] == "bleu"
+    }
+    assert "tok:ja-mecab" in signatures["en-ja"] and "tok:char" in signatures["en-th"]
+    assert {it["bi_references_changed"] for it in read_tsv(results / "audit/vocabulary.tsv")} == {
+        "0"
+    }
+    assert sum(it["step"] == "similarity" for it in read_tsv(results / "audit/filtering.tsv")) == 4
+    assert {it["pair"] for it in read_tsv(results / "figures/figure_layers.tsv")} == {
+        "all",
+        *signatures,
+    }
+    assert "en-ta" in (results / "report.html").read_text()
+
+
+def test_many_to_many_with_temperature_chrf_and_a_test_set(tmp_path):
+    project = Project.create(tmp_path)
+    german, russian = (lines(f"multiparallel/train.{it}", 230) for it in ("de", "ru"))
+    for split, rows in {
+        "train": slice(190),
+        "dev": slice(190, 210),
+        "test": slice(210, 230),
+    }.items():
+        pairs = [(f"<b>{a}", b) for a, b in zip(german[rows], russian[rows], strict=True)]
+        (tmp_path / f"my text/{split} de-ru.tsv").write_text(as_tsv(pairs))
+    texts = {
+        pair: {
+            split: [{"tsv": f"my text/{split} {name}.tsv"}] for split in ("train", "dev", "test")
+        }
+        for pair, name in (("en-ru", "ru"), ("de-ru", "de-ru"))
+    }
+    project.configure(
+        groups={"mixed": ["en-ru", "ru-en", "de-ru"]},
+        corpora={"text": {"pairs": texts, "shards": 2}},
+        recipes__small__select_by="chrf",
+        experiments__one__temperature=1000,
+    )
+    project.run()
+    seen = (project.folder_of("one/mixed/main/multi/seed1") / "finished.json").read_text()
+    assert len(set(re.findall(r'"(?:en-ru|ru-en|de-ru)": ([1-9]\d+)', seen))) == 1
+    assert [row["pair"] for row in project.table("tables/table_one_test.tsv")][::2] == [
+        "en-ru",
+        "ru-en",
+        "de-ru",
+        "all",
+    ]
+    page = (project.results / "report.html").read_text()
+    assert f"&lt;b&gt;{german[190][:9]}" in page and f"<b>{german[190][:9]}" not in page
+
+
+def test_downloads_feed_a_study_that_then_needs_no_network(tmp_path):
+    with serving() as server:
+        server.files = {
+            "/ted.tgz": stand_ins.ted_archive(["ru", "de"]),
+            "/lid.176.ftz": lid_176().read_bytes(),
+        }
+        server.drops = [3000]
+        ted = {
+            split: [{"ted": split, "archive": f"{server.url}/ted.tgz"}]
+            for split in ("train", "dev")
+        }
+        wmt = {
+            "train": [{"mtdata": stand_ins.NEWS_COMMENTARY}, *ted["train"]],
+            "dev": [{"mtdata": stand_ins.NEWSTEST}],
+        }
+        study = TINY | {
+            "groups": {"g": ["en-ru", "en-de"]},
+            "filters": {
+                "lid": {"language_id": {"model": f"{server.url}/lid.176.ftz"}, "encoder": None}
+            },
+            "corpora": {"text": {"filter": "lid", "pairs": {"en-ru": wmt, "en-de": ted}}},
+            "recipes": {"small": RECIPE},
+        }
+        project = Project.create(tmp_path, study)
+        # Were the cache to lack a file, its request would go to this server and no further.
+        project.environment = {
+            "http_proxy": server.url,
+            "https_proxy": server.url,
+            "no_proxy": "127.0.0.1",
+        }
+        stand_ins.seed_wmt(
+            tmp_path / "cache/mtdata", clean_pairs("train", "ru", 400), clean_pairs("dev", "ru", 20)
+        )
+        project.run("download")
+        asked = len(server.requests)
+        project.run("audit")
+        assert len(server.requests) == asked == 3
+    read = {
+        (it["pair"], it["part"]): it["pairs_in"]
+        for it in project.table("audit/filtering.tsv")
+        if it["step"] == "read"
+    }
+    assert read == {
+        ("en-ru", stand_ins.NEWS_COMMENTARY): "400",
+        ("en-ru", "TED train"): "300",
+        ("en-de", "TED train"): "300",
+    }
+
+
+def test_bad_input_stops_its_job_once_with_a_plain_message(tmp_path):
+    project = Project.create(tmp_path)
+    project.edit("my text/dev ru.tsv", "\n", "\nalone\t\n")
+    output = project.run("results/tiny/corpora/text/en-ru/dev.json", status=1)
+    assert "my text/dev ru.tsv, line 2: one side is empty" in output
+    assert "Traceback" not in output and "Trying to restart" not in output
+
+
+def test_the_wheel_carries_the_workflow(tmp_path):
+    python = shlex.quote(sys.executable)
+    installed, project = tmp_path / "site", Project(tmp_path)
+    project.call("bash", "-ec", f"{python} -m build --wheel --outdir . {shlex.quote(str(ROOT))}")
+    project.call("bash", "-ec", f"{python} -m pip install --no-deps --target site isomt-*.whl")
+    (tmp_path / "empty").mkdir()
+    project = Project(tmp_path / "empty", {"PYTHONPATH": str(installed)})
+    project.call(installed / "bin/isomt", "init", ".")
+    output = project.call(installed / "bin/isomt", "run", "-n", "--configfile", "config/demo.yaml")
+    assert job_counts(output)["train_model"] == 9 and str(installed / "isomt/bundle") in output
+    assert "kept your config/demo.yaml" in project.call(installed / "bin/isomt", "init", ".")

@@ -1,0 +1,69 @@
+"""The paper's own config, planned but never run."""
+
+import re
+import shutil
+
+import pytest
+
+from support.project import Project, job_counts
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("paper"))
+    shutil.rmtree(project.folder / "cache")
+    return project
+
+
+def test_the_whole_paper_is_planned_without_data_or_envs(fresh):
+    jobs = job_counts(fresh.call("snakemake", "-n"))
+    assert (jobs["train_model"], jobs["download_mtdata"], jobs["score_shard"]) == (27, 79, 256)
+    assert not (fresh.folder / "results").exists()
+
+
+def test_a_table_needs_only_its_own_experiments(fresh):
+    table2, table3, table4 = (fresh.call("snakemake", "-n", f"table{n}") for n in (2, 3, 4))
+    assert [job_counts(it)["train_model"] for it in (table2, table3, table4)] == [18, 9, 9]
+    assert "models/ted" not in table2 and "wmt" not in table3 and "mtdata" not in table3
+    assert job_counts(table4)["download_mtdata"] == 7 and "mtdata-train" not in table4
+
+
+def test_download_prepares_data_models_and_envs(fresh):
+    jobs = job_counts(fresh.call("snakemake", "-n", "download"))
+    assert jobs == {
+        "download": 1,
+        "download_file": 5,
+        "download_mtdata": 79,
+        "index_mtdata": 1,
+        "record_packages": 5,
+    }
+
+
+def test_every_rule_has_an_env_a_log_and_its_needs(fresh):
+    text = "".join(path.read_text() for path in (fresh.folder / "workflow/rules").glob("*.smk"))
+    rules = re.split(r"^rule ", text, flags=re.M)[1:]
+    scripts = {path.stem for path in (fresh.folder / "workflow/scripts").glob("*.py")}
+    assert {rule.split(":")[0] for rule in rules} == scripts
+    for rule in rules:
+        assert all(
+            key in rule
+            for key in ("conda:", "log:", "threads:", "**request.", f"/{rule.split(':')[0]}.py")
+        )
+
+
+def test_a_faulty_config_gets_one_message(fresh):
+    (fresh.folder / "bad.yaml").write_text(
+        (fresh.folder / "study.yaml").read_text().replace("beam: 2", "beams: 2")
+    )
+    for command in (("snakemake", "-n", "--configfile"), ("isomt", "check")):
+        output = fresh.call(*command, "bad.yaml", status=2)
+        assert "experiments.one.beams: unknown key 'beams'; did you mean 'beam'?" in output
+        assert "Traceback" not in output
+
+
+def test_check_forecasts_the_paper(fresh):
+    output = fresh.call("isomt", "check")
+    assert "(27 for training)" in output and "These assume" in output
+    assert re.search(
+        r"disk +[\d,]+ GB.*\n +files +[\d,]+\n +GPU hours +[\d,.]+ for training", output
+    )

@@ -1,0 +1,86 @@
+import shutil
+from collections import Counter
+
+import pytest
+
+from support.cluster import running_cluster, why_unavailable
+from support.project import Project, job_counts, wait_until
+
+pytestmark = pytest.mark.skipif(bool(why_unavailable()), reason=why_unavailable())
+
+SITE = "cpu_partition: cpu\ngpu_partition: gpu\ngpu_type: mock\nmax_hours: 2\n"
+GPU_RULES = {"train_model": 3, "score_shard": 2, "translate": 4, "dump_features": 4}
+# The plugin's own pauses suit jobs of hours.
+BRISK = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with running_cluster(tmp_path_factory.mktemp("slurm")) as cluster:
+        yield cluster
+
+
+def rule_of(job):
+    return job["rule"].removeprefix("rule_").split("_wildcards")[0]
+
+
+def test_the_tiny_study_gives_the_same_metrics_on_slurm(cluster, finished, tmp_path):
+    project = Project.create(tmp_path / "project")
+    project.environment, scratch = cluster.environment, tmp_path / "scratch"
+    scratch.mkdir()
+    shutil.move(project.folder / "cache", scratch)
+    (project.folder / "profiles/site.yaml").write_text(f"{SITE}scratch: {scratch}")
+    assert "partitions exist and fit" in project.call("isomt", "check", "study.yaml")
+    arguments = ["results/tiny/metrics.tsv", "--profile", "profiles/slurm", *BRISK]
+    with (tmp_path / "log").open("w") as log:
+        run = project.start("snakemake", *arguments, "--configfile", "study.yaml", stdout=log)
+    wait_until(lambda: cluster.jobs() or run.poll() is not None)
+    project.configure(recipes__small__lr=0.5)  # in mid-run, so it must change nothing
+    run.wait(timeout=1200)
+    output = (tmp_path / "log").read_text()
+    assert run.returncode == 0, output[-3000:]
+    assert project.table("metrics.tsv") == finished.table("metrics.tsv")
+    assert (scratch / "results/tiny/metrics.tsv").exists()
+    jobs = cluster.jobs()
+    assert {job["state"] for job in jobs} == {"COMPLETED"}
+    on_gpu = [job for job in jobs if job["partition"] == "gpu"]
+    assert Counter(map(rule_of, on_gpu)) == GPU_RULES
+    assert [job for job in jobs if "gpu:mock:1" in job["gres"]] == on_gpu
+    assert {job["minutes"] for job in on_gpu if rule_of(job) == "train_model"} == {"2:00:00"}
+    assert "select_checkpoint" in job_counts(output).keys() - set(map(rule_of, jobs))
+    for log in project.results.glob("logs/train/**/train.log"):
+        assert log.read_text().count("validation BLEU") == 2 and "resuming" not in log.read_text()
+    assert "The config has changed since the last run: recipes.small.lr" in project.run("audit")
+
+
+def test_training_survives_scancel_and_the_death_of_the_driver(
+    cluster, project, lengthen, unbroken
+):
+    model, record = lengthen(project)
+    project.environment = cluster.environment
+    (project.folder / "profiles/site.yaml").write_text(f"{SITE}save_every_minutes: 0.01\ngpus: 2")
+    project.call("bash", "profiles/slurm/submit.sh", record, *BRISK, "--configfile", "study.yaml")
+
+    def running(test):
+        return next((job["id"] for job in cluster.jobs("RUNNING") if test(job)), None)
+
+    wait_until(project.saved_update)
+    cluster.call("scancel", running(lambda job: rule_of(job) == "train_model"))
+    log = project.results / f"logs/train/{model}/train.log"
+    wait_until(lambda: log.exists() and "interrupted at update" in log.read_text(), 30)
+    saved = project.saved_update()
+    wait_until(lambda: project.saved_update() > saved)
+    # Paused, so that it is sure to outlive its driver.
+    trainer = running(lambda job: rule_of(job) == "train_model")
+    cluster.call("scontrol", "suspend", trainer)
+    cluster.call(
+        "scancel", "--signal", "KILL", "--full", running(lambda job: job["name"] == "isomt-driver")
+    )
+    wait_until(lambda: not cluster.active())
+    assert project.outcome(model) == unbroken
+    logs = "".join(path.read_text() for path in project.folder.glob("isomt-*.log"))
+    assert f"Stopping an earlier run's SLURM jobs: {trainer}" in logs
+    drivers = sorted(
+        (int(it["id"]), it["state"]) for it in cluster.jobs() if it["name"] == "isomt-driver"
+    )
+    assert [state for _, state in drivers][1:] == ["COMPLETED", "CANCELLED"]
