@@ -68,7 +68,7 @@ def test_the_check_warns_of_each_kind_of_misfit(learn, tmp_path):
         "unknown",
         "is in the multi one",
         "tokens a sentence",
-        "try that as",
+        "try a vocabulary.multi of",
     ):
         assert warning in row["warnings"]
     same = check(tmp_path, sound, sound)

@@ -79,7 +79,8 @@ def test_moses_and_tmx_in_zip_files(cache, tmp_path):
     }
     seed(cache, "OPUS-unpc-v1.0-eng-rus", zip_of(tmp_path, sides))
     assert fetch_and_read("OPUS-unpc-v1.0-eng-rus", cache, tmp_path)[0] == TRAIN
-    unit = '<tu><tuv xml:lang="ru"><seg>Да</seg></tuv><tuv xml:lang="en"><seg>A &amp; B</seg></tuv></tu>'
+    side = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'.format
+    unit = f"<tu>{side('ru', 'Да')}{side('en', 'A &amp; B')}</tu>"
     tmx = {"airbaltic.en-ru.tmx": f"<tmx><body>{unit}</body></tmx>"}
     seed(cache, "Tilde-airbaltic-1-eng-rus", zip_of(tmp_path, tmx))
     assert fetch_and_read("Tilde-airbaltic-1-eng-rus", cache, tmp_path)[0] == [("A & B", "Да")]

@@ -118,6 +118,10 @@ def test_csv_columns_by_name(read, table):
     assert read(table, layout="csv") == [('say "yes"', "да, он")]
 
 
+def test_a_tsv_with_a_quoted_header_is_quoted_throughout(read):
+    assert read('"en"\t"ru"\n"say ""yes"""\t"да"\n') == [('say "yes"', "да")]
+
+
 def test_rows_with_more_columns_are_counted(read):
     assert read("a\tа\nb\tb\tб\nc\tв\t\n") == [("a", "а"), ("c", "в")]
     assert read.tally.dropped == {"extra_columns": 1}

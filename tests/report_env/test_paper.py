@@ -15,8 +15,11 @@ from isomt.report.scores import PAPER_RESULTS, paper_view
 from isomt.report.verdicts import judge, paper_evidence
 
 PUBLISHED = read_tsv(PAPER_RESULTS)
-NASTY = Table(r"50% of $a_b & {c} \d <e> *f* | #~^", [Column("experiment", "x_y"), Column("group", "g", "+.1f")],
-              pd.DataFrame({"experiment": [r"\input{x} | <b>"] * 50, "group": [-1.0] * 50}))  # fmt: skip
+NASTY = Table(
+    r"50% of $a_b & {c} \d <e> *f* | #~^",
+    [Column("experiment", "x_y"), Column("group", "g", "+.1f")],
+    pd.DataFrame({"experiment": [r"\input{x} | <b>"] * 50, "group": [-1.0] * 50}),
+)
 
 
 def write(folder, name):

@@ -24,14 +24,14 @@ def retrained_by(project):
     ]
 
 
-def test_a_deleted_table_or_figure_is_all_that_is_rebuilt(project):
+def test_a_deleted_table_is_all_that_is_rebuilt(project):
     table = project.results / "tables/table_one.md"
     text = table.read_text()
     table.unlink()
     assert job_counts(project.run()) == {"write_table": 1}
     assert table.read_text() == text
     (project.results / "figures/figure_gaps.png").unlink()
-    assert job_counts(project.run("-n")) == {"draw_figure": 1}
+    assert job_counts(project.run("-n")) == {"draw_figure": 1, "write_report": 1}
 
 
 def test_a_move_and_edits_to_an_env_a_command_or_a_resource_rerun_nothing(project):

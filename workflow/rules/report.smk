@@ -161,10 +161,10 @@ rule record_provenance:
 
 
 rule write_report:
-    """Figures are ancient: the page follows what they are made of, not their being redrawn."""
+    """Makes its own tables from the scores, so that rebuilding one table leaves the page alone."""
     input:
         scores=outputs.view_inputs,
-        figures=ancient([outputs.figure_files(name)[0] for name in outputs.figures]),
+        figures=[outputs.figure_files(name)[0] for name in outputs.figures],
         claims=layout.claims,
         samples=outputs.samples,
         audit=outputs.joined_files("audit/") + outputs.joined_files("provenance/"),

@@ -15,7 +15,8 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     names = sorted(valid)
     if not names:
         return f"unknown {kind} '{name}': none is defined"
-    nearest = difflib.get_close_matches(str(name), names, n=1, cutoff=0)[0]
+    lowered = {valid_name.lower(): valid_name for valid_name in names}
+    nearest = lowered[difflib.get_close_matches(str(name).lower(), lowered, n=1, cutoff=0)[0]]
     choices = f" (valid: {', '.join(names)})" if 1 < len(names) <= 20 else ""
     return f"unknown {kind} '{name}'; did you mean '{nearest}'?{choices}"
 

@@ -106,6 +106,13 @@ def file_digest(path: Path) -> str:
     return sha.hexdigest()
 
 
+def text_digest(lines: Iterable[str]) -> str:
+    sha = hashlib.sha256()
+    for line in lines:
+        sha.update(f"{line}\n".encode())
+    return sha.hexdigest()
+
+
 def digest(content: Any) -> str:
     """SHA-256 of anything that JSON can hold, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

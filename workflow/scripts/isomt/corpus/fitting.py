@@ -9,7 +9,7 @@ import numpy as np
 
 from isomt.corpus.lines import INVALID, TOO_LONG, Tally, read_lines, repair
 from isomt.corpus.sampling import priorities
-from isomt.files import digest
+from isomt.files import text_digest
 from isomt.specs import Fitting
 from isomt.store import build_once, entry
 
@@ -24,7 +24,9 @@ def fitting_text(texts: list[Path], fitting: Fitting) -> list[list[str]]:
 
 def fitted_entry(store: Path, kind: str, sentences: list[list[str]], fitting: Fitting) -> Path:
     codes = [language.code for language in fitting.languages]
-    return entry(store, kind, [digest(sentences), asdict(fitting) | {"languages": codes}])
+    return entry(
+        store, kind, [[*map(text_digest, sentences)], asdict(fitting) | {"languages": codes}]
+    )
 
 
 def fit_identifier(texts: list[Path], fitting: Fitting, store: Path, output: Path) -> None:

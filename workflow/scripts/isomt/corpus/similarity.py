@@ -1,6 +1,5 @@
 """Step 6: the cosine between the embeddings of a pair's two sides."""
 
-import hashlib
 import multiprocessing
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ import torch
 
 from isomt import bitext
 from isomt.devices import require_device
-from isomt.files import file_digest
+from isomt.files import file_digest, text_digest
 from isomt.specs import Language
 from isomt.store import build_once, entry
 
@@ -116,8 +115,7 @@ def score_shard(
             scores = [score(pairs) for pairs in _text_batches(shard)]
             np.save(file, np.concatenate([[], *scores]).astype(np.float32))
 
-    text = hashlib.sha256()  # without row numbers, which shift when a part gains a line
-    for pairs in _text_batches(shard):
-        text.update("".join(f"{source}\t{target}\n" for source, target in pairs).encode())
-    determinants = [text.hexdigest(), [*map(file_digest, encoder)], [it.code for it in languages]]
+    # Without row numbers, which shift when a part gains a line.
+    text = text_digest("\t".join(pair) for pairs in _text_batches(shard) for pair in pairs)
+    determinants = [text, [*map(file_digest, encoder)], [it.code for it in languages]]
     build_once(entry(store, "similarities", determinants), output, embed)

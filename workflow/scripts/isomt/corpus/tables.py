@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 
 from isomt.corpus.lines import MAX_LINE_BYTES, TOO_LONG
@@ -84,57 +85,73 @@ def _csv_cells(lines: Iterable[str], name: str) -> Iterator[_Cells]:
         ) from None
 
 
+def _cells(lines: Iterator[str], reading: Reading, name: str) -> Iterator[_Cells]:
+    start = list(islice(lines, 1))
+    first = start[0].split("\t") if start else []
+    # Quotes in a TSV file are text, unless its writer quoted even the header.
+    quoted = all(re.fullmatch('"[^"]*"', cell) for cell in first)
+    if reading.layout == "csv" or (quoted and _header_columns(first, reading.languages, name)):
+        return _csv_cells(chain(start, lines), name)
+    return ((number, line.split("\t")) for number, line in enumerate(chain(start, lines), 1))
+
+
 def _width(cells: list[str]) -> int:
     return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
 
 
-def table_rows(lines: Iterable[str], reading: Reading, name: str) -> Iterator[Row]:
-    rows: Iterator[_Cells]
-    if reading.layout == "csv":
-        rows = _csv_cells(lines, name)
-    else:
-        rows = ((number, line.split("\t")) for number, line in enumerate(lines, 1))
-    start = list(islice(rows, _ROWS_TO_INSPECT))
-    filled = [(number, cells) for number, cells in start if _width(cells)]
-    widths = Counter(_width(cells) for _, cells in filled if _width(cells) > 1)
-    if filled and not widths:
+@dataclass(frozen=True)
+class _Shape:
+    columns: list[int]
+    width: int
+    last_title_line: int
+    header: list[str] | None = None
+
+
+def _find_header(rows: list[_Cells], reading: Reading, name: str) -> _Shape | None:
+    # A title may stand above the header, but further down "English" is just a word.
+    for number, cells in rows[:4]:
+        where = f"{name}, line {number}"
+        chosen = [column - 1 for column in reading.columns or []]
+        named = [cell for index, cell in enumerate(cells) if index in chosen or not chosen]
+        if found := _header_columns(named, reading.languages, where):
+            return _Shape(chosen or found, _width(cells), number, cells)
+        if not chosen:
+            _refuse_header_of_other_pair(cells, reading.languages, where)
+    return None
+
+
+def _find_shape(start: list[_Cells], reading: Reading, name: str) -> _Shape:
+    several = [(number, cells) for number, cells in start if _width(cells) > 1]
+    if not several and any(_width(cells) for _, cells in start):
         raise IsomtError(
             f"{name} has one column only. Give tab-separated text as `tsv`, commas or semicolons "
             "as `csv`, and two aligned files as `files`."
         )
-    columns = [column - 1 for column in reading.columns or (1, 2)]
-    width = max([*columns, *[common - 1 for common, _ in widths.most_common(1)]]) + 1
-    header_line, header = 0, None
-    # A title may stand above the header, but further down "English" is just a word.
-    for number, cells in [row for row in filled if _width(row[1]) > 1][:4]:
-        where = f"{name}, line {number}"
-        if reading.columns:
-            found = _header_columns(
-                [c for i, c in enumerate(cells) if i in columns], reading.languages, where
-            )
-        else:
-            found = _header_columns(cells, reading.languages, where)
-            if not found:
-                _refuse_header_of_other_pair(cells, reading.languages, where)
-        if found:
-            columns = columns if reading.columns else found
-            header_line, header, width = number, cells, _width(cells)
-            break
-    if width > 2 and not (header or reading.columns):
+    if shape := _find_header(several, reading, name):
+        return shape
+    columns = reading.columns or [1, 2]
+    usual = Counter(_width(cells) for _, cells in several).most_common(1)
+    width = max(columns + [width for width, _ in usual])
+    if width > 2 and not reading.columns:
         raise IsomtError(
             f"{name} has {width} columns and no header that names its languages. Add one, or say "
             "which hold the source and the target, as in `columns: [1, 2]`."
         )
-    if not header:  # lines without a separator above the table are its title
-        header_line = next((n for n, cells in filled if len(cells) > 1), 1) - 1
-    source, target = columns
+    return _Shape([column - 1 for column in columns], width, last_title_line=0)
+
+
+def table_rows(lines: Iterable[str], reading: Reading, name: str) -> Iterator[Row]:
+    rows = _cells(iter(lines), reading, name)
+    start = list(islice(rows, _ROWS_TO_INSPECT))
+    shape = _find_shape(start, reading, name)
+    source, target = shape.columns
     for number, cells in chain(start, rows):
-        if number <= header_line or cells == header:
+        if number <= shape.last_title_line or cells == shape.header:
             yield number, "header"
         elif cells == [TOO_LONG]:
             yield number, TOO_LONG, TOO_LONG
-        elif len(cells) > width and _width(cells) > width:
+        elif len(cells) > shape.width and _width(cells) > shape.width:
             yield number, "extra_columns"
         else:
-            cells += [""] * (width - len(cells))
+            cells += [""] * (shape.width - len(cells))
             yield number, cells[source], cells[target]

@@ -10,7 +10,7 @@ import sentencepiece
 from isomt import bitext, store
 from isomt.corpus.sampling import sample_lines
 from isomt.errors import IsomtError
-from isomt.files import digest, write_text
+from isomt.files import text_digest, write_text
 from isomt.specs import VocabularySpec
 
 EOS = 2
@@ -58,7 +58,7 @@ def _explain(error: RuntimeError, setting: str, size: int) -> Exception:
 def _train_once(
     sentences: list[str], setting: str, store_folder: Path, output: Path, **options: Any
 ) -> None:
-    folder = store.entry(store_folder, "vocabularies", [digest(sentences), options])
+    folder = store.entry(store_folder, "vocabularies", [text_digest(sentences), options])
     try:
         store.build_once(folder, output, lambda path: _train(sentences, path, **options))
     except RuntimeError as error:

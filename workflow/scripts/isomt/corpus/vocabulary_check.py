@@ -42,7 +42,18 @@ def _describe(processor: Any, rows: list[bitext.Pair], name: str, max_positions:
     }
 
 
-def _warnings(row: Json, suggested_size: int) -> Iterator[str]:
+def _advice(bi_models: list[Any], multi_model: Any, multi_is_coarser: bool) -> str:
+    """A size at which the multi vocabulary should split text as the bi ones do."""
+    wanted, held = set().union(*map(_pieces, bi_models)), _pieces(multi_model)
+    missing = wanted - held
+    change = len(wanted) - len(held) if multi_is_coarser else len(missing)
+    advice = f"try a vocabulary.multi of {len(multi_model) + change}"
+    if sum(len(piece) == 1 for piece in missing) > len(missing) / 2:
+        advice += ", or a higher character_coverage, as most missing pieces are characters"
+    return advice
+
+
+def _warnings(row: Json, advice: str) -> Iterator[str]:
     for system in ("bi", "multi"):
         if changed := row[f"{system}_references_changed"]:
             yield (
@@ -53,9 +64,6 @@ def _warnings(row: Json, suggested_size: int) -> Iterator[str]:
             yield f"{share:.2%} of {system}'s tokens are unknown; use byte_fallback: true"
         if (share := row[f"{system}_byte_share"]) > _MOST_BYTE_TOKENS:
             yield f"{share:.0%} of {system}'s tokens are bytes; raise character_coverage"
-    advice = (
-        f"the bi vocabularies together hold {suggested_size} pieces: try that as vocabulary.multi"
-    )
     if row["overlap"] < LEAST_OVERLAP:
         yield f"only {row['overlap']:.0%} of the bi vocabulary is in the multi one; {advice}"
     if abs(row["token_ratio"] - 1) > SIMILAR_TOKEN_COUNTS:
@@ -73,8 +81,6 @@ def check_vocabulary(
 ) -> None:
     """Stop at a sentence that the model could not take, and warn of what would blur a result."""
     multi_model, bi_models = load(multi), [load(path) for path in bi]
-    reserved = len(multi_model) - len(_pieces(multi_model))
-    suggested_size = len(set().union(*map(_pieces, bi_models))) + reserved
     table = []
     for pair, bi_model, path in zip(pairs, bi_models, evaluation_sets, strict=True):
         rows = list(bitext.read_pairs(path))
@@ -87,10 +93,9 @@ def check_vocabulary(
             described = _describe(model, rows, name, max_positions)
             row |= {f"{system}_{key}": value for key, value in described.items()}
         row["token_ratio"] = row["multi_target_tokens"] / row["bi_target_tokens"]
-        warnings = list(_warnings(row, suggested_size))
+        coarser = row["token_ratio"] < 1 - SIMILAR_TOKEN_COUNTS and row["overlap"] >= LEAST_OVERLAP
+        warnings = list(_warnings(row, _advice(bi_models, multi_model, coarser)))
         for warning in warnings:
             say(f"Warning: {name}: {warning}.")
-        table.append(
-            row | {"suggested_multi_size": suggested_size, "warnings": ". ".join(warnings)}
-        )
+        table.append(row | {"warnings": ". ".join(warnings)})
     write_tsv(output, list(table[0]), table)

@@ -13,7 +13,7 @@ from isomt.errors import IsomtError
 
 FEWEST_POINTS = 4
 ID_THRESHOLD = 0.05
-_VALUES_A_BLOCK = 1 << 22
+_VALUES_A_BLOCK = 1 << 19
 
 
 def isoscore(points: ArrayLike, debias: bool = False) -> float:
@@ -89,25 +89,26 @@ class Spread:
     @classmethod
     def of_blocks(cls, blocks: Callable[[], Iterator[np.ndarray]]) -> "Spread":
         """Two passes, since sums of raw squares would lose all precision to a large mean."""
-        n, reach, origin, total = 0, 0.0, None, np.zeros(1)
+        n, magnitude, varies, first, total = 0, 0.0, False, None, np.zeros(1)
         for block in blocks():
-            origin = block[0].astype(np.float64) if origin is None else origin
-            with np.errstate(invalid="ignore"):
-                offsets = block - origin
-            extent = np.maximum(offsets.max(), -offsets.min())
+            extent = np.maximum(float(block.max()), -float(block.min()))
             if not np.isfinite(extent):
-                row, column = np.argwhere(~np.isfinite(block) | ~np.isfinite(offsets))[0]
+                row, column = np.argwhere(~np.isfinite(block))[0]
                 kind = "NaN" if np.isnan(block[row, column]) else "infinity"
                 raise IsomtError(
                     f"The points hold {kind}, first in row {n + row}, column {column}."
                 )
-            n, reach, total = n + len(block), max(reach, float(extent)), total + offsets.sum(axis=0)
-        if origin is None or reach == 0:
+            first = block[0] if first is None else first
+            varies = varies or bool((block[-1] != first).any() or (block != first).any())
+            n, magnitude = n + len(block), max(magnitude, extent)
+            total = total + block.sum(axis=0, dtype=np.float64)
+        if not varies:
             raise IsomtError("The points are constant: all rows are equal, so nothing varies.")
-        mean, scatter, fourth_powers = origin + total / n, np.zeros((len(origin),) * 2), 0.0
+        mean, scatter, fourth_powers = total / n, np.zeros((len(total),) * 2), 0.0
         for block in blocks():
             centred = block - mean
-            centred /= reach  # fourth powers would overflow at extreme scales
+            if not 1e-30 < magnitude < 1e30:  # fourth powers would leave float64's range
+                centred /= magnitude
             scatter += centred.T @ centred
             fourth_powers += float(np.square(np.einsum("ij,ij->i", centred, centred)).sum())
         return cls(n, scatter, fourth_powers)

@@ -18,7 +18,7 @@ matplotlib.use("agg")
 sns.set_theme("paper", "whitegrid", rc={"pdf.fonttype": 42, "axes.titlesize": 9})
 
 COLOURS = sns.color_palette("colorblind")
-_MARKERS = "osD^vP<>Xh"
+_MARKERS = "osD^vP<>ph"
 _DASHES = ("", (4, 1.5), (1, 1.2), (4, 1.2, 1, 1.2))
 _MOST_MARKERS = 12
 
@@ -37,7 +37,7 @@ class Drawing:
 def titled(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """Add `panel`, the title of each row's panel. A long one takes two lines."""
     titles = [", ".join(row) for row in frame[list(keys)].astype(str).to_numpy()]
-    return frame.assign(panel=[it if len(it) < 38 else it.replace(", ", ",\n", 1) for it in titles])
+    return frame.assign(panel=[it if len(it) < 32 else it.replace(", ", ",\n", 1) for it in titles])
 
 
 def _columns(panels: int, wanted: int | None) -> int:
@@ -66,7 +66,7 @@ def lines(
     series = (data[colour] + " " + dashes_of).str.strip()
     names = [name for name in data[colour].unique() if name != POOLED]
     looks = dict(zip(names, zip(cycle(COLOURS), cycle(_MARKERS)), strict=False))
-    looks[POOLED] = ((0, 0, 0), "*")
+    looks[POOLED] = ((0, 0, 0), "X")
     patterns = dict(zip(sorted(set(dashes_of), reverse=True), cycle(_DASHES)))
     parts = dict(zip(series, zip(data[colour], dashes_of, strict=True), strict=True))
     rank = {name: index for index, name in enumerate(looks)}

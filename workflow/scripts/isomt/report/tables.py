@@ -1,6 +1,7 @@
 """One function a kind of table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,9 @@ _HEADERS = {
     "chrf": "chrF",
     "isoscore": "iso",
     "id": "ID",
-    DEBIASED: "debiased",
-    "isoscore_matched": "matched iso",
-    "id_matched": "matched ID",
+    DEBIASED: "deb",
+    "isoscore_matched": "iso@N",
+    "id_matched": "ID@N",
 }
 _EXPLANATIONS = {
     DEBIASED: "pooled",
@@ -94,6 +95,15 @@ def scores_table(view: View, inputs: list[Path]) -> Table:
         caption += " Means over seeds."
     columns = [*_labels("experiment", "group", "pair", "system"), *shown]
     return Table(caption, columns, pd.DataFrame(rows), bold)
+
+
+def estimators_table(view: View, inputs: list[Path]) -> Table:
+    metrics = ["isoscore", "isoscore_matched", DEBIASED, "id", "id_matched"]
+    caption = (
+        "IsoScore and ID of the last layer: as the paper computes them, at a matched number of "
+        f"sentences (@N, the smallest evaluation set's), and debiased (deb). {evaluated_on(view)}"
+    )
+    return replace(scores_table(replace(view, metrics=metrics), inputs), caption=caption)
 
 
 def sizes_table(view: View, inputs: list[Path]) -> Table:
@@ -247,6 +257,7 @@ def models_table(view: View, inputs: list[Path]) -> Table:
 KINDS: dict[str, Callable[[View, list[Path]], Table]] = {
     "scores": scores_table,
     "sizes": sizes_table,
+    "estimators": estimators_table,
     "intervals": intervals_table,
     "explanation": explanation_table,
     "controls": controls_table,

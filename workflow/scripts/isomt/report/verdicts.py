@@ -103,13 +103,13 @@ def _vocabulary_rows(overview: Overview, inputs: list[Path]) -> Iterator[Json]:
                 margins_of(in_view(audits, replace(scope, roles={}))) if audits else pd.Series()
             )
             holding = int((margins >= 0).sum())
-            # These claims are about every cell, so one exception contradicts them.
+            # These claims are about every cell, so the worst one is the effect, and decides.
             word = "supported" if holding == len(margins) else "contradicted"
             yield {
                 **{"claim": name, "section": "3.3", "text": text, "scope": scope.name},
                 **{"cells_holding": holding, "cells": len(margins)},
                 **(
-                    {"effect": margins.mean(), "verdict": word}
+                    {"effect": margins.min(), "verdict": word}
                     if len(margins)
                     else {"verdict": NOT_TESTED}
                 ),

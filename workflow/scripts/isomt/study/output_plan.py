@@ -29,8 +29,9 @@ _READS = {
     "illustration": (),
 }
 _PAPER_KINDS = ("spectrum", "gaps", "separation", "layers")
-_FURTHER_TABLES = ("intervals", "explanation", "controls", "models")
-_FURTHER_FIGURES = ("sample_size", "thresholds", "learning", "trajectory", *_FURTHER_TABLES[1:])
+_TABLE_AND_FIGURE = ("explanation", "controls", "models")
+_FURTHER_TABLES = ("estimators", "intervals", *_TABLE_AND_FIGURE)
+_FURTHER_FIGURES = ("sample_size", "thresholds", "learning", "trajectory", *_TABLE_AND_FIGURE)
 
 Evaluation = tuple[Model, str, str]
 

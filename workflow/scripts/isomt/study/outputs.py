@@ -6,7 +6,9 @@ from pydantic import Field
 
 from isomt.study.section import Distinct, Name, Section
 
-TableKind = Literal["scores", "sizes", "intervals", "explanation", "controls", "models"]
+TableKind = Literal[
+    "scores", "sizes", "estimators", "intervals", "explanation", "controls", "models"
+]
 FigureKind = Literal[
     "illustration",
     "spectrum",

@@ -95,6 +95,9 @@ class TrainingData:
     def rows_by_pair(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self._pair_of(rows), minlength=len(self._pair_ends))
 
+    def tokens(self, rows: np.ndarray) -> int:
+        return int(self._target.sizes[rows].sum())
+
     def _batch(self, rows: np.ndarray) -> list[np.ndarray]:
         rows = rows[np.random.RandomState(self._training.seed).permutation(len(rows))]
         for side in (self._target, self._source):

@@ -57,7 +57,8 @@ class Progress:
     epoch: int = 1
     steps_in_epoch: int = 0  # more than its updates where fp16 overflowed
     validation_due: bool = False
-    recent_losses: list[float] = field(default_factory=list)
+    recent_loss: float = 0.0  # summed over `recent_tokens`
+    recent_tokens: int = 0
     history: list[Json] = field(default_factory=list)
     training_seconds: float = 0.0
 
@@ -176,15 +177,15 @@ class TrainingLoop:
         batches = self._steps[progress.steps_in_epoch]
         log = self._update(batches)
         progress.steps_in_epoch += 1
-        seen = progress.sentences_seen + self.data.rows_by_pair(np.concatenate(batches))
-        progress.sentences_seen = seen.tolist()
+        rows = np.concatenate(batches)
+        progress.sentences_seen = (progress.sentences_seen + self.data.rows_by_pair(rows)).tolist()
         progress.training_seconds += time.monotonic() - started
         schedule = self.training.validation
         epoch_ended = progress.steps_in_epoch == len(self._steps)
         due = epoch_ended and _divides(schedule.every_epochs, progress.epoch)
         if log is not None:
             progress.updates += 1
-            self._record_loss(float(log["nll_loss"]) * math.log(2))
+            self._record_loss(float(log["nll_loss"]) * math.log(2), self.data.tokens(rows))
             due = due or _divides(schedule.every_updates, progress.updates)
             if progress.updates in self.training.snapshots:
                 self._save_weights()
@@ -214,13 +215,14 @@ class TrainingLoop:
         values = (self.progress.updates, self.progress.epoch, pair, metric, value)
         return dict(zip(HISTORY_COLUMNS, values, strict=True))
 
-    def _record_loss(self, loss: float) -> None:
+    def _record_loss(self, loss: float, tokens: int) -> None:
         progress = self.progress
-        progress.recent_losses.append(loss)
+        progress.recent_loss += loss * tokens
+        progress.recent_tokens += tokens
         if progress.updates % _LOG_EVERY_UPDATES == 0:
-            mean = float(np.mean(progress.recent_losses))
+            mean = progress.recent_loss / progress.recent_tokens
             progress.history.append(self._row(POOLED, "train_loss", mean))
-            progress.recent_losses = []
+            progress.recent_loss, progress.recent_tokens = 0.0, 0
             if time.monotonic() - self._reported_at > _REPORT_EVERY_SECONDS:
                 self._say(f"epoch {progress.epoch}, update {progress.updates}, loss {mean:.2f}")
                 self._reported_at = time.monotonic()

@@ -52,9 +52,8 @@ def _train_as(rank: int, run: Run, meeting_place: str) -> None:
         TrainingLoop(run, rank, stop_requested).run_to_end()
     except Interrupted:
         sys.exit(128 + signal.SIGTERM)
-    finally:
-        if run.processes > 1:
-            torch.distributed.destroy_process_group()
+    if run.processes > 1:  # not after a failure, when the others may never answer
+        torch.distributed.destroy_process_group()
 
 
 def train(run: Run) -> None:

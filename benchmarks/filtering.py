@@ -1,0 +1,85 @@
+"""Pairs a CPU second, ours beside OpusFilter's, with the same text, rules and models.
+
+    make test-envs
+    OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1 PYTHONPATH=workflow/scripts:tests \
+        cache/envs/by-name/embed/bin/python benchmarks/filtering.py
+"""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from laserembeddings.encoder import Encoder
+from opusfilter.embeddings import SentenceEmbeddingFilter
+
+from isomt import bitext
+from isomt.corpus.fit_encoder import fit_encoder
+from isomt.corpus.similarity import LASER_FILES, laser_scorer
+from isomt.corpus.vocabulary import train_length_model
+from isomt.specs import Fitting, Language
+from opusfilter_peer import run_pipeline, use_encoder, write_sides
+from support.filtering import paper_rules, run_filters
+from support.text import CORPORA, EN, RU, ZH, lid_176
+from synthetic_text import synthetic_pairs
+
+PAIRS, PAIRS_TO_EMBED = 100_000, 400
+LASER_SHAPE = {"embed_dim": 320, "hidden_size": 512, "num_layers": 5}
+
+
+def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    """CPU seconds of this process and its children."""
+    before = sum(os.times()[:4])
+    return work(), sum(os.times()[:4]) - before
+
+
+def show(name: str, pairs: int, theirs: float, ours: float, agreement: str) -> None:
+    rates = f"OpusFilter {pairs / theirs:,.1f}\tisomt {pairs / ours:,.1f}"
+    print(f"{name}\t{rates}\t{theirs / ours:.2f} times\t{agreement}", flush=True)
+
+
+def steps_1_to_5(folder: Path, language: Language) -> None:
+    pairs = list(synthetic_pairs(language.code, PAIRS))
+    bitext.write_pairs(folder / "sample", pairs[:10_000])
+    train_length_model([folder / "sample"], 16_000, folder, folder / "length.model")
+    rules, models = paper_rules(EN, language), (folder / "length.model", lid_176())
+    write_sides(folder / "peer", pairs)
+    theirs, their_time = timed(lambda: run_pipeline(folder / "peer", rules, *models, None))
+    # Ours also pays for compression, splitting, merging and the audit.
+    ours, our_time = timed(lambda: run_filters(folder, [pairs], rules, models).kept)
+    characters = np.mean([len(source) for source, _ in pairs])
+    agreement = f"same {len(ours):,} kept: {ours == theirs}; {characters:.0f} characters a source"
+    show(f"steps 1-5, en-{language.code}", PAIRS, their_time, our_time, agreement)
+
+
+def step_6(folder: Path) -> None:
+    """Speed does not depend on the weights, so these are random."""
+    texts = [CORPORA / f"multiparallel/train.{it}.xz" for it in ("en", "ru")]
+    fit_encoder(texts, Fitting([EN, RU], 8, 0, 5000, 6000), folder, folder / "encoder")
+    files = [folder / "encoder" / name for name in LASER_FILES]
+    state = torch.load(files[2])
+    shape = state["params"] | LASER_SHAPE
+    torch.save(state | {"params": shape, "model": Encoder(**shape).state_dict()}, files[2])
+    pairs = list(dict.fromkeys(synthetic_pairs("ru", 2 * PAIRS_TO_EMBED)))[:PAIRS_TO_EMBED]
+
+    def peer() -> list[list[float]]:
+        use_encoder(folder / "encoder")
+        return list(SentenceEmbeddingFilter(languages=["en", "ru"]).score(pairs))
+
+    def own() -> np.ndarray:
+        with laser_scorer(files, [EN, RU], "cpu", 1) as score:
+            return score(pairs)
+
+    (ours, our_time), (theirs, their_time) = timed(own), timed(peer)
+    agreement = f"largest difference {np.abs(np.ravel(theirs) - ours).max():.0e}"
+    show("step 6, LASER's size", len(pairs), their_time, our_time, agreement)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        for target in (RU, ZH):
+            steps_1_to_5(Path(name), target)
+        step_6(Path(name))

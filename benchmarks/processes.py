@@ -1,0 +1,30 @@
+"""Running a command, and what it cost."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_gigabytes: float  # of the largest single process
+    output: str
+
+
+def run(*command: object, **options: Any) -> Cost:
+    started = time.monotonic()
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
+        _, status, usage = os.wait4(process.pid, 0)
+        log.seek(0)
+        output = log.read()
+    if status:
+        sys.exit(output[-3000:])
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Cost(time.monotonic() - started, cpu_seconds, usage.ru_maxrss * 1024 / 1e9, output)

@@ -1,0 +1,65 @@
+"""IsoScore with ID beside the reference packages, and the memory of `isomt measure`.
+
+make test-envs
+OMP_NUM_THREADS=1 PYTHONPATH=workflow/scripts \
+        cache/envs/by-name/peers/bin/python benchmarks/scores.py
+"""
+
+import tempfile
+import timeit
+from pathlib import Path
+
+import numpy as np
+
+from isomt import intrinsic_dimension, isoscore
+from isomt.geometry.scores import Spread
+from processes import run
+
+DIM = 512
+
+
+def cloud(n: int, seed: int) -> np.ndarray:
+    noise = np.random.default_rng(seed).standard_normal((n, DIM), np.float32)
+    return noise * np.arange(1, DIM + 1, dtype=np.float32) ** -0.3
+
+
+def memory() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "points.npy")
+        with path.open("wb") as file:
+            header = {"descr": "<f4", "fortran_order": False, "shape": (2_000_000, DIM)}
+            np.lib.format.write_array_header_1_0(file, header)
+            for seed in range(400):
+                cloud(5000, seed).tofile(file)
+        cost = run(".venv/bin/isomt", "measure", path, "--json")
+    print(f"2M x {DIM}\t{cost.seconds:.0f} s\t{cost.peak_gigabytes:.2f} GB\t{cost.output}", end="")
+
+
+def speed() -> None:
+    # Imported late: a child's peak memory starts from its parent's.
+    from IsoScore.IsoScore import IsoScore
+    from skdim.id import lPCA
+
+    points = cloud(3000, 0).astype(np.float64)
+
+    def both_at_once() -> tuple[float, float]:
+        spread = Spread.of(points)  # as the workflow and `isomt measure` do
+        return spread.isoscore(), spread.intrinsic_dimension()
+
+    contenders = {
+        "the packages": lambda: (
+            float(IsoScore(points)),
+            lPCA(ver="FO").fit(points).dimension_ / DIM,
+        ),
+        "isomt": both_at_once,
+        "isomt, two calls": lambda: (isoscore(points), intrinsic_dimension(points)),
+    }
+    best = {name: min(timeit.repeat(it, number=1, repeat=15)) for name, it in contenders.items()}
+    for name, seconds in best.items():
+        ratio, scores = best["the packages"] / seconds, contenders[name]()
+        print(f"3,000 x {DIM}\t{name}\t{1e3 * seconds:.0f} ms\t{ratio:.1f} times\t{scores}")
+
+
+if __name__ == "__main__":
+    memory()
+    speed()

@@ -1,0 +1,36 @@
+"""Any amount of bitext from the bundled corpus, varied enough that no cache is flattered."""
+
+import lzma
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+UNSEEN_WORDS = 0.06
+_REPEATED_PAIRS = 0.05
+
+
+def _with_new_words(sentence: str, chance: random.Random) -> str:
+    words = sentence.split(" ")
+    for index, word in enumerate(words):
+        if chance.random() < UNSEEN_WORDS:
+            words[index] = word + "".join(
+                chance.choices(word + sentence[:20].replace(" ", ""), k=4)
+            )
+    return " ".join(words)
+
+
+def synthetic_pairs(target: str, count: int) -> Iterator[tuple[str, str]]:
+    """Each joins two or three real pairs, noise included, which gives WMT's sentence length."""
+    paths = (ROOT / f"resources/corpora/bitext/train.en-{target}.{it}.xz" for it in ("en", target))
+    sides = (lzma.decompress(path.read_bytes()).decode().split("\n")[:-1] for path in paths)
+    real, chance = list(zip(*sides, strict=True)), random.Random(0)
+    pair = real[0]
+    for _ in range(count):
+        if chance.random() > _REPEATED_PAIRS:
+            sources, targets = zip(*chance.choices(real, k=chance.choice((2, 2, 3))), strict=True)
+            pair = (
+                _with_new_words(" ".join(sources), chance),
+                _with_new_words(" ".join(targets), chance),
+            )
+        yield pair
