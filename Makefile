@@ -10,6 +10,7 @@ SNAKEFILES := Snakefile workflow/rules tools/envs.smk
 
 # Each folder of unit tests runs in the env that its code runs in.
 SUITES := fairseq embed corpus report transformers download peers driver
+QUICK_SUITES := $(filter-out embed transformers,$(SUITES))
 PYTEST_ARGS ?=
 
 .PHONY: setup demo test test-quick test-envs test-workflow lint format reference $(SUITES:%=test-%)
@@ -42,7 +43,7 @@ test: test-envs
 	@$(MAKE) --no-print-directory test-workflow
 
 test-quick: test-envs
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint $(SUITES:%=test-%) PYTEST_ARGS='-m "not slow"'
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint $(QUICK_SUITES:%=test-%) PYTEST_ARGS='-m "not slow"'
 
 $(filter-out test-driver,$(SUITES:%=test-%)): test-%:
 	OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1 $(ENVS)/$*/bin/python -m pytest -q tests/$*_env $(PYTEST_ARGS)

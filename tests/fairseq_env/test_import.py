@@ -5,9 +5,12 @@ import random
 import shutil
 import subprocess
 import sys
+from dataclasses import asdict
 
 import pytest
 import torch
+from fairseq.models.transformer import TransformerConfig
+from omegaconf import OmegaConf
 
 from isomt import bitext
 from isomt.errors import IsomtError
@@ -83,6 +86,26 @@ def stock(request, data, tmp_path_factory):
     directions = [Direction(f"en-{target}", *tags(f"__{target}__")) for target in ("ru", "de")]
     files = [folder / "checkpoint_last.pt", data.sentencepiece, data.dictionary]
     return files, directions, float(json.loads(line[line.index("{") :])["valid_nll_loss"])
+
+
+@pytest.mark.parametrize("as_nodes", [False, True])
+def test_settings_as_hydra_stores_them(data, trained, tmp_path, as_nodes):
+    ours = trained.weights(trained.finished["updates"])
+    state = checkpoints.load(ours)
+    model = json.loads(
+        json.dumps(asdict(TransformerConfig.from_namespace(state["args"])), default=str)
+    )
+    settings = {"model": model | {"_name": "transformer"}}
+    state |= {"args": None, "cfg": OmegaConf.create(settings) if as_nodes else settings}
+    torch.save(state, tmp_path / "hydra.pt")
+    losses = []
+    for path in (ours, tmp_path / "hydra.pt"):
+        files = [path, data.sentencepiece, data.dictionary]
+        translator = load_translator(ModelCard("m", "fairseq", ROLES), files, "cpu")
+        losses.append(
+            translator.loss(translator.examples(clean_pairs("dev", "ru", 8), Direction("en-ru")))
+        )
+    assert losses[0] == losses[1]
 
 
 def check(tmp_path, files, directions, tags=TAGS):

@@ -24,7 +24,8 @@ def lengthen():
 
     def lengthen(project):
         validation = {"every_updates": 250, "max_sentences": 8, "beam": 1}
-        project.configure(recipes__small__max_epochs=40, recipes__small__validation=validation)
+        changes = {"max_epochs": 25, "update_tokens": 1200, "validation": validation}
+        project.configure(**{f"recipes__small__{key}": it for key, it in changes.items()})
         return LONG_MODEL, project.records(LONG_MODEL)[0]
 
     return lengthen

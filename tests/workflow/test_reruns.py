@@ -62,7 +62,7 @@ def test_a_new_seed_group_test_set_or_criterion_trains_only_new_models(project):
     before = project.stored_models()
     tests = {
         f"corpora__text__pairs__en-{it}__test": [{"tsv": f"my text/test {it}.tsv"}]
-        for it in ("ru", "zh")
+        for it in ("ru", "zh", "de")
     }
     project.configure(
         seeds=[1, 2],
@@ -92,6 +92,8 @@ def test_changed_data_retrains_exactly_its_models(project):
 def test_a_changed_recipe_retrains_exactly_its_models(project):
     project.configure(recipes__small__vocabulary__multi=880)
     assert retrained_by(project) == ([("multi", "will be ")], ["multi"])
+    project.configure(recipes__small__lr=0.02)
+    assert retrained_by(project)[1] == list(SYSTEMS)
 
 
 def test_a_new_start_takes_over_from_a_killed_snakemake(project, lengthen, unbroken):

@@ -78,6 +78,8 @@ def test_training_survives_scancel_and_the_death_of_the_driver(
     )
     wait_until(lambda: not cluster.active())
     assert project.outcome(model) == unbroken
+    trainers = [job for job in cluster.jobs() if rule_of(job) == "train_model"]
+    assert [job["gres"].endswith("gpu:mock:2") for job in trainers] == [True] * 3
     logs = "".join(path.read_text() for path in project.folder.glob("isomt-*.log"))
     assert f"Stopping an earlier run's SLURM jobs: {trainer}" in logs
     drivers = sorted(

@@ -64,7 +64,7 @@ rule index_mtdata:
 
 rule download_mtdata:
     input:
-        index=ancient(layout.mtdata_index),
+        index=layout.mtdata_index,
     output:
         layout.mtdata_receipt,
     log:

@@ -34,7 +34,7 @@ rule translate:
         files=lambda w: models.files(models[w.model]),
         watched=lambda w: models.watched_files(models[w.model]),
         evaluation=lambda w: data.evaluation_sets([w.pair], w.dev, w.split),
-        check=ancient(lambda w: models.check_before_use(models[w.model], w.dev, w.split)),
+        check=lambda w: models.check_before_use(models[w.model], w.dev, w.split),
     output:
         layout.translations,
     log:
@@ -93,7 +93,7 @@ rule dump_features:
         evaluation=lambda w: data.evaluation_sets(
             [w.direction.removesuffix(SECOND_TAG)], w.dev, w.split
         ),
-        check=ancient(lambda w: models.check_before_use(models[w.model], w.dev, w.split)),
+        check=lambda w: models.check_before_use(models[w.model], w.dev, w.split),
     output:
         layout.features,
     log:

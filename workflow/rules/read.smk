@@ -27,7 +27,7 @@ rule read_part:
 rule read_mtdata_part:
     input:
         receipt=lambda w: corpora.part_inputs(corpora.part(w.corpus, w.pair, w.part)),
-        index=ancient(layout.mtdata_index),
+        index=layout.mtdata_index,
     output:
         pairs=layout.part,
         record=layout.part_record,

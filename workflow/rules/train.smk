@@ -25,7 +25,7 @@ rule train_model:
         binaries=lambda w: models.binaries(models[w.model]),
         sentencepiece=lambda w: models.sentencepiece(models[w.model]),
         matched_to=lambda w: models.trained_first(models[w.model]),
-        checks=ancient(lambda w: models.checks_before_training(models[w.model])),
+        checks=lambda w: models.checks_before_training(models[w.model]),
     output:
         layout.model_record,
     log:
