@@ -9,7 +9,6 @@ from isomt.errors import exit_on_error
 from isomt.job import SHELL_PREFIX
 from isomt.launch.retries import install_retry_policy
 from isomt.launch.session import Session
-from isomt.study.corpus_plan import folder_contents
 from isomt.study.data_plan import target_tags
 from isomt.study.layout import fill
 from isomt.study.model_plan import SECOND_TAG, training_of
@@ -23,7 +22,7 @@ with exit_on_error():
         is_job=not workflow.is_main_process,
     )
 
-plan, request = session.plan, session.resources
+plan, request, stamps = session.plan, session.resources, session.plan.stamps
 study, layout = plan.study, plan.layout
 corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outputs
 

@@ -3,7 +3,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - pytorch=2.5.*=cuda*
+  - pytorch=*=cuda* # below 2.6, transformers loads only safetensors
   - protobuf
   - sacremoses
   - sentencepiece=0.2

@@ -11,6 +11,7 @@ gpus: 1 # the most for one training job, all on one node
 
 # The site's ceilings. Training resumes by itself after each time limit.
 max_hours: 24
+driver_hours: null # for Snakemake's own job, on cpu_partition: as long as the site allows
 max_memory_gb: 128
 max_queued_jobs: 100
 

@@ -86,6 +86,14 @@ def test_moses_and_tmx_in_zip_files(cache, tmp_path):
     assert fetch_and_read("Tilde-airbaltic-1-eng-rus", cache, tmp_path)[0] == [("A & B", "Да")]
 
 
+def test_a_dataset_of_many_tables(cache, tmp_path):
+    dataset = "Statmt-yandex-wmt22-eng-rus"
+    entry = mtdata_source._look_up(dataset, cache)[0]
+    members = {name: as_tsv([TRAIN[index]]) for index, name in enumerate(entry.in_paths)}
+    seed(cache, dataset, zip_of(tmp_path, members))
+    assert fetch_and_read(dataset, cache, tmp_path)[0] == TRAIN[:10]
+
+
 def test_through_a_server(cache, tmp_path, monkeypatch):
     wikimatrix, crawl = "Facebook-wikimatrix-1-eng-rus", "Statmt-commoncrawl_wmt13-1-rus-eng"
     with serving() as server:

@@ -5,6 +5,7 @@ import pytest
 from isomt.errors import IsomtError
 from isomt.files import atomic
 from isomt.launch.check import partition_faults
+from isomt.launch.recovery import Presence
 from isomt.launch.resources import Resources
 from isomt.launch.retries import RetryPolicy
 from isomt.launch.scratch import link_to_scratch
@@ -50,6 +51,7 @@ def test_gpus_are_requested_whatever_the_device():
     site = Site(gpu_type="a100", gpu_partition="gpu", account="lab")
     on_cpu, on_gpu = (Resources(site, it).gpu(1, 1, lambda _: 4) for it in ("cpu", "cuda"))
     assert on_cpu["gres"](None) == on_gpu["gres"](None) == "gpu:a100:4"
+    assert on_gpu["mem_mb"](None, [], 1) == 4000
     assert (on_cpu["processes"](None), on_gpu["processes"](None)) == (1, 4)
     assert (on_cpu["precision"], on_gpu["precision"], on_gpu["slurm_account"]) == (
         "fp32",
@@ -84,6 +86,21 @@ def test_scratch_takes_results_and_caches_but_hides_nothing(tmp_path, monkeypatc
     (tmp_path / "results/old/metrics.tsv").touch()
     with pytest.raises(IsomtError, match="Move what you want to keep"):
         link_to_scratch(site, "old")
+
+
+def test_a_stale_lock_is_cleared_beside_another_live_study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    other = Presence("other")
+    other.take_over(tmp_path, on_cluster=True)
+    locks = tmp_path / ".snakemake/locks"
+    locks.mkdir()
+    for number, study in enumerate(("dead", "other")):
+        (locks / f"{number}.input.lock").write_text("text.tsv\n")
+        (locks / f"{number}.output.lock").write_text(f"results/{study}/metrics.tsv\n")
+    successor, _ = Presence("dead"), Presence("other")
+    assert sorted(path.name for path in locks.iterdir()) == ["1.input.lock", "1.output.lock"]
+    with pytest.raises(IsomtError, match="'other' is running on SLURM"):
+        successor.take_over(tmp_path, on_cluster=True)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -90,17 +90,18 @@ def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_pa
 
 
 @pytest.mark.slow
-def test_fp16_trains_and_resumes(data, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("first", "then"), [("fp16", "fp16"), ("fp16", "fp32"), ("fp32", "fp16")])
+def test_training_resumes_in_either_precision(data, tmp_path, monkeypatch, first, then):
     """On the CPU, with stand-ins for the two CUDA calls that fairseq's fp16 optimiser makes."""
     monkeypatch.setattr(torch.cuda, "current_device", lambda: None)
     monkeypatch.setattr(torch.Tensor, "cuda", lambda tensor: tensor)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(TrainingLoop, "_save_weights", lambda _: signal.raise_signal(signal.SIGTERM))
-        data.train(tmp_path, job={"precision": "fp16"}, max_updates=20)  # stops at its snapshot
-    half = data.train(tmp_path, job={"precision": "fp16"}, max_updates=20).finished
+        data.train(tmp_path, job={"precision": first}, max_updates=20)  # stops at its snapshot
+    half = data.train(tmp_path, job={"precision": then}, max_updates=20).finished
     full = data.train(tmp_path / "full", max_updates=20).finished
-    assert (half["precision"], half["history"][0]["metric"]) == ("fp16", "loss")
-    assert half["history"][0]["value"] == pytest.approx(full["history"][0]["value"], rel=0.02)
+    assert (half["precision"], half["history"][0]["metric"]) == (then, "loss")
+    assert half["history"][0]["value"] == pytest.approx(full["history"][0]["value"], rel=0.003)
 
 
 def test_a_finished_model_is_found_and_keeps_few_files(data, trained, monkeypatch):

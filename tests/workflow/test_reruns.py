@@ -36,7 +36,7 @@ def test_a_deleted_table_is_all_that_is_rebuilt(project):
 
 def test_a_move_and_edits_to_an_env_a_command_or_a_resource_rerun_nothing(project):
     project.edit("workflow/rules/train.smk", "exec python", "exec python -u")
-    project.edit("workflow/rules/train.smk", "memory_gb=(8,", "memory_gb=(9,")
+    project.edit("workflow/rules/train.smk", "memory_gb=(6,", "memory_gb=(9,")
     (project.folder / "profiles/site.yaml").write_text("max_hours: 3\ngpus: 4")
     assert job_counts(project.run()) == {}
     project.edit("envs/fairseq.yaml", "  - pip\n", "  - pip\n  - tqdm\n")
@@ -85,6 +85,7 @@ def test_a_new_seed_group_test_set_or_criterion_trains_only_new_models(project):
 def test_changed_data_retrains_exactly_its_models(project):
     text = project.folder / "my text/train zh.tsv"
     text.write_text("".join(text.read_text().splitlines(keepends=True)[:-40]))
+    os.utime(text, (1e9, 1e9))  # as when an older copy is moved into place
     named, retrained = retrained_by(project)
     assert retrained == ["multi", "bi.en-zh"] and set(retrained) <= {system for system, _ in named}
 

@@ -66,6 +66,7 @@ rule train_vocabulary:
         vocabulary=lambda w: as_json(data.vocabulary(w.experiment, w.group, w.vocabulary)),
         setting=lambda w: data.size_setting(w.experiment, w.vocabulary),
         store=layout.store,
+        order=lambda w: data.vocabulary_pairs(w.group, w.vocabulary),
     shell:
         """
         python "$ISOMT_SCRIPTS/train_vocabulary.py" --texts {input:q} \

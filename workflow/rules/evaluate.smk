@@ -4,7 +4,6 @@
 rule check_import:
     input:
         files=lambda w: models.files(models[w.model]),
-        watched=lambda w: models.watched_files(models[w.model]),
         evaluation=lambda w: data.evaluation_sets(models[w.model].pairs, w.dev, w.split),
     output:
         layout.plausibility,
@@ -20,6 +19,7 @@ rule check_import:
         directions=lambda w: as_json(models.directions(models[w.model])),
         max_loss=lambda w: study.imported[models[w.model].system].max_loss or [],
         labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
+        stamps=lambda w: stamps(models.files(models[w.model])),
     shell:
         """
         python "$ISOMT_SCRIPTS/check_import.py" --card {params.card:q} --files {input.files:q} \
@@ -32,7 +32,6 @@ rule check_import:
 rule translate:
     input:
         files=lambda w: models.files(models[w.model]),
-        watched=lambda w: models.watched_files(models[w.model]),
         evaluation=lambda w: data.evaluation_sets([w.pair], w.dev, w.split),
         check=lambda w: models.check_before_use(models[w.model], w.dev, w.split),
     output:
@@ -48,6 +47,7 @@ rule translate:
         card=lambda w: as_json(models.card(models[w.model])),
         direction=lambda w: as_json(models.direction(models[w.model], w.pair)),
         beam=lambda w: study.experiments[models[w.model].experiment].beam,
+        stamps=lambda w: stamps(models.files(models[w.model])),
     shell:
         """
         python "$ISOMT_SCRIPTS/translate.py" --card {params.card:q} --files {input.files:q} \
@@ -89,7 +89,6 @@ rule score_translations:
 rule dump_features:
     input:
         files=lambda w: models.files(models[w.model]),
-        watched=lambda w: models.watched_files(models[w.model]),
         evaluation=lambda w: data.evaluation_sets(
             [w.direction.removesuffix(SECOND_TAG)], w.dev, w.split
         ),
@@ -106,6 +105,7 @@ rule dump_features:
     params:
         card=lambda w: as_json(models.card(models[w.model])),
         direction=lambda w: as_json(models.direction(models[w.model], w.direction)),
+        stamps=lambda w: stamps(models.files(models[w.model])),
     shell:
         """
         python "$ISOMT_SCRIPTS/dump_features.py" --card {params.card:q} --files {input.files:q} \

@@ -16,6 +16,7 @@ rule fit_identifier:
     params:
         fitting=lambda w: as_json(corpora.fitting(w.filter, "language_id")),
         store=layout.store,
+        stamps=lambda w: stamps(corpora.fitting_texts(w.filter, "language_id")),
     shell:
         """
         python "$ISOMT_SCRIPTS/fit_identifier.py" --texts {input:q} --fitting {params.fitting:q} \
@@ -39,6 +40,7 @@ rule fit_encoder:
     params:
         fitting=lambda w: as_json(corpora.fitting(w.filter, "encoder")),
         store=layout.store,
+        stamps=lambda w: stamps(corpora.fitting_texts(w.filter, "encoder")),
     shell:
         """
         python "$ISOMT_SCRIPTS/fit_encoder.py" --texts {input:q} --fitting {params.fitting:q} \
@@ -61,6 +63,7 @@ rule train_length_model:
     params:
         size=lambda w: study.filter_of(w.corpus).length_vocabulary,
         store=layout.store,
+        order=lambda w: corpora.part_order(w.corpus, w.pair, "train"),
     shell:
         """
         python "$ISOMT_SCRIPTS/train_length_model.py" --parts {input:q} --size {params.size} \
@@ -82,6 +85,7 @@ rule split_corpus:
         **request.cpu(memory_gb=3, minutes=(10, 5)),
     params:
         shards=lambda w: study.corpora[w.corpus].shards,
+        order=lambda w: corpora.part_order(w.corpus, w.pair, "train"),
     shell:
         """
         python "$ISOMT_SCRIPTS/split_corpus.py" --parts {input:q} --shards {params.shards} \
@@ -108,6 +112,7 @@ rule filter_shard:
         **request.cpu(memory_gb=(2, 1), minutes=(15, 60), shares=corpora.shard_count),
     params:
         rules=lambda w: as_json(corpora.filter_rules(w.corpus, w.pair)),
+        stamps=lambda w: stamps(corpora.identifier(w.corpus)),
     shell:
         """
         python "$ISOMT_SCRIPTS/filter_shard.py" --shards {input.shards:q} \
@@ -122,7 +127,6 @@ rule score_shard:
     input:
         shard=layout.shard,
         encoder=lambda w: corpora.encoder(w.corpus),
-        watched=lambda w: folder_contents(corpora.sentence_transformer(w.corpus)),
     output:
         layout.similarities,
     log:
@@ -135,6 +139,7 @@ rule score_shard:
     params:
         languages=lambda w: as_json(corpora.languages(w.pair)),
         store=layout.store,
+        stamps=lambda w: stamps(corpora.encoder(w.corpus)),
     shell:
         """
         python "$ISOMT_SCRIPTS/score_shard.py" --shard {input.shard:q} \

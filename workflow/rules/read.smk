@@ -16,6 +16,7 @@ rule read_part:
     params:
         reading=lambda w: as_json(corpora.reading(corpora.part(w.corpus, w.pair, w.part))),
         label=lambda w: corpora.part(w.corpus, w.pair, w.part).label,
+        stamps=lambda w: stamps(corpora.part_inputs(corpora.part(w.corpus, w.pair, w.part))),
     shell:
         """
         python "$ISOMT_SCRIPTS/read_part.py" --files {input:q} --reading {params.reading:q} \
@@ -70,6 +71,7 @@ rule join_evaluation_set:
         swap=lambda w: as_json(study.stored_pair(w.corpus, w.pair) != w.pair),
         languages=lambda w: as_json(corpora.languages(w.pair)),
         labels=lambda w: as_json(dict(w.items())),
+        order=lambda w: corpora.part_order(w.corpus, w.pair, w.split),
     shell:
         """
         python "$ISOMT_SCRIPTS/join_evaluation_set.py" --parts {input:q} --swap {params.swap} \

@@ -6,6 +6,7 @@ its own cannot resume and falls back to unchecked TLS.
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -86,9 +87,9 @@ def _rows(entry: Any, located: Any, reading: Reading) -> Iterator[Row]:
     parser = Parser(located, ext=entry.in_ext or None, ent=entry)
     paths = parser.paths
     # mtdata ends lines at a lone CR and hides invalid bytes, so plain text is read here.
-    if "tsv" in parser.ext and len(paths) == 1:
+    if "tsv" in parser.ext and len(entry.cols or (0, 1)) == 2:
         source, target = entry.cols or (0, 1)
-        for number, line in enumerate(_lines(paths[0]), 1):
+        for number, line in enumerate(chain.from_iterable(map(_lines, paths)), 1):
             cells = line.split("\t") + [""] * max(source, target)
             yield number, cells[source], cells[target]
     elif ("txt" in parser.ext or "raw" in parser.ext) and len(paths) == 2:

@@ -16,6 +16,7 @@ from pathlib import Path
 from isomt.errors import IsomtError
 from isomt.files import remove
 from isomt.store import holder, try_lock
+from isomt.study.layout import RESULTS
 
 STATE = Path(".snakemake/isomt")
 JOB_NAME_PREFIX = "isomt_"  # as in profiles/slurm
@@ -23,26 +24,53 @@ _PATIENCE_SECONDS = 600
 
 
 class Presence:
-    """Every Snakemake in this folder holds one shared lock, which the kernel frees at its death."""
+    """Every Snakemake of a study holds one shared lock, which the kernel frees at its death."""
 
-    def __init__(self) -> None:
+    def __init__(self, study: str) -> None:
         STATE.mkdir(parents=True, exist_ok=True)
-        self._file = (STATE / "running").open("a+")
+        self._study, self._running = study, (STATE / f"{study}.running").open("a+")
+        self._slurm = (STATE / "slurm").open("a+")  # names the last study that ran there
         try:
-            self.alone = try_lock(self._file)
+            self._alone = try_lock(self._running)
         except OSError as error:
             raise IsomtError(
                 f"This file system has no file locks ({error}), which keep two trainers apart. "
                 "Work on one that has; Lustre needs the mount option `flock`."
             ) from None
-        if self.alone:
-            remove(Path(".snakemake/locks"))
-        fcntl.flock(self._file, fcntl.LOCK_SH)
+        if self._alone:
+            self._clear_stale_locks()
+        fcntl.flock(self._running, fcntl.LOCK_SH)
+
+    def _clear_stale_locks(self) -> None:
+        for outputs in Path(".snakemake/locks").glob("*.output.lock"):
+            if f"{RESULTS}/{self._study}/" in outputs.read_text():
+                remove(outputs.with_name(outputs.name.replace("output", "input")))
+                remove(outputs)
+
+    def take_over(self, store: Path, on_cluster: bool) -> None:
+        """No Snakemake would collect an orphan's result. Trainers save on SIGTERM, and resume."""
+        slurm_is_free = try_lock(self._slurm)
+        self._slurm.seek(0)
+        last_on_slurm = self._slurm.read()
+        if on_cluster and not slurm_is_free:
+            raise IsomtError(
+                f"The study '{last_on_slurm}' is running on SLURM from this folder. "
+                "Wait for it, or start this one from a folder of its own."
+            )
+        if slurm_is_free and last_on_slurm and (on_cluster or last_on_slurm == self._study):
+            _stop_queued_jobs()
+        if on_cluster:
+            self._slurm.truncate(0)
+            print(self._study, end="", file=self._slurm, flush=True)
+        else:
+            self._slurm.close()
+        if self._alone:
+            _stop_local_trainers(store)
 
 
 def _queued_jobs() -> list[str]:
     """The workflow's own jobs that were submitted from this folder."""
-    if not (STATE / "used-slurm").exists() or not shutil.which("squeue"):
+    if not shutil.which("squeue"):
         return []
     command = ["squeue", "--noheader", "--user", getpass.getuser(), "--format", "%i|%j|%Z"]
     listing = subprocess.run(command, capture_output=True, text=True)
@@ -72,12 +100,14 @@ def _wait_until_none(kind: str, remaining: Callable[[], list[str] | list[int]]) 
         time.sleep(1)
 
 
-def stop_orphans(store: Path) -> None:
-    """No Snakemake would collect their results. Trainers save on SIGTERM, and this run resumes."""
+def _stop_queued_jobs() -> None:
     if jobs := _queued_jobs():
         print(f"Stopping an earlier run's SLURM jobs: {' '.join(jobs)}", file=sys.stderr)
         subprocess.run(["scancel", *jobs], check=False)
         _wait_until_none("SLURM jobs", _queued_jobs)
+
+
+def _stop_local_trainers(store: Path) -> None:
     for pid in _local_trainers(store):
         print(f"Stopping an earlier run's trainer, process {pid}", file=sys.stderr)
         with suppress(ProcessLookupError):

@@ -33,7 +33,7 @@ def _sized(amount: Amount, unit: int, ceiling: float, shares: PerJob) -> Callabl
 
 def driver_options(site: Site) -> list[str]:
     options = {
-        "time": max(1, math.floor(site.max_hours * 60)),
+        "time": max(1, math.floor((site.driver_hours or site.max_hours) * 60)),
         "mem": math.floor(min(6, site.max_memory_gb) * 1000),
         "partition": site.cpu_partition,
         "account": site.account,
@@ -61,9 +61,15 @@ class Resources:
     def gpu(self, memory_gb: Amount, minutes: Amount, gpus: PerJob = _one) -> dict[str, Any]:
         """The scheduler is asked for GPUs whatever `device` is."""
         kind = ":".join(filter(None, ["gpu", self.site.gpu_type]))
-        on_gpu = self.device == "cuda"
+        on_gpu, sized = self.device == "cuda", self.local(memory_gb, minutes)
+
+        def memory_for_each_gpu(wildcards: Any, input: Iterable[str], attempt: int) -> int:
+            wanted = gpus(wildcards) * sized["mem_mb"](wildcards, input, attempt)
+            return int(min(wanted, self.site.max_memory_gb * 1000))
+
         return {
-            **self.local(memory_gb, minutes),
+            **sized,
+            "mem_mb": memory_for_each_gpu,
             **self._queue(self.site.gpu_partition),
             # As gres and not as gpu, which SLURM may spread over nodes or run once for each.
             "gres": lambda wildcards: f"{kind}:{gpus(wildcards)}",

@@ -12,7 +12,7 @@ from typing import Any
 from isomt.errors import IsomtError
 from isomt.files import WORKFLOW_ROOT, digest, read_json, read_tsv, write_json, write_tsv
 from isomt.launch.conda import configure_conda
-from isomt.launch.recovery import STATE, Presence, stop_orphans
+from isomt.launch.recovery import STATE, Presence
 from isomt.launch.resources import Resources
 from isomt.launch.scratch import link_to_scratch
 from isomt.study.changes import changed_keys
@@ -47,7 +47,7 @@ class Session:
             POLARS_MAX_THREADS="1",
             TOKENIZERS_PARALLELISM="false",
         )
-        self._presence = None if is_job else Presence()
+        self._presence = None if is_job else Presence(study.name)
 
     def env(self, name: str) -> str:
         cuda = self.site.cuda_envs
@@ -69,10 +69,8 @@ class Session:
 
     def start(self, on_cluster: bool) -> None:
         """Called once jobs are about to run, so never in a dry run."""
-        if self._presence and self._presence.alone:
-            stop_orphans(Path(self.plan.layout.store))
-        if on_cluster:
-            (STATE / "used-slurm").touch()
+        if self._presence:
+            self._presence.take_over(Path(self.plan.layout.store), on_cluster)
         settings = {"study": self.resolved_config, "site": self.site.model_dump(mode="json")}
         frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"
         write_json(frozen, settings)

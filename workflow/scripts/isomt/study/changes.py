@@ -28,9 +28,7 @@ def _changed_files(record: Path) -> list[str]:
     return [
         name
         for name, known in digests.items()
-        if Path(name).is_file()
-        and Path(name).stat().st_mtime > record.stat().st_mtime
-        and file_digest(Path(name)) != known
+        if Path(name).is_file() and file_digest(Path(name)) != known
     ]
 
 

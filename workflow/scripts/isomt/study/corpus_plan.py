@@ -37,13 +37,6 @@ def model_folder(location: str) -> str:
     return location
 
 
-def folder_contents(location: str | None) -> list[str]:
-    """A folder's date misses a file that changed in place, so rules watch the files too."""
-    if location is None or is_hub_name(location):
-        return []
-    return sorted(str(file) for file in Path(location).glob("[!.]*") if file.is_file())
-
-
 @dataclass(frozen=True)
 class Part:
     """One source, read once into the workflow's own format."""
@@ -99,6 +92,10 @@ class CorpusPlan:
         parts = self.parts(corpus, pair, split)
         return [fill(pattern, corpus=corpus, pair=part.pair, part=part.name) for part in parts]
 
+    def part_order(self, corpus: str, pair: str, split: str) -> list[str]:
+        """For a rule's parameters, since Snakemake compares its inputs as a set."""
+        return [part.name for part in self.parts(corpus, pair, split)]
+
     def part_inputs(self, part: Part) -> list[str]:
         if part.source.mtdata:
             return [fill(Layout.mtdata_receipt, dataset=part.source.mtdata)]
@@ -149,10 +146,6 @@ class CorpusPlan:
         if rules.encoder.laser:
             return [on_disk(file) for file in rules.encoder.inputs]
         return [fill(self.layout.encoder, filter=self.study.corpora[corpus].filter)]
-
-    def sentence_transformer(self, corpus: str) -> str | None:
-        rules = self.study.filter_of(corpus)
-        return rules.encoder.sentence_transformer if rules and rules.encoder else None
 
     def fit(self, filter_name: str, step: str) -> FitIdentifier:
         fit: FitIdentifier = getattr(self.study.filters[filter_name], step).fit
@@ -212,7 +205,7 @@ class CorpusPlan:
             if rules := study.filter_of(corpus):
                 steps = [step for step in (rules.language_id, rules.encoder) if step]
                 files += [file for step in steps for file in step.inputs]
-                folders.append(self.sentence_transformer(corpus))
+                folders.append(rules.encoder.sentence_transformer if rules.encoder else None)
         for name in (name for it in study.experiments.values() for name in it.models or []):
             model = study.imported[name]
             files += model.fairseq.files.values() if model.fairseq else []

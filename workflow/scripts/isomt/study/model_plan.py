@@ -6,7 +6,7 @@ from functools import cached_property
 from isomt.metrics import SystemLabels
 from isomt.specs import Direction, Json, ModelCard, Training, Validation
 from isomt.study.config import Study
-from isomt.study.corpus_plan import folder_contents, model_folder, on_disk
+from isomt.study.corpus_plan import model_folder, on_disk
 from isomt.study.data_plan import target_tags
 from isomt.study.imported import Imported
 from isomt.study.languages import LanguagePair, english_name, long_code
@@ -189,6 +189,7 @@ class ModelPlan:
             "recipe": {
                 **asdict(self.training(model)),
                 "vocabulary": recipe.vocabulary.model_dump(exclude=sizes),
+                "pairs": list(model.pairs),
                 "validation_sentences": recipe.validation.max_sentences,
             },
             "data": {**data, "even_validation": model.group in experiment.even_validation},
@@ -234,10 +235,6 @@ class ModelPlan:
         if imported.fairseq:
             return [on_disk(file) for file in imported.fairseq.files.values()]
         return [model_folder(str(imported.huggingface))]
-
-    def watched_files(self, model: Model) -> list[str]:
-        imported = None if model.trained else self.study.imported[model.system]
-        return folder_contents(imported.huggingface if imported else None)
 
     def check_before_use(self, model: Model, dev: str, split: str) -> str:
         if model.trained:

@@ -2,12 +2,13 @@
 
 import dataclasses
 import json
+from pathlib import Path
 from typing import Any
 
 from isomt.study.config import Study
 from isomt.study.corpus_plan import CorpusPlan
 from isomt.study.data_plan import DataPlan
-from isomt.study.layout import Layout
+from isomt.study.layout import CACHE, Layout
 from isomt.study.model_plan import ModelPlan
 from isomt.study.output_plan import OutputPlan
 
@@ -21,6 +22,18 @@ class Plan:
         self.models = ModelPlan(study, self.layout)
         self.outputs = OutputPlan(self.corpora, self.models)
         self.targets = self.outputs.targets
+
+    def stamps(self, paths: list[str]) -> list[tuple[str, int, int]]:
+        """The size and date of those that are the user's own files, as a rule's parameter.
+
+        Snakemake notices only a newer date, and so misses a file that `mv`, `tar` or `rsync` put
+        in place with an older one, and a file that changed inside a folder.
+        """
+        own = (Path(it) for it in paths if not it.startswith((f"{CACHE}/", f"{self.layout.root}/")))
+        files = [
+            it for path in own for it in (path, *sorted(path.glob("**/[!.]*"))) if it.is_file()
+        ]
+        return [(str(it), it.stat().st_size, int(it.stat().st_mtime)) for it in files]
 
     @property
     def envs(self) -> list[str]:

@@ -20,6 +20,9 @@ class Site(Section):
         1, description="The most GPUs for one training job; in a local run, for all jobs."
     )
     max_hours: float = Field(24, gt=0, description="The longest job. Training resumes after it.")
+    driver_hours: float | None = Field(
+        None, gt=0, description="The time limit of Snakemake's own job; by default `max_hours`."
+    )
     max_memory_gb: float = Field(128, gt=0, description="The most memory for one job.")
     max_queued_jobs: Count = Field(100, description="The most jobs queued or running.")
     save_every_minutes: float = Field(

@@ -113,6 +113,27 @@ def save_weights(path: Path, model: Any, arguments: argparse.Namespace, updates:
     )
 
 
+def in_layout(optimizer: dict[str, Any], shapes: list[torch.Size], flat: bool) -> dict[str, Any]:
+    """An optimiser's state for either precision: in fp16, fairseq joins all weights into one."""
+    (group,), states = optimizer["param_groups"], optimizer["state"]
+    if (len(group["params"]) == 1) == flat:
+        return optimizer
+    first = next(iter(states.values()))
+    moments = [key for key, value in first.items() if torch.is_tensor(value) and value.dim()]
+    if flat:
+        unused = [dict.fromkeys(moments, torch.zeros(shape)) for shape in shapes]
+        each = [states.get(index, zeros) for index, zeros in enumerate(unused)]
+        changed = [first | {key: torch.cat([it[key].flatten() for it in each]) for key in moments}]
+    else:
+        pieces = {key: first[key].split([shape.numel() for shape in shapes]) for key in moments}
+        changed = [
+            first | {key: pieces[key][index].view(shape).clone() for key in moments}
+            for index, shape in enumerate(shapes)
+        ]
+    group = group | {"params": list(range(len(changed)))}
+    return {"state": dict(enumerate(changed)), "param_groups": [group]}
+
+
 def plain(value: Any) -> Any:
     """Settings as dicts and scalars, whether they were a Namespace, OmegaConf nodes or enums."""
     if isinstance(value, _Inert):

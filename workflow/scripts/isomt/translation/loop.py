@@ -130,7 +130,9 @@ class TrainingLoop:
         self.trainer = Trainer(config, task, self.model, criterion)
         if saved:
             self.progress = Progress(**saved["progress"])
-            self.trainer.optimizer.load_state_dict(saved["optimizer"])
+            optimizer = self.trainer.optimizer
+            shapes = [weights.shape for weights in self.model.parameters()]
+            optimizer.load_state_dict(checkpoints.in_layout(saved["optimizer"], shapes, run.fp16))
             self.trainer.lr_scheduler.load_state_dict(saved["scheduler"])
             self._say(f"resuming from update {self.progress.updates}")
         self.trainer.begin_epoch(self.progress.epoch)
