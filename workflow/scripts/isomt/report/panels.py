@@ -9,7 +9,7 @@ import matplotlib
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from isomt.files import atomic
 from isomt.metrics import POOLED
@@ -96,6 +96,8 @@ def lines(
     for axes in grid.axes.flat:
         axes.set(**{f"{axis}scale": "log" for axis in log})
         if "x" in log:
+            if data[x].max() < 100 * data[x].min():
+                axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
             axes.xaxis.set(
                 major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter()
             )

@@ -22,12 +22,12 @@ def paired_p_value(
 ) -> float:
     """sacrebleu's paired bootstrap, with its own default seed and 1,000 samples."""
     os.environ["SACREBLEU_SEED"] = "12345"
-    if translations == baseline:  # its test counts only strictly larger differences
-        return 1.0
     systems = [("baseline", baseline), ("system", translations)]
     metric = BLEU(tokenize=tokenizer, references=[references])
     _, results = PairedTest(systems, {"BLEU": metric}, None, test_type="bs", n_samples=1000)()
-    return float(results["BLEU"][1].p_value)
+    first, second = results["BLEU"]
+    # It counts only strictly larger differences, and so would call a tie significant.
+    return 1.0 if first.score == second.score else float(second.p_value)
 
 
 def _lines(path: Path) -> list[str]:
