@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -38,6 +39,9 @@ def install_conda() -> None:
     print(f"Installing conda in {_prefix()}", file=sys.stderr)
     remove(_prefix())
     asyncio.run(solve_and_install())
+    # Every job starts conda, which would compile itself each time where it may not write bytecode.
+    compile_all = ["-m", "compileall", "-qq", "-x", "/tests?/", _prefix() / "lib"]
+    subprocess.run([_prefix() / "bin" / "python", *map(str, compile_all)], check=False)
     if _in_venv():
         link = Path(sys.prefix) / "bin" / "conda"
         link.unlink(missing_ok=True)
