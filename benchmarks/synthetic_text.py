@@ -21,14 +21,14 @@ def _with_new_words(sentence: str, chance: random.Random) -> str:
 
 
 def synthetic_pairs(target: str, count: int) -> Iterator[tuple[str, str]]:
-    """Each joins two or three real pairs, noise included, which gives WMT's sentence length."""
+    """Each joins one to three real pairs, noise included, since those are shorter than news."""
     paths = (ROOT / f"resources/corpora/bitext/train.en-{target}.{it}.xz" for it in ("en", target))
     sides = (lzma.decompress(path.read_bytes()).decode().split("\n")[:-1] for path in paths)
     real, chance = list(zip(*sides, strict=True)), random.Random(0)
     pair = real[0]
     for _ in range(count):
         if chance.random() > _REPEATED_PAIRS:
-            sources, targets = zip(*chance.choices(real, k=chance.choice((2, 2, 3))), strict=True)
+            sources, targets = zip(*chance.choices(real, k=chance.choice((1, 2, 2, 3))), strict=True)
             pair = (
                 _with_new_words(" ".join(sources), chance),
                 _with_new_words(" ".join(targets), chance),

@@ -59,7 +59,7 @@ def test_many_to_many_with_temperature_chrf_and_a_test_set(tmp_path):
         groups={"mixed": ["en-ru", "ru-en", "de-ru"]},
         corpora={"text": {"pairs": texts, "shards": 2}},
         recipes__small__select_by="chrf",
-        experiments__one__temperature=1000,
+        experiments__one__temperature=1e6,
     )
     project.run()
     seen = (project.folder_of("one/mixed/main/multi/seed1") / "finished.json").read_text()
@@ -140,5 +140,7 @@ def test_the_wheel_carries_the_workflow(tmp_path):
     project = Project(tmp_path / "empty", {"PYTHONPATH": str(installed)})
     project.call(installed / "bin/isomt", "init", ".")
     output = project.call(installed / "bin/isomt", "run", "-n", "--configfile", "config/demo.yaml")
-    assert job_counts(output)["train_model"] == 9 and str(installed / "isomt/bundle") in output
+    assert job_counts(output)["train_model"] == 9
+    where = "from isomt.files import WORKFLOW_ROOT; print(WORKFLOW_ROOT)"
+    assert project.call(sys.executable, "-c", where).strip() == str(installed / "isomt/bundle")
     assert "kept your config/demo.yaml" in project.call(installed / "bin/isomt", "init", ".")
