@@ -27,7 +27,8 @@ study, layout = plan.study, plan.layout
 corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outputs
 
 shell.prefix(SHELL_PREFIX)
-install_retry_policy(Job)
+if workflow.is_main_process:  # a cluster job must not retry inside its own allocation too
+    install_retry_policy(Job)
 for resource, limit in (
     ("queue_slots", session.site.max_queued_jobs),
     ("gpu_slots", session.site.gpus),

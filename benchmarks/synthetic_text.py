@@ -28,7 +28,9 @@ def synthetic_pairs(target: str, count: int) -> Iterator[tuple[str, str]]:
     pair = real[0]
     for _ in range(count):
         if chance.random() > _REPEATED_PAIRS:
-            sources, targets = zip(*chance.choices(real, k=chance.choice((1, 2, 2, 3))), strict=True)
+            sources, targets = zip(
+                *chance.choices(real, k=chance.choice((1, 2, 2, 3))), strict=True
+            )
             pair = (
                 _with_new_words(" ".join(sources), chance),
                 _with_new_words(" ".join(targets), chance),

@@ -61,7 +61,9 @@ def _page(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
         literals = [it for it in _walk(field.annotation) if get_origin(it) is Literal]
         choices = ", ".join(f"`{choice}`" for it in literals for choice in get_args(it))
         links = [f"See [{it.__name__}](#{it.__name__.lower()})." for it in inner]
-        meaning = " ".join([field.description or "", *links, *[f"Values: {choices}."] * bool(choices)])
+        meaning = " ".join(
+            [field.description or "", *links, *[f"Values: {choices}."] * bool(choices)]
+        )
         yield f"| `{key}` | {_default(field)} | {meaning} |"
     for inner_section in below:
         if inner_section not in seen:

@@ -38,10 +38,8 @@ if ((ISOMT_START < most_starts)); then
         echo "No successor could be queued, so this start is the last." >&2
 fi
 
-trap 'exit 143' TERM
-"$isomt" run "$@" --profile profiles/slurm &
 status=0
-wait $! || status=$?
+"$isomt" run "$@" --profile profiles/slurm || status=$?
 if ((status < 128)) && [[ -n $successor ]]; then
     scancel "${successor%;*}"
 fi

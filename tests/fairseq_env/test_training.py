@@ -16,8 +16,7 @@ from support.training import TRAINING
 
 
 def weights(folder, updates=None):
-    state = checkpoints.load(folder.weights(updates or folder.finished["updates"]))["model"]
-    return {name: it for name, it in state.items() if "_float_tensor" not in name}
+    return checkpoints.load(folder.weights(updates or folder.finished["updates"]))["model"]
 
 
 def assert_same_run(folder, unbroken):

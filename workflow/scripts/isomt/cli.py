@@ -125,6 +125,7 @@ def init(folder: Path) -> None:
 def run() -> None:
     """Run the workflow in the current folder. All arguments go to Snakemake."""
     from isomt.launch.conda import install_conda
+    from isomt.launch.recovery import die_with_parent
     from isomt.launch.scratch import link_to_scratch
     from isomt.launch.snakemake import snakemake_command
     from isomt.study.loading import load_site
@@ -133,6 +134,8 @@ def run() -> None:
     if not _INSPECTING.intersection(arguments):
         link_to_scratch(load_site())
         install_conda()
+    if "ISOMT_START" in os.environ:  # set by profiles/slurm/submit.sh
+        die_with_parent()
     command = snakemake_command(arguments)
     os.execv(command[0], command)
 

@@ -1,5 +1,6 @@
 """After Snakemake itself was killed: its stale lock, and the jobs that outlived it."""
 
+import ctypes
 import fcntl
 import getpass
 import os
@@ -21,6 +22,12 @@ from isomt.study.layout import RESULTS
 STATE = Path(".snakemake/isomt")
 JOB_NAME_PREFIX = "isomt_"  # as in profiles/slurm
 _PATIENCE_SECONDS = 600
+_PR_SET_PDEATHSIG = 1
+
+
+def die_with_parent() -> None:
+    """Snakemake answers SIGTERM by waiting for its jobs, with the lock that its successor needs."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 class Presence:

@@ -102,11 +102,16 @@ def save(path: Path, state: dict[str, Any]) -> None:
 def save_weights(path: Path, model: Any, arguments: argparse.Namespace, updates: int) -> None:
     """In the layout that stock fairseq loads."""
     history = {"criterion_name": "", "optimizer_name": "", "num_updates": updates}
+    # `_float_tensor` only marks a type, and holds garbage that would make equal models differ.
+    weights = {
+        name: torch.zeros_like(value) if name.endswith("_float_tensor") else value
+        for name, value in model.state_dict().items()
+    }
     save(
         path,
         {
             "args": arguments,
-            "model": {name: value.cpu() for name, value in model.state_dict().items()},
+            "model": {name: value.cpu() for name, value in weights.items()},
             "optimizer_history": [history | {"lr_scheduler_state": {}}],
             "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
         },
