@@ -1,6 +1,6 @@
 """Target tokens a second and the loss curve, ours beside stock `fairseq-train`.
 
-    .venv/bin/python benchmarks/training.py config/demo.yaml wmt-large/ru-zh/main/multi/seed1
+    .venv/bin/python benchmarks/training.py config/demo.yaml ted/ru-zh/main/multi/seed1
 
 With the paper's config, on a GPU node, it compares the paper's recipes in fp16.
 """

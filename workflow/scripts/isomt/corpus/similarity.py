@@ -1,6 +1,7 @@
 """Step 6: the cosine between the embeddings of a pair's two sides."""
 
 import multiprocessing
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -21,6 +22,7 @@ Scorer = Callable[[list[bitext.Pair]], np.ndarray]
 
 # Some ten thousand pairs at a time, so that the encoder's batches hold sentences of one length.
 _BATCH_BYTES = 1 << 22
+_BATCH_TOKENS = 12_000
 
 
 @cache
@@ -34,6 +36,21 @@ def _subwords(codes: Path, vocabulary: Path, text: tuple[str, str]) -> str:
     sentence, language = text
     tokenizer, bpe = _subword_tools(codes, vocabulary, language)
     return str(bpe.encode_tokens(tokenizer.tokenize(sentence)))
+
+
+@torch.inference_mode()
+def _embed(encoder: Any, sentences: list[str], device: str) -> np.ndarray:
+    """laserembeddings' BiLSTM on batches of one length, which need no packing and run faster."""
+    network, tokens = encoder.encoder.eval(), [encoder._tokenize(it) for it in sentences]
+    by_length = defaultdict(list)
+    for row, ids in enumerate(tokens):
+        by_length[len(ids)].append(row)
+    embeddings = np.empty((len(sentences), network.output_units), np.float32)
+    for length, alike in by_length.items():
+        for rows in bitext.batched(alike, max(1, _BATCH_TOKENS // length)):
+            batch = torch.stack([tokens[row] for row in rows], dim=1).to(device)
+            embeddings[rows] = network.lstm(network.embed_tokens(batch))[0].amax(0).cpu().numpy()
+    return embeddings
 
 
 @contextmanager
@@ -53,16 +70,13 @@ def laser_scorer(
         codes = [language.code for language in languages]
         opus_filter = SentenceEmbeddingFilter(languages=codes, chunksize=_BATCH_BYTES)
         encoder = opus_filter.embedding_model.bpeSentenceEmbedding.encoder
-        encoder.use_cuda = device == "cuda"
         encoder.encoder.to(device)
-        encoder.sort_kind = "stable"
 
         def embed_sentences(sentences: list[str], sentence_languages: list[str]) -> np.ndarray:
             texts = list(zip(sentences, sentence_languages, strict=True))
             position = {text: index for index, text in enumerate(dict.fromkeys(texts))}
             encoded = pool.map(partial(_subwords, files[0], files[1]), position)
-            with torch.inference_mode():
-                return np.asarray(encoder.encode_sentences(encoded)[[position[t] for t in texts]])
+            return _embed(encoder, encoded, device)[[position[text] for text in texts]]
 
         opus_filter.embedding_model.embed_sentences = embed_sentences
         yield lambda pairs: np.array([cosines[0] for cosines in opus_filter.score(pairs)])
