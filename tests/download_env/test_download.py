@@ -49,6 +49,11 @@ def test_a_server_that_cannot_resume(server, tmp_path):
     assert get(server, tmp_path, SHA256) == BODY
 
 
+def test_data_that_is_served_as_a_page_arrives_whole(server, tmp_path):
+    server.chunked = True
+    assert get(server, tmp_path) == BODY
+
+
 def test_giving_up_leaves_nothing_that_looks_whole_and_a_changed_file_starts_over(server, tmp_path):
     server.drops = [150_000] + [0] * 9
     with pytest.raises(IsomtError, match="could not be downloaded"):

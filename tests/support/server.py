@@ -13,6 +13,9 @@ class _Handler(BaseHTTPRequestHandler):
         if body is None or (status := server.statuses and server.statuses.pop(0)):
             self.send_error(404 if body is None else status)
             return
+        if server.chunked:
+            self._send_as_chunked_page(body)
+            return
         tag = f'"{hash(body)}"'
         resumed = server.resumes and self.headers.get("If-Range") == tag
         start = int(self.headers["Range"][6:-1]) if resumed else 0
@@ -25,6 +28,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[start:][: server.drops.pop(0) if server.drops else None])
 
+    def _send_as_chunked_page(self, body):
+        """As a script on a web server does: of unknown length, and called HTML whatever it is."""
+        self.protocol_version = "HTTP/1.1"
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        self.wfile.write(b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body))
+
     def log_message(self, *_):
         pass
 
@@ -34,7 +46,8 @@ def serving():
     """Fill `files`. Each of `drops` cuts one reply after so many bytes; `statuses` fail replies."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.files, server.requests, server.drops, server.statuses = {}, [], [], []
-    server.resumes, server.url = True, f"http://127.0.0.1:{server.server_port}"
+    server.resumes, server.chunked = True, False
+    server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
         yield server

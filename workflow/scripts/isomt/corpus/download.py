@@ -55,8 +55,14 @@ def _download(address: str, partial: Path, state: Path, pause: float) -> None:
             time.sleep(pause * 2 ** (failures - 1))
 
 
+def _validator(reply: requests.Response) -> str | None:
+    """Without one, there is no telling whether the rest belongs to the same file."""
+    if reply.headers.get("Content-Encoding", "identity") != "identity":
+        return None  # it is decoded on arrival, so our count of bytes is not the server's
+    return reply.headers.get("ETag") or reply.headers.get("Last-Modified")
+
+
 def _continue(address: str, partial: Path, state: Path) -> None:
-    # Without a validator there is no telling whether the rest belongs to the same file.
     validator = read_json(state) if state.exists() and partial.exists() else None
     have = partial.stat().st_size if validator else 0
     headers = {"Accept-Encoding": "identity", "User-Agent": "isomt (like curl and wget)"}
@@ -74,20 +80,19 @@ def _continue(address: str, partial: Path, state: Path) -> None:
                 "copy, or leave this part out with `enabled: false`."
             )
         reply.raise_for_status()
+        blocks, start = reply.iter_content(1 << 16), b""  # only one: a dropped one ends the reply
         if reply.headers.get("Content-Type", "").startswith("text/html"):
-            start = next(reply.iter_content(256), b"")
+            start = next(blocks, b"")
             if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
                 raise IsomtError(f"{address} gave a web page, not data. It may need a login.")
-        else:
-            start = b""
         have = have if status == 206 else 0
         length = int(reply.headers.get("Content-Length", 0))
         of_total = f" of {(have + length) / 1e6:,.0f}" if length else ""
         with partial.open("ab" if have else "wb") as file:
-            write_json(state, reply.headers.get("ETag") or reply.headers.get("Last-Modified"))
+            write_json(state, _validator(reply))
             file.write(start)
             reported = 0.0
-            for block in reply.iter_content(1 << 16):
+            for block in blocks:
                 file.write(block)
                 if time.monotonic() - reported > _REPORT_EVERY_SECONDS:
                     say(f"{address}: {file.tell() / 1e6:,.0f}{of_total} MB")
