@@ -61,6 +61,13 @@ def test_a_faulty_config_gets_one_message(fresh):
         assert "Traceback" not in output
 
 
+def test_the_mini_study_is_the_papers_grid_and_its_controls_extend_it(fresh):
+    mini = fresh.call("snakemake", "-n", "--quiet", "rules", "--configfile", "config/mini.yaml")
+    assert job_counts(mini)["train_model"] == 27 and "download" not in mini
+    both = fresh.call("isomt", "check", "config/mini.yaml", "config/mini-controls.yaml")
+    assert f"({27 + 3 * 16} for training)" in both
+
+
 def test_check_forecasts_the_paper(fresh):
     output = fresh.call("isomt", "check")
     assert "(27 for training)" in output and "These assume" in output

@@ -27,12 +27,15 @@ _INSPECTING = {"-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--lint", 
 
 @app.command()
 def check(
-    config: Annotated[Path | None, typer.Argument(help="By default config/config.yaml.")] = None,
+    configs: Annotated[
+        list[Path] | None,
+        typer.Argument(help="By default config/config.yaml. Later files extend earlier ones."),
+    ] = None,
 ) -> None:
     """Validate a study, forecast its cost, and say which finished models it would retrain."""
     from isomt.launch.check import check_study
 
-    check_study(config)
+    check_study(configs or [])
 
 
 @app.command()

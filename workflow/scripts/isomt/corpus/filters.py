@@ -14,7 +14,6 @@ from isomt.errors import IsomtError
 from isomt.specs import FilterRules, Language
 
 SIDES = ("source", "target")
-STEPS = ("punctuation", "duplicate", "dev_overlap", "script", "length", "language", "similarity")
 
 Step = Callable[[pl.DataFrame], np.ndarray]
 

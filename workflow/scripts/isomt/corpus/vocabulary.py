@@ -13,8 +13,7 @@ from isomt.errors import IsomtError
 from isomt.files import text_digest, write_text
 from isomt.specs import VocabularySpec
 
-EOS = 2
-_SPECIAL_IDS = {"bos_id": 0, "pad_id": 1, "eos_id": EOS, "unk_id": 3}
+_SPECIAL_IDS = {"bos_id": 0, "pad_id": 1, "eos_id": 2, "unk_id": 3}
 _LENGTH_SAMPLE_PAIRS = 100_000
 # Unigram training sums floats by thread, so the result depends on their number.
 _THREADS = 4

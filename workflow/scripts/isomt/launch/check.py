@@ -56,8 +56,8 @@ def _check_cluster(site: Site) -> None:
     print("The partitions exist and fit.")
 
 
-def _jobs(config: Path) -> dict[str, int]:
-    command = snakemake_command(["--dry-run", "--quiet", "rules", "--configfile", str(config)])
+def _jobs(configs: list[Path]) -> dict[str, int]:
+    command = snakemake_command(["-n", "--quiet", "rules", "--configfile", *map(str, configs)])
     planned = subprocess.run(command, capture_output=True, text=True)
     if planned.returncode:
         raise IsomtError(f"Snakemake cannot plan this study:\n{planned.stderr}{planned.stdout}")
@@ -77,12 +77,12 @@ def _report_finished_models(plan: Plan) -> None:
             print(f"  {model.id}: retrained if its rows differ; changed: {', '.join(data)}")
 
 
-def check_study(config: Path | None) -> None:
-    config = config or DEFAULT_CONFIG
-    plan, site = Plan(load_study([config])), load_site()
+def check_study(configs: list[Path]) -> None:
+    configs = configs or [DEFAULT_CONFIG]
+    plan, site = Plan(load_study(configs)), load_site()
     link_to_scratch(site, plan.study.name)
-    print(f"{config} is valid, and its local files exist.")
-    jobs, forecast = _jobs(config), Forecast(plan)
+    print(f"{' + '.join(map(str, configs))} is valid, and its local files exist.")
+    jobs, forecast = _jobs(configs), Forecast(plan)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
     print(f"\nJobs to run: {jobs.get('total', 0)} ({jobs.get('train_model', 0)} for training).")
     print("For the whole study, roughly:")

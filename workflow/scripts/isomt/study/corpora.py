@@ -12,8 +12,6 @@ from isomt.study.section import Count, Location, Name, PairName, Section, is_add
 
 TED_ADDRESS = "https://www.cs.jhu.edu/~kevinduh/a/multitarget-tedtalks/multitarget-ted.tgz"
 
-Split = Literal["train", "dev", "test"]
-
 
 class File(Section):
     """A file. Where no checksum is given, write just its path or address."""
