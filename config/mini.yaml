@@ -24,14 +24,14 @@ recipes:
     batch_tokens: 800
     lr: 0.006
     warmup_updates: 200
-    max_epochs: 6
+    max_epochs: 4
     select_by: loss
     validation: {max_sentences: 200, beam: 1}
     vocabulary: {type: bpe, bi: 2000, multi: 4000, character_coverage: 0.998}
     snapshots: [50, 200, 800]
   small:
     <<: *recipe
-    max_epochs: 8
+    max_epochs: 7
     select_by: bleu
 
 experiments:
@@ -54,7 +54,7 @@ figures:
   figure2: {kind: illustration}
   figure3: {kind: spectrum, experiments: [wmt-large], groups: [ru-zh]}
   figure4: {kind: gaps, experiments: [wmt-large, wmt-small]}
-  figure5: {kind: separation, experiments: [wmt-large, wmt-small, ted]}
+  figure5: {kind: separation}
   figure6: {kind: layers, experiments: [wmt-large]}
   figure7: {kind: separation, experiments: [ted], dev: bitext}
 

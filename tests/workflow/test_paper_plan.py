@@ -61,11 +61,15 @@ def test_a_faulty_config_gets_one_message(fresh):
         assert "Traceback" not in output
 
 
-def test_the_mini_study_is_the_papers_grid_and_its_controls_extend_it(fresh):
-    mini = fresh.call("snakemake", "-n", "--quiet", "rules", "--configfile", "config/mini.yaml")
-    assert job_counts(mini)["train_model"] == 27 and "download" not in mini
-    both = fresh.call("isomt", "check", "config/mini.yaml", "config/mini-controls.yaml")
-    assert f"({27 + 3 * 16} for training)" in both
+@pytest.mark.parametrize(("name", "models"), [("mini", 27), ("mini-controls", 3 * 16)])
+def test_the_mini_studies_need_no_download(fresh, name, models):
+    output = fresh.call("snakemake", "-n", "--configfile", f"config/{name}.yaml")
+    assert job_counts(output)["train_model"] == models and "download" not in output
+
+
+def test_check_takes_configs_that_extend_one_another(fresh):
+    (fresh.folder / "seeds.yaml").write_text("seeds: [1, 2]")
+    assert "(18 for training)" in fresh.call("isomt", "check", "config/demo.yaml", "seeds.yaml")
 
 
 def test_check_forecasts_the_paper(fresh):
