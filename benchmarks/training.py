@@ -7,22 +7,25 @@ With the paper's config, on a GPU node, it compares the paper's recipes in fp16.
 
 import argparse
 import json
+import math
 import os
 import re
 import sys
 import tempfile
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from isomt.files import WORKFLOW_ROOT, read_json
-from isomt.specs import Validation
+from isomt.specs import Json, Training, Validation
 from isomt.study.layout import fill
 from isomt.study.loading import load_study
+from isomt.study.model_plan import Model
 from isomt.study.plan import Plan, as_json
 from processes import run
 
 _LOG_INTERVAL = 50  # our trainer's own
-_NATS_A_BIT = 0.6931471805599453
+_ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 
 
 def stock_data(binaries: list[Path], folder: Path) -> Path:
@@ -33,76 +36,74 @@ def stock_data(binaries: list[Path], folder: Path) -> Path:
             (folder / f"dict.{alias}.txt").write_bytes(
                 (source / f"dict.{language}.txt").read_bytes()
             )
-            for end in ("bin", "idx"):
-                link = folder / f"train{index or ''}.a-b.{alias}.{end}"
-                link.symlink_to((source / f"train.{source.name}.{language}.{end}").resolve())
+            for split, end in product(("train", "valid"), ("bin", "idx")):
+                link = folder / f"{split}{index or ''}.a-b.{alias}.{end}"
+                link.symlink_to((source / f"{split}.{source.name}.{language}.{end}").resolve())
     return folder
+
+
+def train_stock(
+    python: str, flags: list[str], training: Training, data: Path, on_gpu: bool
+) -> list[Json]:
+    """Its log, a row for every 50 updates."""
+    settings = {
+        "seed": training.seed,
+        "max-update": training.max_updates,
+        "update-freq": training.update_tokens // training.batch_tokens,
+        "save-dir": data.parent,
+        "upsample-primary": 1,  # its default of -1 fails on a second dataset
+        "distributed-world-size": 1,
+        "log-format": "json",
+        "log-interval": _LOG_INTERVAL,
+    }
+    words = [*flags, *(f"--{key}={value}" for key, value in settings.items())]
+    words += ["--disable-validation", "--ignore-unused-valid-subsets", "--no-save"]
+    words += ["--fp16"] if on_gpu else ["--cpu", "--num-workers=0"]
+    output = run(python, "-m", "fairseq_cli.train", data, *words, env=_ONE_THREAD).output
+    return [json.loads(it) for it in re.findall(r"train_inner \| (\{.*\})", output)]
+
+
+def train_ours(python: str, plan: Plan, model: Model, training: Training, folder: Path) -> Json:
+    run(
+        *(python, WORKFLOW_ROOT / "workflow/scripts/train_model.py", "--name", model.id),
+        *("--binaries", *plan.models.binaries(model)),
+        *("--sentencepiece", plan.models.sentencepiece(model)),
+        *("--training", as_json(training), "--lineage", "{}", "--store", folder),
+        *("--device", plan.study.device, "--output", folder / "model.json"),
+        *("--precision", "fp16" if plan.study.device == "cuda" else "fp32"),
+        env=_ONE_THREAD,
+    )
+    return read_json(next(folder.glob("models/*/finished.json")))
+
+
+def show(name: str, logs: list[Json], ours: Json) -> None:
+    tokens = [float(log["wpb"]) * _LOG_INTERVAL for log in logs]
+    seconds = sum(count / float(log["wps"]) for count, log in zip(tokens, logs, strict=True))
+    theirs, own = sum(tokens) / seconds, sum(tokens) / ours["training_seconds"]
+    print(f"{name}\tfairseq-train {theirs:,.0f}\tisomt {own:,.0f}\t{own / theirs:.2f} times")
+    print("update\tfairseq-train\tisomt\t(nats a token)")
+    curve = [row for row in ours["history"] if row["metric"] == "train_loss"]
+    for log, row in zip(logs, curve, strict=True):
+        print(f"{row['updates']}\t{float(log['nll_loss']) * math.log(2):.3f}\t{row['value']:.3f}")
 
 
 def main(config: Path, name: str, updates: int) -> None:
     plan = Plan(load_study([config]))
     model, on_gpu = plan.models[name], plan.study.device == "cuda"
     binaries, recipe = plan.models.binaries(model), plan.study.experiments[model.experiment].recipe
-    flags = fill(plan.layout.recipe_check, recipe=recipe)
-    snakemake, env = Path(sys.executable).with_name("snakemake"), "fairseq" + "-cuda" * on_gpu
-    run(snakemake, *binaries, flags, "--cores", "all", "--configfile", config)
-    run(
-        snakemake, f"cache/envs/by-name/{env}.linked", "--cores", 1, "--snakefile", "tools/envs.smk"
-    )
-    python, one_thread = (
-        f"cache/envs/by-name/{env}/bin/python",
-        os.environ | {"OMP_NUM_THREADS": "1"},
-    )
+    checked = fill(plan.layout.recipe_check, recipe=recipe)
+    snakemake = Path(sys.executable).with_name("snakemake")
+    env = "cache/envs/by-name/fairseq" + "-cuda" * on_gpu
+    run(snakemake, *binaries, checked, "--cores", "all", "--configfile", config)
+    run(snakemake, f"{env}.linked", "--cores", 1, "--snakefile", "tools/envs.smk")
     limits = {"max_updates": updates, "max_epochs": None, "snapshots": []}
-    training = replace(
-        plan.models.training(model), validation=Validation(None, updates, 1), **limits
-    )
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        stock = run(
-            *(
-                python,
-                "-m",
-                "fairseq_cli.train",
-                stock_data(list(map(Path, binaries)), folder / "data"),
-            ),
-            *(*read_json(Path(flags))["flags"], "--seed", training.seed, "--max-update", updates),
-            *("--update-freq", training.update_tokens // training.batch_tokens),
-            *(
-                "--disable-validation",
-                "--no-save",
-                "--save-dir",
-                folder,
-                "--distributed-world-size",
-                1,
-            ),
-            *("--log-format", "json", "--log-interval", _LOG_INTERVAL),
-            *(["--fp16"] if on_gpu else ["--cpu", "--num-workers", 0]),
-            env=one_thread,
-        )
-        run(
-            *(python, WORKFLOW_ROOT / "workflow/scripts/train_model.py", "--name", name),
-            *("--binaries", *binaries, "--sentencepiece", plan.models.sentencepiece(model)),
-            *("--training", as_json(training), "--lineage", "{}", "--store", folder),
-            *("--device", plan.study.device, "--precision", "fp16" if on_gpu else "fp32"),
-            *("--output", folder / "model.json"),
-            env=one_thread,
-        )
-        ours = read_json(next(folder.glob("models/*/finished.json")))
-    logs = [json.loads(it) for it in re.findall(r"train_inner \| (\{.*\})", stock.output)]
-    tokens = [float(log["wpb"]) * _LOG_INTERVAL for log in logs]
-    their_rate = sum(tokens) / sum(
-        count / float(log["wps"]) for count, log in zip(tokens, logs, strict=True)
-    )
-    our_rate = sum(tokens) / ours["training_seconds"]
-    print(
-        f"{name}\tfairseq-train {their_rate:,.0f}\tisomt {our_rate:,.0f}"
-        f"\t{our_rate / their_rate:.2f} times"
-    )
-    print("update\tfairseq-train\tisomt\t(nats a token)")
-    curve = [row for row in ours["history"] if row["metric"] == "train_loss"]
-    for log, row in zip(logs, curve, strict=True):
-        print(f"{row['updates']}\t{float(log['nll_loss']) * _NATS_A_BIT:.3f}\t{row['value']:.3f}")
+    only_at_the_end = Validation(None, updates, 1)
+    training = replace(plan.models.training(model), validation=only_at_the_end, **limits)
+    python, flags = f"{env}/bin/python", read_json(Path(checked))["flags"]
+    with tempfile.TemporaryDirectory() as folder:
+        data = stock_data(list(map(Path, binaries)), Path(folder, "data"))
+        logs = train_stock(python, flags, training, data, on_gpu)
+        show(name, logs, train_ours(python, plan, model, training, Path(folder)))
 
 
 if __name__ == "__main__":

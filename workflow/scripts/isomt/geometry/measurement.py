@@ -17,6 +17,7 @@ from isomt.job import say
 from isomt.metrics import CURVE_COLUMNS, METRIC_COLUMNS, POOLED, SystemLabels
 from isomt.specs import Json
 
+_SECOND_TAG = "second tag"
 _DRAWS = 5
 _CURVE_POINTS = 7
 _THRESHOLDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
@@ -108,21 +109,46 @@ def _separation(clouds: dict[str, Cloud], pooled: Cloud, side: str) -> dict[str,
     }
 
 
-def _curves(cloud: Cloud) -> Iterator[tuple[str, float, str, float]]:
-    n = len(cloud.points)
+def _curves(cloud: Cloud) -> Iterator[Json]:
+    def point(curve: str, x: float, metric: str, value: float) -> Json:
+        return {"curve": curve, "x": x, "metric": metric, "value": value}
+
     for rank, value in enumerate(np.sqrt(cloud.spread.eigenvalues), 1):
-        yield "spectrum", rank, "singular_value", float(value)
+        yield point("spectrum", rank, "singular_value", float(value))
     for threshold in _THRESHOLDS:
-        yield "threshold", threshold, "id", cloud.spread.intrinsic_dimension(threshold)
-    for size in np.unique(
-        np.geomspace(min(n, max(16, n // 32)), n, _CURVE_POINTS).round().astype(int)
-    ):
+        yield point("threshold", threshold, "id", cloud.spread.intrinsic_dimension(threshold))
+    n = len(cloud.points)
+    sizes = np.geomspace(min(n, max(16, n // 32)), n, _CURVE_POINTS)
+    for size in np.unique(sizes.round().astype(int)):
         for metric, value in cloud.at_size(size).items():
-            yield "sentences", int(size), metric, value
+            yield point("sentences", int(size), metric, value)
 
 
 def _with_pooled(clouds: dict[str, Cloud]) -> dict[str, Cloud]:
     return clouds | ({POOLED: Cloud.pooled(list(clouds.values()))} if len(clouds) > 1 else {})
+
+
+def _layer_scores(
+    clouds: dict[str, Cloud], side: str
+) -> Iterator[tuple[str, Cloud, dict[str, float | Estimate]]]:
+    """For each pair, and for all of them pooled."""
+    second = clouds.get(_SECOND_TAG)
+    clouds = {pair: cloud for pair, cloud in clouds.items() if pair != _SECOND_TAG}
+    for pair, cloud in _with_pooled(clouds).items():
+        scores = _scores(cloud)
+        if pair == POOLED:
+            scores |= _separation(clouds, cloud, side)
+        if second:
+            scores["isoscore_both_tags"] = Cloud.pooled([cloud, second]).debiased.value
+        yield pair, cloud, scores
+
+
+def _influences(prefix: str, scores: dict[str, float | Estimate]) -> dict[str, np.ndarray]:
+    return {
+        f"{prefix}|{metric}": score.influence.astype(np.float32)
+        for metric, score in scores.items()
+        if isinstance(score, Estimate)
+    }
 
 
 def measure_geometry(
@@ -136,7 +162,7 @@ def measure_geometry(
 ) -> None:
     """Score a model's features. One file more than `pairs` is the pair under its second tag."""
     warnings.simplefilter("ignore", UserWarning)  # small samples are drawn on purpose
-    files = dict(zip([*pairs, "second tag"], map(Features, features), strict=False))
+    files = dict(zip([*pairs, _SECOND_TAG], map(Features, features), strict=False))
     matched = min(read_json(record)["pairs"] for record in matched_sets)
     rows: list[Json] = []
     curve_rows: list[Json] = []
@@ -144,35 +170,25 @@ def measure_geometry(
     for side in files[pairs[0]].sides:
         layers = list(layers_of(files, side))
         for layer, clouds in enumerate(layers):
-            final, second = layer == len(layers) - 1, clouds.pop("second tag", None)
-            for pair, cloud in _with_pooled(clouds).items():
-                scores = _scores(cloud) | (
-                    _separation(clouds, cloud, side) if pair == POOLED else {}
-                )
+            final = layer == len(layers) - 1
+            for pair, cloud, scores in _layer_scores(clouds, side):
                 where = {**labels, "pair": pair, "side": side}
                 n, dim = cloud.points.shape
-                if second:
-                    scores["isoscore_both_tags"] = Cloud.pooled([cloud, second]).debiased.value
                 if final:
                     sample = cloud.at_size(matched)
                     scores |= {f"{name}_matched": sample[name] for name in ("isoscore", "id")}
-                    names = ("curve", "x", "metric", "value")
-                    curve_rows += [
-                        where | dict(zip(names, it, strict=True)) for it in _curves(cloud)
-                    ]
-                    if n <= dim:
-                        say(f"Warning: {pair} has {n} sentences for {dim} dimensions; "
-                            "the plain scores are strongly biased.")  # fmt: skip
-                influences[f"sentences|{pair}"] = cloud.sentences
+                    curve_rows += [where | point for point in _curves(cloud)]
+                if final and n <= dim:
+                    say(
+                        f"Warning: {pair} has {n} sentences for {dim} dimensions; "
+                        "the plain scores are strongly biased."
+                    )
                 for metric, value in _flatten(scores):
                     size = matched if metric.endswith("_matched") else n
                     shape = {"layer": layer, "is_final_layer": final, "n": size, "dim": dim}
                     rows.append({**where, **shape, "metric": metric, "value": value})
-                for metric, estimate in scores.items():
-                    if isinstance(estimate, Estimate):
-                        influences[f"{pair}|{side}|{layer}|{metric}"] = estimate.influence.astype(
-                            "f4"
-                        )
+                influences[f"sentences|{pair}"] = cloud.sentences
+                influences |= _influences(f"{pair}|{side}|{layer}", scores)
     with atomic(influence) as partial, partial.open("wb") as file:
         np.savez(file, **influences)  # type: ignore[arg-type]
     write_tsv(curves, CURVE_COLUMNS, curve_rows)

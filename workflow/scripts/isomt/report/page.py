@@ -76,20 +76,20 @@ def _plain(
     return Table(caption, columns, frame, blocks_by=tuple(frame.columns[:blocks]))
 
 
+def _removed_by_step(steps: pd.DataFrame) -> pd.DataFrame:
+    """Over all parts. A reason for dropping lines is listed only for the parts that had one."""
+    pair = ["corpus", "pair"]
+    steps = steps.astype({"pairs_in": int, "pairs_out": int})
+    totals = steps.groupby([*pair, "step"], sort=False)[["pairs_in", "pairs_out"]].sum()
+    removed = totals["pairs_in"] - totals["pairs_out"]
+    read = totals["pairs_in"].groupby(pair).transform("first")
+    left = read - removed.groupby(pair).cumsum()
+    return pd.DataFrame({"removed": removed, "left": left}).reset_index()
+
+
 def _audit_tables(files: dict[str, pd.DataFrame]) -> list[Table]:
     if "filtering" not in files:  # nothing was trained
         return []
-    counts = dict.fromkeys(("pairs_in", "pairs_out"), ",.0f")
-    steps = files["filtering"].astype(dict.fromkeys(counts, int))
-    totals = steps.groupby(["corpus", "pair", "step"], sort=False)[list(counts)].sum().reset_index()
-    # Reasons for dropping a line are listed only for the parts that had one.
-    totals["removed"] = totals.pop("pairs_in") - totals["pairs_out"]
-    read = totals[totals["step"] == "read"].set_index(["corpus", "pair"])["pairs_out"]
-    totals = totals.drop(columns="pairs_out")
-    removed = totals.groupby(["corpus", "pair"], sort=False)["removed"].cumsum()
-    totals["left"] = (
-        read.loc[list(zip(totals["corpus"], totals["pair"], strict=True))].to_numpy() - removed
-    )
     rejected = (
         files["rejected"].groupby(["corpus", "pair", "step"], sort=False).head(_REJECTED_A_STEP)
     )
@@ -100,7 +100,7 @@ def _audit_tables(files: dict[str, pd.DataFrame]) -> list[Table]:
     return [
         _plain(
             "Pairs removed by each step; audit/filtering.tsv has each part.",
-            totals,
+            _removed_by_step(files["filtering"]),
             dict.fromkeys(("removed", "left"), ",.0f"),
             2,
         ),
