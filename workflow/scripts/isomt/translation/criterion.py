@@ -24,8 +24,7 @@ class SmoothedLoss(torch.autograd.Function):
         log_probabilities, target = ctx.saved_tensors
         own, others = ctx.weights
         # Scaled while still in float32, as fp16 training needs.
-        gradient = log_probabilities.exp_()
-        torch.addcmul(-others * scale, gradient, scale, out=gradient)
+        gradient = log_probabilities.exp_().sub_(others).mul_(scale)
         gradient.scatter_add_(1, target[:, None], (-own * scale).expand(len(target), 1))
         return gradient.to(ctx.dtype), None, None
 

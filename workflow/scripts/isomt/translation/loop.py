@@ -16,7 +16,6 @@ import numpy as np
 import torch
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.models.transformer import TransformerModel
-from fairseq.trainer import Trainer
 
 from isomt.errors import IsomtError
 from isomt.files import write_tsv
@@ -27,6 +26,7 @@ from isomt.translation import arguments, checkpoints
 from isomt.translation.batches import Binaries, TrainingData
 from isomt.translation.criterion import Criterion
 from isomt.translation.model_folder import CRITERIA, HISTORY_COLUMNS, ModelFolder, best_update
+from isomt.translation.trainer import build_trainer
 from isomt.translation.validation import Validator
 
 _LOG_EVERY_UPDATES = 50
@@ -127,7 +127,7 @@ class TrainingLoop:
         criterion = Criterion(
             task, sentence_avg=False, label_smoothing=run.training.label_smoothing
         )
-        self.trainer = Trainer(config, task, self.model, criterion)
+        self.trainer = build_trainer(config, task, self.model, criterion)
         if saved:
             self.progress = Progress(**saved["progress"])
             optimizer = self.trainer.optimizer
