@@ -3,6 +3,7 @@ import signal
 
 import pytest
 import torch
+from fairseq.trainer import Trainer
 
 from isomt.errors import IsomtError
 from isomt.files import read_tsv
@@ -26,6 +27,13 @@ def assert_same_run(folder, unbroken):
         torch.testing.assert_close(
             weights(folder, updates), weights(unbroken, updates), rtol=0, atol=0
         )
+
+
+def test_our_shortcuts_leave_the_weights_of_fairseqs_own_trainer(
+    data, trained, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("isomt.translation.loop.build_trainer", Trainer)
+    assert_same_run(data.train(tmp_path), trained)
 
 
 def interrupt(process, at_update, number):
