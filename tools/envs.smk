@@ -17,7 +17,9 @@ rule all:
 
 rule link_env:
     input:
-        lambda w: "tests/peers.yaml" if w.env == "peers" else f"envs/{w.env}.yaml",
+        lambda w: (
+            "tests/peers.yaml" if w.env == "peers" else sorted(Path("envs").glob(f"{w.env}.*"))
+        ),
     output:
         touch("cache/envs/by-name/{env}.linked"),
     conda:
