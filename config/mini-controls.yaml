@@ -14,6 +14,7 @@ experiments:
     max_pairs: 6000
     controls: [multi_vocabulary, tagged, equal_updates, equal_text, two_tags, untrained]
     trajectory: true
+    beam: 1 # untrained models never stop, which makes a wider search slow
 
 recipes:
   small:
