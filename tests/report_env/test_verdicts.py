@@ -65,6 +65,13 @@ def verdicts(inputs):
     return {row["claim"]: row["verdict"] for row in rows}
 
 
+def test_an_encoder_that_loses_adds_nothing_to_the_decoders_loss(scores):
+    rows = claim_rows(Overview("s", False, [VIEW], [], [], [], []), scores)
+    effects = {row["claim"]: row.get("effect") for row in rows}
+    assert effects["encoder_isoscore"] < 0
+    assert effects["loss_exceeds_gain"] == effects["decoder_isoscore"]
+
+
 def test_three_seeds_give_plain_verdicts(scores):
     found = verdicts(scores)
     assert (found["decoder_isoscore"], found["encoder_isoscore"]) == ("supported", "contradicted")

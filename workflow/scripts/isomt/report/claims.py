@@ -101,6 +101,12 @@ def _within_margin(difference: Estimate) -> Estimate:
     return Estimate(SMALL_DIFFERENCE) - difference * (1 if difference.value >= 0 else -1)
 
 
+def _loss_beyond_gain(evidence: Evidence, cell: Cell) -> Estimate:
+    """A loss in the encoder is no evidence that the decoder loses anything."""
+    loss, gain = evidence.gap(cell, "decoder"), evidence.gap(cell, "encoder") * -1
+    return loss if gain.value <= 0 else loss - gain
+
+
 def _multiparallel(evidence: Evidence, cell: Cell) -> bool:
     return cell.setting in evidence.multiparallel
 
@@ -153,8 +159,8 @@ CLAIMS = (
     Claim(
         "loss_exceeds_gain",
         "4.2",
-        "The multilingual decoder loses more IsoScore than its encoder gains.",
-        each_pair(lambda it, cell: it.gap(cell, "decoder") - it.gap(cell, "encoder") * -1),
+        "The multilingual decoder loses more IsoScore than its encoder gains, if it gains any.",
+        each_pair(_loss_beyond_gain),
     ),
     Claim(
         "encoder_shared",
