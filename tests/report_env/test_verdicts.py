@@ -6,7 +6,7 @@ import pytest
 from isomt.features import save_features
 from isomt.files import write_json
 from isomt.geometry.measurement import measure_geometry
-from isomt.report.tables import intervals_table
+from isomt.report.tables import explanation_table, intervals_table
 from isomt.report.verdicts import claim_rows, verdict
 from isomt.specs import Overview, View
 from isomt.translation.quality import metrics_for, paired_p_value
@@ -16,7 +16,7 @@ PAIRS, ROWS, DIM = ["en-ru", "en-zh"], 200, 8
 VIEW = View("mine", "scores", [["NA", "text", "dev"]], {"2022": PAIRS})
 
 
-def measure(folder, system, seed, pairs):
+def measure(folder, system, seed, pairs, variant="main"):
     """bi's decoder is rounder than multi's, whose languages lie apart; so is its encoder."""
     random = np.random.default_rng([seed, len(pairs), PAIRS.index(pairs[0])])
     scales = np.arange(1.0, DIM + 1) ** (-0.2 if system == "bi" else -0.7)
@@ -37,7 +37,7 @@ def measure(folder, system, seed, pairs):
     write_json(folder / "size.json", {"pairs": 100})
     labels = {
         "experiment": "NA",
-        "variant": "main",
+        "variant": variant,
         "group": "2022",
         "system": system,
         "seed": seed,
@@ -70,6 +70,12 @@ def test_an_encoder_that_loses_adds_nothing_to_the_decoders_loss(scores):
     effects = {row["claim"]: row.get("effect") for row in rows}
     assert effects["encoder_isoscore"] < 0
     assert effects["loss_exceeds_gain"] == effects["decoder_isoscore"]
+
+
+def test_a_control_among_the_inputs_stays_out_of_other_tables(scores, tmp_path):
+    untrained = measure(tmp_path, "multi", 4, PAIRS, "untrained")
+    alone, beside = (explanation_table(VIEW, it).frame for it in (scores, [*scores, untrained]))
+    assert alone.equals(beside)
 
 
 def test_three_seeds_give_plain_verdicts(scores):

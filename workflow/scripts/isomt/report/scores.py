@@ -38,6 +38,8 @@ def in_view(paths: Iterable[Path], view: View) -> pd.DataFrame:
     frames = [read_table(path).assign(folder=str(path.parent)) for path in paths]
     frame = pd.concat(frames, ignore_index=True)
     frame = frame.assign(**{key: it for key, it in _DEFAULTS.items() if key not in frame})
+    if view.kind != "controls":
+        frame = frame[frame["variant"] == "main"].copy()
     # A history has no evaluation set of its own.
     keys = ["experiment", "dev", "split"] if "dev" in frame else ["experiment"]
     shown = {tuple(it[: len(keys)]): index for index, it in enumerate(view.evaluations)}
