@@ -99,6 +99,8 @@ def test_temperature_shares_an_epoch(data, temperature, rows):
         ({"options": {"patience": 2}}, "unknown option 'patience'"),
         ({"options": {"activation_fn": "swirl"}}, "invalid choice: 'swirl'"),
         ({"options": {"encoder_embed_dim": 30}}, "divisible"),
+        ({"options": {"optimizer": "adafactor"}}, "'adafactor' cannot train in fp16"),
+        ({"options": {"lr_scheduler": "cosine"}}, "max_update"),
     ],
 )
 def test_a_faulty_recipe_is_named(tmp_path, changes, message):

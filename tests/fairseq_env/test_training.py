@@ -129,6 +129,21 @@ def test_cuda_without_a_gpu_stops_at_once(data, tmp_path):
         data.train(tmp_path, job={"device": "cuda"})
 
 
+def test_divergence_is_named_and_leaves_no_dump(data, tmp_path):
+    with pytest.raises(IsomtError, match=r"diverged at update \d+ .* Lower the recipe's `lr`"):
+        data.train(tmp_path, lr=1e30)
+    assert not list(tmp_path.glob("models/*/crash.pt"))
+
+
+def test_a_save_of_a_later_version_is_not_taken_for_damage(data, tmp_path):
+    save = model_folder(tmp_path, data.binaries, TRAINING).resume_point(5)
+    save.parent.mkdir(parents=True)
+    torch.save({"isomt_format_version": 2}, save)
+    with pytest.raises(IsomtError, match="Upgrade isomt"):
+        data.train(tmp_path)
+    assert save.exists()
+
+
 def test_matched_controls_stop_where_multi_did(data, trained, tmp_path):
     def control(match):
         job = {"match": match, "matched_to": trained.path.parents[1] / "model.json"}
@@ -154,7 +169,7 @@ def test_selection_takes_the_mean_over_pairs(tmp_path):
     scores = {
         "bleu": [(9, 1), (4, 7), (5, 5)],
         "chrf": [(9, 9), (1, 1), (2, 2)],
-        "loss": [(3, 3), (2, 3), (1, 2)],
+        "loss": [(3, 3), (2, 3), (1, 2), (float("nan"), 0)],
     }
     history = [
         {"updates": updates, "epoch": 1, "pair": pair, "metric": metric, "value": value}
@@ -164,7 +179,7 @@ def test_selection_takes_the_mean_over_pairs(tmp_path):
     ]
     folder = ModelFolder(tmp_path / "store")
     folder.finish({"history": history})
-    (tmp_path / "model.json").write_text('{"folder": "store"}')
+    (tmp_path / "model.json").write_text('{"folder": "store", "format_version": 1}')
     for criterion, best in {"bleu": 2, "chrf": 1, "loss": 3}.items():
         folder.weights(best).write_text(criterion)
         select_checkpoint(

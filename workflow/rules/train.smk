@@ -35,7 +35,7 @@ rule train_model:
     threads: lambda w: request.threads_beside_gpu(2 * models.gpus(models[w.model], session.site.gpus))
     resources:
         **request.gpu(
-            memory_gb=(6, 0.6),
+            memory_gb=(6, 1.3),  # the mapped binaries, and an index of their rows
             minutes=60 * session.site.max_hours,
             gpus=lambda w: models.gpus(models[w.model], session.site.gpus),
         ),

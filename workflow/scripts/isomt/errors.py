@@ -1,4 +1,4 @@
-"""The one error that users see without a traceback."""
+"""The errors that users see without a traceback."""
 
 import difflib
 import sys
@@ -8,6 +8,10 @@ from contextlib import contextmanager
 
 class IsomtError(ValueError):
     """Bad input or settings. The message names the fault and its fix; a retry would not help."""
+
+
+class NewerFormatError(IsomtError):
+    """A file that a later isomt wrote. It is whole, so nothing may replace it."""
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from isomt.errors import IsomtError
+from isomt.errors import NewerFormatError
 
 _PACKAGE = Path(__file__).resolve().parent
 # The folder with the Snakefile: inside the package when installed from a wheel.
@@ -120,6 +120,6 @@ def digest(content: Any) -> str:
 
 def require_format(path: Path, found: int, known: int) -> None:
     if found > known:
-        raise IsomtError(
+        raise NewerFormatError(
             f"{path} has format version {found}, and this isomt reads up to {known}. Upgrade isomt."
         )

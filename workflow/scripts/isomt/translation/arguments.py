@@ -11,8 +11,8 @@ from fairseq.data import Dictionary
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.models import ARCH_MODEL_REGISTRY
 from fairseq.models.transformer import TransformerModel
-from fairseq.optim import OPTIMIZER_REGISTRY
-from fairseq.optim.lr_scheduler import LR_SCHEDULER_REGISTRY
+from fairseq.optim import OPTIMIZER_REGISTRY, build_optimizer
+from fairseq.optim.lr_scheduler import LR_SCHEDULER_REGISTRY, build_lr_scheduler
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 
 from isomt.errors import IsomtError, unknown
@@ -106,9 +106,15 @@ def check_recipe(name: str, training: Training, output: Path) -> None:
         for key in sorted(training.options.keys() - valid):
             raise IsomtError(unknown("option", key, valid))
         arguments = parse(training)
-        convert_namespace_to_omegaconf(arguments)
+        config = convert_namespace_to_omegaconf(arguments)
         dictionary = Dictionary()
         model = TransformerModel.build_model(arguments, make_task(dictionary, dictionary))
+        optimizer = build_optimizer(config.optimizer, model.parameters())
+        if not optimizer.supports_flat_params:
+            raise IsomtError(
+                f"the optimizer '{arguments.optimizer}' cannot train in fp16; choose another"
+            )
+        build_lr_scheduler(config.lr_scheduler, optimizer)
     except (ValueError, AssertionError, RuntimeError) as error:
         raise IsomtError(f"recipes.{name}: {error}") from None
     parameters = sum(weights.numel() for weights in model.parameters())

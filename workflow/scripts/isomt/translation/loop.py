@@ -17,7 +17,7 @@ import torch
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.models.transformer import TransformerModel
 
-from isomt.errors import IsomtError
+from isomt.errors import IsomtError, NewerFormatError
 from isomt.files import write_tsv
 from isomt.job import PROGRESS_MARK, say
 from isomt.metrics import POOLED
@@ -91,6 +91,8 @@ class TrainingLoop:
         for path in candidates.values():
             try:
                 state = checkpoints.load(path)
+            except NewerFormatError:
+                raise
             except IsomtError:
                 self._say(f"{path.name} is damaged; going back to the save before it")
                 continue
@@ -99,7 +101,7 @@ class TrainingLoop:
             return state
         if len(candidates) > 1:
             raise IsomtError(
-                f"Both saves in {self.folder.path} are damaged or too new. Check the disk; "
+                f"Both saves in {self.folder.path} are damaged. Check the disk; "
                 "to train from the start, delete that folder."
             )
         return None

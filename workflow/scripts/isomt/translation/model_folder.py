@@ -5,6 +5,7 @@ weights-N.pt    the best so far by each criterion, the recipe's snapshots, and t
 finished.json   written last; from then on the folder does not change
 """
 
+import math
 import os
 from collections import defaultdict
 from dataclasses import dataclass
@@ -27,7 +28,9 @@ def best_update(history: list[Json], criterion: str) -> int | None:
     for row in history:
         if row["metric"] == criterion:
             scores[row["updates"]].append(row["value"])
-    latest_first = sorted(scores, reverse=True)
+    latest_first = [
+        it for it in sorted(scores, reverse=True) if all(map(math.isfinite, scores[it]))
+    ]
     return CRITERIA[criterion](latest_first, key=lambda it: fmean(scores[it]), default=None)
 
 
@@ -37,7 +40,9 @@ class ModelFolder:
 
     @classmethod
     def of_record(cls, record: Path) -> "ModelFolder":
-        folder = cls(Path(os.path.normpath(record.parent / read_json(record)["folder"])))
+        fields = read_json(record)
+        require_format(record, fields["format_version"], FORMAT_VERSION)
+        folder = cls(Path(os.path.normpath(record.parent / fields["folder"])))
         if not folder.is_finished:
             raise IsomtError(f"{record} points at {folder.path}, which is gone. Restore that "
                              "folder, or delete the record to train the model again.")  # fmt: skip
@@ -84,7 +89,12 @@ def select_checkpoint(
     """Link the checkpoint that did best in validation, and write the model's history."""
     folder = ModelFolder.of_record(record)
     rows = folder.finished["history"]
-    chosen = best_update(rows, criterion) or 0
+    chosen = best_update(rows, criterion)
+    if chosen is None:
+        raise IsomtError(
+            f"{record}: the validation {criterion} was never finite. Lower the recipe's `lr`, "
+            "or change its `select_by`."
+        )
     if not folder.weights(chosen).exists():
         raise IsomtError(f"{folder.weights(chosen)} is gone. Restore it, or delete its folder.")
     table = ({**labels, **row, "selected": row["updates"] == chosen} for row in rows)

@@ -12,6 +12,8 @@ import torch
 import torch.distributed
 
 from isomt.devices import require_device
+from isomt.errors import IsomtError
+from isomt.job import STOPPED_MARK
 from isomt.translation.loop import Interrupted, Run, TrainingLoop
 
 __all__ = ["Run", "train"]
@@ -56,13 +58,21 @@ def _train_as(rank: int, run: Run, meeting_place: str) -> None:
         torch.distributed.destroy_process_group()
 
 
+def _help_as(rank: int, run: Run, meeting_place: str) -> None:
+    """The first process only sees a broken connection, so the cause is marked here."""
+    try:
+        _train_as(rank, run, meeting_place)
+    except IsomtError as error:
+        sys.exit(f"{STOPPED_MARK} {error}")
+
+
 def train(run: Run) -> None:
     require_device(run.device, run.processes)
     with tempfile.TemporaryDirectory() as folder:
         meeting_place = (Path(folder) / "processes").as_uri()
         helpers = [
             multiprocessing.get_context("spawn").Process(
-                target=_train_as, args=(rank, run, meeting_place), daemon=True
+                target=_help_as, args=(rank, run, meeting_place), daemon=True
             )
             for rank in range(1, run.processes)
         ]

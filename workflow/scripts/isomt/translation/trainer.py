@@ -1,8 +1,10 @@
 """fairseq's Trainer, less the Python that it repeats on every update. No number changes."""
 
 import math
+from contextlib import nullcontext
 from typing import Any
 
+import fairseq.trainer
 import torch
 from fairseq.optim.adam import Adam
 from fairseq.trainer import Trainer
@@ -57,12 +59,19 @@ class _AdamAtOnce(Adam):
         torch._foreach_addcdiv_(weights, means, roots, sizes)
 
 
+def _skip_post_mortem(trainer: Any) -> None:
+    """After an error, fairseq dumps the model and hunts for NaNs, which crashes and hides it."""
+    trainer.save_checkpoint = lambda *_: None
+    fairseq.trainer.NanDetector = lambda _: nullcontext()
+
+
 def build_trainer(config: DictConfig, task: Any, model: Any, criterion: Any) -> Any:
     trainer = Trainer(config, task, model, criterion)
     # These are built on first use, and need the real config.
     optimizer, *_ = trainer.optimizer, trainer.lr_scheduler, trainer.model, trainer.criterion
     trainer.cfg = _RememberedConfig(config)
     _switch_mode_only_on_change(model)
+    _skip_post_mortem(trainer)
     # In fp16, fairseq has joined all weights into one tensor already.
     if not config.common.fp16 and type(optimizer.optimizer) is Adam:
         optimizer.optimizer.__class__ = _AdamAtOnce
