@@ -91,6 +91,12 @@ def test_one_swapped_part_is_an_error(tmp_path, models, language, step):
     assert not (tmp_path / "kept.zst").exists()
 
 
+def test_a_swapped_part_is_an_error_without_any_filter(tmp_path):
+    pairs = clean_pairs("train", "ru", 100)
+    with pytest.raises(IsomtError, match="part1: by their scripts, the sides are swapped"):
+        run_filters(tmp_path, [pairs, [pair[::-1] for pair in pairs]], FilterRules([EN, RU]))
+
+
 def test_a_step_that_rejects_nearly_all_is_an_error(tmp_path, models):
     with pytest.raises(IsomtError, match=r"language filter rejects .* another language"):
         run_filters(tmp_path, [clean_pairs("train", "uk", 200)], RULES, models, max_rejected=0.8)

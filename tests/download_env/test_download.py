@@ -4,6 +4,7 @@ import random
 import zipfile
 
 import pytest
+import requests
 
 from isomt import bitext
 from isomt.corpus.download import fetch
@@ -42,6 +43,22 @@ def test_a_dropped_connection_resumes_and_the_digest_is_recorded(server, tmp_pat
     assert [asked for _, asked in server.requests] == [None, None, "bytes=131072-", "bytes=262144-"]
     assert read_json(tmp_path / "file.json")["sha256"] == SHA256
     assert get(server, tmp_path, SHA256) == BODY and len(server.requests) == 4
+
+
+def test_a_broken_tls_connection_is_retried_and_a_bad_certificate_is_not(
+    server, tmp_path, monkeypatch
+):
+    faults, real_get = ["[SSL: CERTIFICATE_VERIFY_FAILED]", "[SSL: BAD_RECORD_MAC]"], requests.get
+
+    def failing_get(*arguments, **options):
+        if faults:
+            raise requests.exceptions.SSLError(faults.pop(0))
+        return real_get(*arguments, **options)
+
+    monkeypatch.setattr(requests, "get", failing_get)
+    with pytest.raises(IsomtError, match="certificate is not trusted"):
+        get(server, tmp_path)
+    assert get(server, tmp_path) == BODY
 
 
 def test_a_server_that_cannot_resume(server, tmp_path):

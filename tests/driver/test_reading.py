@@ -118,6 +118,14 @@ def test_csv_columns_by_name(read, table):
     assert read(table, layout="csv") == [('say "yes"', "да, он")]
 
 
+def test_a_spreadsheets_quoting_in_a_tsv_is_kept_with_a_warning(read, capsys):
+    assert read('"a"\t""\n"a", "b"\tб\n') and capsys.readouterr().err == ""
+    text = 'a\tа\n"say ""yes"""\tда\n'
+    assert read(text)[1] == ('"say ""yes"""', "да")
+    assert "line 2: a cell looks quoted" in capsys.readouterr().err
+    assert read(text, layout="csv")[1] == ('say "yes"', "да")
+
+
 def test_a_tsv_with_a_quoted_header_is_quoted_throughout(read):
     assert read('"en"\t"ru"\n"say ""yes"""\t"да"\n') == [('say "yes"', "да")]
 
@@ -134,7 +142,7 @@ def test_chosen_columns(read):
 @pytest.mark.parametrize(
     ("table", "layout", "message"),
     [
-        ("1\ta\tа\n2\tb\tб\n", "tsv", "3 columns and no header"),
+        ("1\ta\tа\n2\tb\tб\n", "tsv", "no header names both en and ru"),
         ("en\tde\na\tb\n", "tsv", "no column for 'ru'"),
         ("a,а\nb,б\n", "tsv", "one column only"),
         ('a,а\n"b" c,б\n', "csv", "line 2: broken CSV quoting"),

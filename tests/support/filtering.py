@@ -35,7 +35,7 @@ def run_filters(folder, parts, rules, models=(), dev=(), shards=1, score=None, *
         record = {"part": f"part{index}", "pairs": count, "dropped": {}, "repaired": {}}
         write_json(records[index], record)
     bitext.write_pairs(folder / "dev.zst", dev)
-    split_corpus(files, shards, folder / "raw")
+    split_corpus(files, [f"part{i}" for i in range(len(parts))], rules, shards, folder / "raw")
     kept, tallies, scores = (
         [folder / f"shard{index}.{end}" for index in range(shards)]
         for end in ("zst", "json", "npy")

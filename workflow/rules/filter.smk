@@ -84,12 +84,14 @@ rule split_corpus:
     resources:
         **request.cpu(memory_gb=3, minutes=(10, 5)),
     params:
+        labels=lambda w: as_json([it.label for it in corpora.parts(w.corpus, w.pair, "train")]),
+        rules=lambda w: as_json(corpora.filter_rules(w.corpus, w.pair)),
         shards=lambda w: study.corpora[w.corpus].shards,
         order=lambda w: corpora.part_order(w.corpus, w.pair, "train"),
     shell:
         """
-        python "$ISOMT_SCRIPTS/split_corpus.py" --parts {input:q} --shards {params.shards} \
-            --output {output:q} &>{log:q}
+        python "$ISOMT_SCRIPTS/split_corpus.py" --parts {input:q} --labels {params.labels:q} \
+            --rules {params.rules:q} --shards {params.shards} --output {output:q} &>{log:q}
         """
 
 

@@ -41,9 +41,9 @@ def _download(address: str, partial: Path, state: Path, pause: float) -> None:
     while True:
         try:
             return _continue(address, partial, state)
-        except requests.exceptions.SSLError as error:
-            raise IsomtError(f"{address}: its certificate is not trusted ({error}).") from None
         except requests.RequestException as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):  # other TLS errors are a broken line
+                raise IsomtError(f"{address}: its certificate is not trusted ({error}).") from None
             size = partial.stat().st_size if partial.exists() else 0
             failures, furthest = 1 if size > furthest else failures + 1, max(size, furthest)
             if failures == _ATTEMPTS_WITHOUT_PROGRESS:

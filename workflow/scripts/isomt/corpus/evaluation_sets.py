@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from isomt import bitext
-from isomt.corpus.filters import wrong_script
+from isomt.corpus.filters import refuse_swapped_sides
 from isomt.corpus.reading import read_all
 from isomt.corpus.shards import frame_of
 from isomt.errors import IsomtError
@@ -26,16 +26,7 @@ def join_evaluation_set(
     pairs: list[bitext.Pair] = []
     for number, part in enumerate(parts):
         rows = list(read_all([part], swap))
-        if all(language.scripts for language in languages):
-            as_given, swapped = (
-                wrong_script(frame_of(rows), order, 0.5).mean()
-                for order in (languages, languages[::-1])
-            )
-            if as_given > 0.9 and swapped < 0.5:
-                raise IsomtError(
-                    f"{name}.{number}: by their scripts, the sides are swapped. "
-                    "List the source language's file or column first."
-                )
+        refuse_swapped_sides(frame_of(rows), languages, f"{name}.{number}")
         pairs += rows
     if len(set(pairs)) < _FEWEST_SENTENCES:
         raise IsomtError(

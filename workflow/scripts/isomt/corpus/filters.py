@@ -78,6 +78,19 @@ def wrong_script(rows: pl.DataFrame, languages: list[Language], limit: float) ->
     return _either(rows, map(too_foreign, SIDES, languages))
 
 
+def refuse_swapped_sides(rows: pl.DataFrame, languages: list[Language], name: str) -> None:
+    """For text that step 3 never sees."""
+    if all(language.scripts for language in languages):
+        as_given, swapped = (
+            wrong_script(rows, it, 0.5).mean() for it in (languages, languages[::-1])
+        )
+        if as_given > 0.9 and swapped < 0.5:
+            raise IsomtError(
+                f"{name}: by their scripts, the sides are swapped. "
+                "List the source language's file or column first."
+            )
+
+
 def bad_length(rows: pl.DataFrame, subwords: "SubwordCounter", rules: FilterRules) -> np.ndarray:
     lengths = np.array([subwords.count(rows[side].to_list()) for side in SIDES])
     longer, shorter = lengths.max(axis=0), np.maximum(lengths.min(axis=0), 1)

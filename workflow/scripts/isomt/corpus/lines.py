@@ -75,7 +75,7 @@ def _detect_encoding(start: bytes, stated: str | None, name: str) -> str:
     if start.startswith(b"PK\x03\x04") or start[257:262] == b"ustar":
         raise IsomtError(
             f"{name} is an archive or a spreadsheet, not text. Name it as `archive` and its "
-            "members as `files`, or export it as TSV."
+            "members as `files`, or export it as CSV."
         )
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if start.startswith(mark):

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,17 @@ from isomt.files import atomic_folder, read_json, write_json
 from isomt.specs import FilterRules
 
 _SCHEMA = {"row": pl.Int64, "source": pl.String, "target": pl.String}
+_ROWS_CHECKED_FOR_A_SWAP = 1000
 
 
-def split_corpus(parts: list[Path], shards: int, output: Path) -> None:
+def split_corpus(
+    parts: list[Path], labels: list[str], rules: FilterRules, shards: int, output: Path
+) -> None:
     """Deal a pair's parts out to shards."""
+    if rules.max_foreign_letters is None:
+        for part, label in zip(parts, labels, strict=True):
+            start = frame_of(list(islice(bitext.read_pairs(part), _ROWS_CHECKED_FOR_A_SWAP)))
+            filters.refuse_swapped_sides(start, rules.languages, label)
     row = 0
     with atomic_folder(output) as folder, ExitStack() as stack:
         files = [

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 from isomt.corpus.lines import MAX_LINE_BYTES, TOO_LONG
 from isomt.errors import IsomtError
+from isomt.job import say
 from isomt.specs import Language, Reading
 
 # A line's number, then its two sides, or the reason that it has none.
@@ -16,6 +17,7 @@ Row = tuple[int, str, str] | tuple[int, str]
 _Cells = tuple[int, list[str]]
 
 _ROWS_TO_INSPECT = 50
+_SPREADSHEET_QUOTING = re.compile(r'"[^"]*(?:""[^"]*)+"')
 _ROLE_NAMES = (("source", "src"), ("target", "tgt", "trg", "translation", "reference"))
 
 
@@ -85,6 +87,19 @@ def _csv_cells(lines: Iterable[str], name: str) -> Iterator[_Cells]:
         ) from None
 
 
+def _tsv_cells(lines: Iterable[str], name: str) -> Iterator[_Cells]:
+    warned = False
+    for number, line in enumerate(lines, 1):
+        cells = line.split("\t")
+        if not warned and '""' in line and any(map(_SPREADSHEET_QUOTING.fullmatch, cells)):
+            warned = True
+            say(
+                f"Warning: {name}, line {number}: a cell looks quoted, but in TSV quotes are "
+                "text. If a spreadsheet wrote this file, save it as CSV, or list it as `csv`."
+            )
+        yield number, cells
+
+
 def _cells(lines: Iterator[str], reading: Reading, name: str) -> Iterator[_Cells]:
     start = list(islice(lines, 1))
     first = start[0].split("\t") if start else []
@@ -92,7 +107,7 @@ def _cells(lines: Iterator[str], reading: Reading, name: str) -> Iterator[_Cells
     quoted = all(re.fullmatch('"[^"]*"', cell) for cell in first)
     if reading.layout == "csv" or (quoted and _header_columns(first, reading.languages, name)):
         return _csv_cells(chain(start, lines), name)
-    return ((number, line.split("\t")) for number, line in enumerate(chain(start, lines), 1))
+    return _tsv_cells(chain(start, lines), name)
 
 
 def _width(cells: list[str]) -> int:
@@ -134,8 +149,9 @@ def _find_shape(start: list[_Cells], reading: Reading, name: str) -> _Shape:
     width = max(columns + [width for width, _ in usual])
     if width > 2 and not reading.columns:
         raise IsomtError(
-            f"{name} has {width} columns and no header that names its languages. Add one, or say "
-            "which hold the source and the target, as in `columns: [1, 2]`."
+            f"{name} has more than two columns, and no header names both "
+            f"{' and '.join(it.tag for it in reading.languages)}. Check the pair, or say which "
+            "hold the source and the target: `columns: [1, 2]` in a config, or --columns 1 2."
         )
     return _Shape([column - 1 for column in columns], width, last_title_line=0)
 

@@ -79,4 +79,6 @@ def measure_file(path: Path) -> Json:
     except OSError as error:
         raise IsomtError(f"{path}: {error.strerror}") from None
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise IsomtError(f"{path}: {error}") from None
+        raise IsomtError(
+            error if str(error).startswith(f"{path} ") else f"{path}: {error}"
+        ) from None
