@@ -31,7 +31,7 @@ if workflow.is_main_process:  # a cluster job must not retry inside its own allo
     install_retry_policy(Job)
 for resource, limit in (
     ("queue_slots", session.site.max_queued_jobs),
-    ("gpu_slots", session.site.gpus),
+    ("gpu_slots", 1),  # without a scheduler, every job would take the first GPU
 ):
     if resource not in workflow.global_resources:
         workflow.register_resource(resource, limit)

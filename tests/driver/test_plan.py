@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
+from isomt.errors import IsomtError
 from isomt.files import write_json
 from isomt.study.changes import changed_keys
 from isomt.study.loading import load_study
@@ -55,6 +56,31 @@ def test_a_control_changes_one_thing_and_no_existing_model(experiment, control, 
         assert settings(after, name) == settings(before, name)
         assert after.models.lineage(model) == before.models.lineage(model)
     assert control in CONTROLS
+
+
+def test_a_bleu_tokenizer_changes_no_training_and_a_script_changes_the_data():
+    before = paper().models
+    after = paper(languages={"ru": {"bleu_tokenizer": "intl", "scripts": ["Cyrl", "Latn"]}}).models
+    model = before["wmt-large/ru-zh/main/bi.en-ru/seed1"]
+    assert after.tokenizers(model) == {"en-ru": "intl"}
+    assert changed_keys(before.lineage(model), after.lineage(model)) == ["data.scripts.ru"]
+
+
+def test_a_model_that_groups_share_is_queued_once():
+    first, later = (f"wmt-large/{group}/main/bi.en-ru/seed1" for group in ("ru-zh", "ru-uk"))
+    balanced, whole = paper().models, paper(experiments={"wmt-large": {"balance": False}}).models
+    assert balanced.trained_first(balanced[later]) == whole.trained_first(whole[first]) == []
+    assert whole.trained_first(whole[later]) == [f"results/paper/models/{first}/model.json"]
+
+
+def test_groups_that_no_table_shows_still_enter_the_claims():
+    scopes = paper(tables={"table3": {"groups": ["ru-zh"]}}).outputs.overview.scopes
+    assert {scope.name: len(scope.groups) for scope in scopes}["table_ted"] == 3
+
+
+def test_an_experiment_may_not_take_another_tables_name():
+    with pytest.raises(IsomtError, match=r"experiments\.sizes: its table would be table_sizes"):
+        paper(tables=None, experiments={"sizes": {"corpus": "ted", "recipe": "iwslt"}})
 
 
 @pytest.mark.parametrize(("most", "used"), [(1, 1), (3, 2), (4, 4), (16, 8)])

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import signal
 
+from isomt.files import remove
 from isomt.store import holder
 from support.project import job_counts, wait_until
 
@@ -95,6 +97,18 @@ def test_a_changed_recipe_retrains_exactly_its_models(project):
     assert retrained_by(project) == ([("multi", "will be ")], ["multi"])
     project.configure(recipes__small__lr=0.02)
     assert retrained_by(project)[1] == list(SYSTEMS)
+
+
+def test_an_edit_is_refused_when_snakemake_has_lost_its_records(project):
+    shutil.rmtree(project.folder / ".snakemake")
+    assert job_counts(project.run("-n")) == {}
+    project.configure(experiments__one__beam=2)
+    assert "(experiments.one.beam), and the .snakemake/" in project.run("-n", status=2)
+    for path in set(project.results.iterdir()) - {project.results / "store"}:
+        remove(path)
+    assert project.run(*project.records(*MODELS)).count("nothing to train") == 3
+    project.configure(recipes__small__lr=0.02)
+    assert job_counts(project.run("-n", *project.records(*MODELS)))["train_model"] == 3
 
 
 def test_a_new_start_takes_over_from_a_killed_snakemake(project, lengthen, unbroken):

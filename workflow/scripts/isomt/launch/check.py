@@ -93,6 +93,10 @@ def check_study(configs: list[Path]) -> None:
         f"{forecast.embedding_hours:,.1f} for filter 6"
     )
     print("These assume:", *ASSUMPTIONS, sep="\n  ")
+    if plan.study.device == "cpu":
+        print("With `device: cpu` no GPU is used, and that work takes far longer.")
+    if forecast.gigabytes > free:
+        print(f"Warning: a run from nothing would fill the disk. Set `scratch` in {SITE_FILE}.")
     _report_finished_models(plan)
     print()
     _check_cluster(site)

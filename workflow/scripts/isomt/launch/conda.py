@@ -1,6 +1,7 @@
 """Snakemake needs a `conda` program. This installs one from conda-forge, with Python alone."""
 
 import asyncio
+import logging
 import os
 import subprocess
 import sys
@@ -54,6 +55,10 @@ def configure_conda(cuda_version: str) -> None:
         os.environ["PATH"] = f"{_prefix() / 'condabin'}{os.pathsep}{os.environ['PATH']}"
     os.environ.setdefault("CONDA_PKGS_DIRS", str(Path(CACHE).resolve() / "packages"))
     os.environ["CONDA_CHANNEL_PRIORITY"] = "strict"
+    # Snakemake looks for that setting in ~/.condarc alone, and would warn on every start.
+    logging.getLogger("snakemake.logging").addFilter(
+        lambda record: "strict channel priorities" not in str(record.msg)
+    )
     # A login node has no GPU, and conda would otherwise refuse the CUDA builds there.
     os.environ["CONDA_OVERRIDE_CUDA"] = cuda_version
 

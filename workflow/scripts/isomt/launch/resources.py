@@ -74,7 +74,7 @@ class Resources:
             # As gres and not as gpu, which SLURM may spread over nodes or run once for each.
             "gres": lambda wildcards: f"{kind}:{gpus(wildcards)}",
             "nodes": 1,
-            "gpu_slots": lambda wildcards: gpus(wildcards) * on_gpu,
+            "gpu_slots": int(on_gpu),
             # Resources, since a change of parameters would rerun the job.
             "device": self.device,
             "processes": lambda wildcards: gpus(wildcards) if on_gpu else 1,

@@ -48,6 +48,25 @@ class Session:
             TOKENIZERS_PARALLELISM="false",
         )
         self._presence = None if is_job else Presence(study.name)
+        # Lives and dies with Snakemake's records of the parameters behind each result.
+        self._tracked = STATE / f"{study.name}.tracked"
+        if not is_job:
+            self._refuse_edits_that_would_go_unnoticed()
+
+    def _changed_keys(self) -> list[str]:
+        last = Path(self.plan.layout.resolved_config)
+        return changed_keys(read_json(last), self.resolved_config) if last.exists() else []
+
+    def _refuse_edits_that_would_go_unnoticed(self) -> None:
+        changes = [key for key in self._changed_keys() if key != "device"]
+        if changes and not self._tracked.exists():
+            root = self.plan.layout.root
+            raise IsomtError(
+                f"The config has changed since {root}/ was built ({', '.join(changes)}), and the "
+                ".snakemake/ that built it is gone, so stale results would be kept. Bring that "
+                f"folder back, undo the change, or delete all in {root}/ except store/; the rest "
+                "is then rebuilt, and no stored model is trained again."
+            )
 
     def env(self, name: str) -> str:
         cuda = self.site.cuda_envs
@@ -79,7 +98,9 @@ class Session:
 
     def _record_start(self) -> None:
         config, runs = Path(self.plan.layout.resolved_config), Path(self.plan.layout.runs)
-        if config.exists() and (changes := changed_keys(read_json(config), self.resolved_config)):
+        if not config.exists():
+            self._tracked.touch()
+        if changes := self._changed_keys():
             print(
                 f"The config has changed since the last run: {', '.join(changes)}", file=sys.stderr
             )

@@ -45,6 +45,14 @@ def _changed_text(plan: Plan, model: Model) -> list[str]:
     return sorted({name for record in records for name in _changed_files(Path(record))})
 
 
+def _newer_filter_models(plan: Plan, model: Model, record: Path) -> list[str]:
+    """The user's files behind steps 5 and 6 that were written after the model's record."""
+    rules = plan.study.filter_of(plan.study.experiments[model.experiment].corpus)
+    steps = [step for step in (rules.language_id, rules.encoder) if step] if rules else []
+    stamps = plan.stamps([file.at for step in steps for file in step.inputs])
+    return sorted({name for name, _, written in stamps if written > record.stat().st_mtime})
+
+
 def finished_models(plan: Plan) -> Iterator[tuple[Model, list[str], list[str]]]:
     """Each with the changes to its recipe, which retrain it, and those to its data, which may."""
     for model in plan.models.trained:
@@ -52,4 +60,5 @@ def finished_models(plan: Plan) -> Iterator[tuple[Model, list[str], list[str]]]:
         if record.exists():
             old, new = read_json(record)["lineage"], plan.models.lineage(model)
             data = changed_keys(old["data"], new["data"]) + _changed_text(plan, model)
+            data += _newer_filter_models(plan, model, record)
             yield model, changed_keys(old["recipe"], new["recipe"]), data

@@ -24,7 +24,11 @@ class LanguageSettings(Section):
         None, description="For step 3, such as `[Cyrl, Latn]`; by default CLDR's likely script."
     )
     bleu_tokenizer: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"] | None = (
-        Field(None, description="sacrebleu's tokenizer; method.md gives the defaults.")
+        Field(
+            None,
+            description="sacrebleu's tokenizer for the reported BLEU. Validation keeps the "
+            "default of method.md, so a change retrains nothing.",
+        )
     )
 
 
@@ -88,10 +92,12 @@ class Study(Section):
         return languages.describe(tag, settings.scripts if settings else None)
 
     def bleu_tokenizer(self, pair: str) -> str:
-        target = LanguagePair.of(pair).target
-        settings = self.languages.get(target)
+        settings = self.languages.get(LanguagePair.of(pair).target)
         chosen = settings.bleu_tokenizer if settings else None
-        return chosen or languages.bleu_tokenizer(self.language(target))
+        return chosen or self.default_bleu_tokenizer(pair)
+
+    def default_bleu_tokenizer(self, pair: str) -> str:
+        return languages.bleu_tokenizer(self.language(LanguagePair.of(pair).target))
 
     def pivot(self, group: str) -> str | None:
         """A language that every pair of the group has on one side."""

@@ -150,7 +150,8 @@ class ModelPlan:
         recipe = self.study.recipe_of(model.experiment)
         settings = self.study.experiments[model.experiment]
         temperature = settings.temperature if model.system == "multi" else 1.0
-        training = training_of(recipe, model.seed or 0, self.tokenizers(model), temperature)
+        tokenizers = {pair: self.study.default_bleu_tokenizer(pair) for pair in model.pairs}
+        training = training_of(recipe, model.seed or 0, tokenizers, temperature)
         if model.variant == "untrained":
             return replace(training, max_epochs=None, max_updates=0)
         return training
@@ -166,11 +167,24 @@ class ModelPlan:
         return None
 
     def trained_first(self, model: Model) -> list[str]:
-        """The record of the model that a control is matched to, or is the same model as."""
-        if model.variant not in ("equal_updates", "equal_text"):
-            return []
-        other = self.multi_of(model) if self.match(model) else replace(model, variant="main")
+        """The record of the model that it is matched to, or would wait for on an idle GPU."""
+        if self.match(model):
+            other = self.multi_of(model)
+        elif model.variant in ("equal_updates", "equal_text"):
+            other = replace(model, variant="main")
+        else:
+            other = self._twin_in_earlier_group(model)
         return [fill(self.layout.model_record, model=other.id)] if other else []
+
+    def _twin_in_earlier_group(self, model: Model) -> Model | None:
+        """Where its group does not decide its rows, a pair's bilingual model is one in all."""
+        it = self.study.experiments[model.experiment]
+        own_rows = not (it.multiparallel or it.size_of) and (it.max_pairs or not it.balance)
+        if not own_rows or model.vocabulary == "multi":
+            return None
+        groups = self.study.groups_of(model.experiment)
+        first = next(group for group in groups if model.pairs[0] in self.study.groups[group])
+        return replace(model, group=first) if first != model.group else None
 
     def gpus(self, model: Model, most: int) -> int:
         """As many as share an update's batches evenly, so that its tokens stay the recipe's."""
@@ -207,6 +221,11 @@ class ModelPlan:
         return {
             **experiment.model_dump(include={"multiparallel", "balance", "max_pairs"}),
             "filter": rules.model_dump(exclude={"max_rejected"}) if rules else None,
+            "scripts": {
+                tag: study.language(tag).scripts
+                for pair in (texts if rules else [])
+                for tag in LanguagePair.of(pair).languages
+            },
             "pairs": texts,
         }
 

@@ -122,8 +122,15 @@ class OutputPlan:
     def tables(self) -> dict[str, View]:
         if self.study.tables is not None:
             return self._views("table", self.study.tables, _FURTHER_TABLES)
-        scores = {it.name: it for it in self._each_evaluation_set("scores") if it.evaluations}
-        return {**scores, **self._views("table", None, ("sizes", *_FURTHER_TABLES))}
+        scores = [it for it in self._each_evaluation_set("scores") if it.evaluations]
+        further = self._views("table", None, ("sizes", *_FURTHER_TABLES))
+        names = [*(it.name for it in scores), *further]
+        for view in (it for it in scores if names.count(it.name) > 1):
+            raise IsomtError(
+                f"experiments.{view.evaluations[0][0]}: its table would be {view.name}, which is "
+                "another table's name. Rename the experiment, or list your own `tables`."
+            )
+        return {**{it.name: it for it in scores}, **further}
 
     @cached_property
     def figures(self) -> dict[str, View]:
@@ -209,10 +216,10 @@ class OutputPlan:
     def overview(self) -> Overview:
         study = self.study
         scopes = [view for view in self.tables.values() if view.kind == "scores"]
-        covered = [evaluation for view in scopes for evaluation in view.evaluations]
-        scopes += [
-            it for it in self._each_evaluation_set("claims") if it.evaluations[0] not in covered
-        ]
+        for whole in self._each_evaluation_set("claims"):
+            (evaluation,) = whole.evaluations
+            shown = {group for it in scopes if evaluation in it.evaluations for group in it.groups}
+            scopes += [whole] if whole.groups.keys() - shown else []
         return Overview(
             name=study.name,
             comparable_with_paper=study.comparable_with_paper,

@@ -17,7 +17,7 @@ class Site(Section):
     gpu_partition: str | None = Field(None, description="By default the cluster's default.")
     gpu_type: str | None = Field(None, description="As in `--gres=gpu:TYPE:1`.")
     gpus: Count = Field(
-        1, description="The most GPUs for one training job; in a local run, for all jobs."
+        1, description="The most GPUs for one training job. A local run has one GPU job at a time."
     )
     max_hours: float = Field(24, gt=0, description="The longest job. Training resumes after it.")
     driver_hours: float | None = Field(
