@@ -62,9 +62,10 @@ rule download:
 
 
 rule audit:
-    """What reading and filtering did, and how the vocabularies fit. Trains nothing."""
+    """What reading and filtering did, and whether vocabularies and recipes fit. Trains nothing."""
     input:
         outputs.joined_files("audit/"),
+        models.recipe_checks,
 
 
 include: "workflow/rules/download.smk"

@@ -27,6 +27,11 @@ submit() {
 }
 
 if [[ -z ${ISOMT_START:-} ]]; then
+    # A mistake should show now, and not after the wait in the queue.
+    plan=$("$isomt" run "$@" --dry-run --quiet rules 2>&1) || {
+        echo "$plan" >&2
+        exit 2
+    }
     job=$(submit 1 "" "$@")
     echo "Submitted job ${job%;*}. Watch it with: tail -f isomt-${job%;*}.log"
     exit

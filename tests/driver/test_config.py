@@ -44,6 +44,8 @@ def load(tmp_path, monkeypatch):
         ("recipe: small", "recipe: smal", "experiments.one.recipe: .* 'small'"),
         ("[en-ru,", "[en-russian,", "groups.g.0: unknown language 'russian'.* 'ru'"),
         ("train.tsv", "trian.tsv", "pairs.en-ru.train.0: unknown file 'trian.tsv'.* 'train.tsv'"),
+        ("dev.tsv", "corpus.xz", "there is no file 'corpus.xz'; paths are relative to"),
+        ("name: mine", "name: mine\ndevice: gpu", "device: .* did you mean 'cuda'"),
         ("name: mine", "name: a;b", "name: the name 'a;b' is not allowed"),
         ("name: mine", "name: a\nname: b", "line 3: the key 'name' is given twice"),
         ("name: mine", "\tname: mine", "line 2: .* Indent with spaces"),

@@ -5,7 +5,7 @@ import pytest
 from isomt.errors import IsomtError
 from isomt.files import atomic
 from isomt.launch.check import partition_faults
-from isomt.launch.recovery import Presence
+from isomt.launch.recovery import Presence, require_slurm
 from isomt.launch.resources import Resources
 from isomt.launch.retries import RetryPolicy
 from isomt.launch.scratch import link_to_scratch
@@ -101,6 +101,12 @@ def test_a_stale_lock_is_cleared_beside_another_live_study(tmp_path, monkeypatch
     assert sorted(path.name for path in locks.iterdir()) == ["1.input.lock", "1.output.lock"]
     with pytest.raises(IsomtError, match="'other' is running on SLURM"):
         successor.take_over(tmp_path, on_cluster=True)
+
+
+def test_a_machine_without_slurm_is_named_as_such(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(IsomtError, match=r"SLURM does not answer .*squeue"):
+        require_slurm()
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -59,6 +59,9 @@ def test_training_survives_scancel_and_the_death_of_the_driver(
     model, record = lengthen(project)
     project.environment = cluster.environment
     (project.folder / "profiles/site.yaml").write_text(f"{SITE}save_every_minutes: 0.01\ngpus: 2")
+    mistyped = ["bash", "profiles/slurm/submit.sh", "tabel_one", "--configfile", "study.yaml"]
+    assert "No rule to produce tabel_one" in project.call(*mistyped, status=2)
+    assert not cluster.jobs()
     project.call("bash", "profiles/slurm/submit.sh", record, *BRISK, "--configfile", "study.yaml")
 
     def running(test):

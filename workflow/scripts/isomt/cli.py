@@ -31,6 +31,7 @@ def check(
         list[Path] | None,
         typer.Argument(help="By default config/config.yaml. Later files extend earlier ones."),
     ] = None,
+    _: Annotated[bool, typer.Option("--configfile", help="May precede the files.")] = False,
 ) -> None:
     """Validate a study, forecast its cost, and say which finished models it would retrain."""
     from isomt.launch.check import check_study

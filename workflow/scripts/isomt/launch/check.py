@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -85,6 +86,7 @@ def check_study(configs: list[Path]) -> None:
     jobs, forecast = _jobs(configs), Forecast(plan)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
     print(f"\nJobs to run: {jobs.get('total', 0)} ({jobs.get('train_model', 0)} for training).")
+    print(textwrap.fill(f"Targets: {', '.join(['download', 'audit', *plan.targets])}.", 100))
     print("For the whole study, roughly:")
     print(f"  disk       {forecast.gigabytes:,.0f} GB ({free:,.0f} GB are free)")
     print(f"  files      {forecast.files:,}")

@@ -75,6 +75,17 @@ class Presence:
             _stop_local_trainers(store)
 
 
+def require_slurm() -> None:
+    """Otherwise every job fails three times, each with a message that hides the cause."""
+    try:
+        subprocess.run(["squeue", "--me"], capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        cause = " ".join(str(getattr(error, "stderr", error)).split())
+        raise IsomtError(
+            f"SLURM does not answer ({cause}). Start on a login node, or leave out --profile."
+        ) from None
+
+
 def _queued_jobs() -> list[str]:
     """The workflow's own jobs that were submitted from this folder."""
     if not shutil.which("squeue"):

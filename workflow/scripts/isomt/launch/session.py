@@ -12,7 +12,7 @@ from typing import Any
 from isomt.errors import IsomtError
 from isomt.files import WORKFLOW_ROOT, digest, read_json, read_tsv, write_json, write_tsv
 from isomt.launch.conda import configure_conda
-from isomt.launch.recovery import STATE, Presence
+from isomt.launch.recovery import STATE, Presence, require_slurm
 from isomt.launch.resources import Resources
 from isomt.launch.scratch import link_to_scratch
 from isomt.study.changes import changed_keys
@@ -89,6 +89,8 @@ class Session:
     def start(self, on_cluster: bool) -> None:
         """Called once jobs are about to run, so never in a dry run."""
         if self._presence:
+            if on_cluster:
+                require_slurm()
             self._presence.take_over(Path(self.plan.layout.store), on_cluster)
         settings = {"study": self.resolved_config, "site": self.site.model_dump(mode="json")}
         frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"

@@ -1,5 +1,6 @@
 """Faults that lie between the sections of a config, or between it and the disk."""
 
+import difflib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -166,12 +167,11 @@ def _missing(at: str, files: Iterable[File]) -> Faults:
     for file in files:
         path = Path(file.at)
         if not is_address(file.at) and not path.is_file():
-            beside = [str(other) for other in path.parent.glob("*") if other.is_file()]
-            hint = f"paths are relative to {Path.cwd()}"
-            fault = (
-                unknown("file", path, beside) if beside else f"there is no file '{path}'; {hint}"
-            )
-            yield f"{at}: {fault.split(' (valid:')[0]}"
+            beside = [other.name for other in path.parent.glob("*") if other.is_file()]
+            if alike := difflib.get_close_matches(path.name, beside, n=1):
+                yield f"{at}: {unknown('file', path, [str(path.with_name(alike[0]))])}"
+            else:
+                yield f"{at}: there is no file '{path}'; paths are relative to {Path.cwd()}"
 
 
 def _missing_model(at: str, location: str) -> Faults:

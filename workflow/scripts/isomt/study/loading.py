@@ -82,6 +82,8 @@ def _describe(error: Any) -> str:
         message = str(cause)
     elif error["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", error["ctx"]["expected"]) or [error["ctx"]["expected"]]
+        if error["input"] == "gpu" and "cuda" in choices:  # by its letters, cpu is nearer
+            choices = ["cuda"]
         message = unknown("value", error["input"], choices)
     elif error["type"] == "missing":
         message = "this key is required"

@@ -137,6 +137,11 @@ class ModelPlan:
     def sentencepiece(self, model: Model) -> str:
         return self._data_file(self.layout.sentencepiece, model)
 
+    @property
+    def recipe_checks(self) -> list[str]:
+        recipes = {it.recipe for it in self.study.experiments.values() if it.recipe}
+        return [fill(self.layout.recipe_check, recipe=recipe) for recipe in sorted(recipes)]
+
     def checks_before_training(self, model: Model) -> list[str]:
         experiment = self.study.experiments[model.experiment]
         return [
