@@ -91,6 +91,14 @@ def test_one_swapped_part_is_an_error(tmp_path, models, language, step):
     assert not (tmp_path / "kept.zst").exists()
 
 
+def test_a_small_corpus_without_spaces_keeps_its_good_pairs(tmp_path):
+    pairs = clean_pairs("train", "zh", 400)
+    bitext.write_pairs(tmp_path / "text", pairs)
+    train_length_model([tmp_path / "text"], 16_000, tmp_path, tmp_path / "length.model")
+    counter = filters.SubwordCounter(tmp_path / "length.model")
+    assert filters.bad_length(frame_of(pairs), counter, paper_rules(EN, ZH)).mean() < 0.02
+
+
 def test_a_swapped_part_is_an_error_without_any_filter(tmp_path):
     pairs = clean_pairs("train", "ru", 100)
     with pytest.raises(IsomtError, match="part1: by their scripts, the sides are swapped"):

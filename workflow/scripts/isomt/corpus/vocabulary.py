@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -96,12 +97,15 @@ def dictionary_text(processor: Any) -> str:
 
 def train_length_model(parts: list[Path], size: int, store: Path, output: Path) -> None:
     """Learn the preliminary vocabulary in which step 4 counts subwords."""
+    sentences = _sample_sentences(parts, _LENGTH_SAMPLE_PAIRS)
+    # With more pieces than that, whole clauses of a script without spaces become one piece.
+    fillable = len(set(chain.from_iterable(sentences))) + len(sentences) // 2
     _train_once(
-        _sample_sentences(parts, _LENGTH_SAMPLE_PAIRS),
+        sentences,
         "the filter's length_vocabulary",
         store,
         output,
-        vocab_size=size,
+        vocab_size=min(size, fillable + len(_SPECIAL_IDS) + 1),  # and the mark of a word's start
         hard_vocab_limit=False,
         model_type="bpe",
         normalization_rule_name="identity",

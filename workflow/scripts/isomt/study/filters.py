@@ -146,7 +146,9 @@ class Filter(Section):
     )
     max_subwords: Count | None = Field(250, description="Step 4: the longest side.")
     length_vocabulary: Count = Field(
-        16_000, description="Step 4: the most pieces in the vocabulary that counts subwords."
+        16_000,
+        description="Step 4: the most pieces in the vocabulary that counts subwords. A small "
+        "corpus gets fewer: its characters, and one more for each pair.",
     )
     language_id: Identifier | None = _paper_default(
         Identifier, PAPER_IDENTIFIER, "Step 5's model; by default `lid.176.bin`."
