@@ -75,6 +75,14 @@ def test_a_language_that_a_filter_model_lacks_is_refused(load):
         load("zh", "gu", "    pairs:", "    filter: appendix-a\n    pairs:")
 
 
+def test_an_imported_model_with_two_targets_needs_a_tag(load):
+    files = "checkpoint: dev.tsv, sentencepiece: dev.tsv, dictionary: dev.tsv"
+    imported = ("recipe: small}}", f"models: [m]}}}}\nimported: {{m: {{fairseq: {{{files}}}}}}}")
+    with pytest.raises(IsomtError, match=r"imported\.m\.fairseq: nothing tells it which of en-ru"):
+        load(*imported)
+    assert load(*imported, files, f"{files}, decoder_tag: true").imported["m"].fairseq.decoder_tag
+
+
 def test_values_that_yaml_retypes(load):
     study = load(
         *("max_epochs: 1", "max_epochs: 1, lr: 5e-4", "en-zh", "EN-NO"),

@@ -13,9 +13,10 @@ from fairseq.models.transformer import TransformerConfig
 from omegaconf import OmegaConf
 
 from isomt import bitext
+from isomt.corpus.vocabulary import train_vocabulary
 from isomt.errors import IsomtError
 from isomt.files import read_tsv
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction, ModelCard, VocabularySpec
 from isomt.translation import checkpoints
 from isomt.translation.arguments import flags
 from isomt.translation.plausibility import check_import
@@ -113,6 +114,15 @@ def check(tmp_path, files, directions, tags=TAGS):
     card = ModelCard("theirs", "fairseq", ROLES, [], tags)
     check_import(card, files, directions[:1], [tmp_path / "dev"], {}, tmp_path / "out")
     return read_tsv(tmp_path / "out")
+
+
+def test_another_models_sentencepiece_is_refused(data, trained, tmp_path):
+    other = tmp_path / "spm.model"
+    spec = VocabularySpec(600, "bpe", 0.999, True, "identity", 9999, [])
+    train_vocabulary([data.folder / "train.de"], spec, "size", tmp_path, other, tmp_path / "dict")
+    files = [trained.weights(trained.finished["updates"]), other, data.dictionary]
+    with pytest.raises(IsomtError, match="of the dictionary is not in the SentencePiece model"):
+        check(tmp_path, files, [Direction("en-ru", "<2ru>")], tags=[])
 
 
 @pytest.mark.slow

@@ -135,6 +135,13 @@ def _imported_faults(study: Study, experiment: str, name: str) -> Faults:
         yield from _missing_model(f"{at}.huggingface", model.huggingface)
     if model.fairseq:
         yield from _missing(f"{at}.fairseq", model.fairseq.files.values())
+        sources = [LanguagePair.of(pair).source for pair in pairs]
+        is_told_its_target = model.fairseq.encoder_tag == "target" or model.fairseq.decoder_tag
+        if len(set(sources)) < len(sources) and not is_told_its_target:
+            yield (
+                f"{at}.fairseq: nothing tells it which of {', '.join(sorted(pairs))} to translate. "
+                "Set `encoder_tag: target` or `decoder_tag: true` as in training, or its `pairs`"
+            )
 
 
 def _source_faults(study: Study) -> Faults:

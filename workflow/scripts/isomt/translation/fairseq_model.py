@@ -52,6 +52,13 @@ class Subwords:
         pieces = [self.dictionary[token] for token in ids if token not in self.reserved]
         return str(self.processor.decode_pieces(pieces)) if pieces else ""
 
+    def stray_share(self) -> float:
+        """Of the dictionary's entries. Rare single characters may be there without being pieces."""
+        pieces = set(self.processor.id_to_piece(list(range(len(self.processor)))))
+        entries = enumerate(self.dictionary.symbols)
+        longer = [it for token, it in entries if len(it) > 1 and token not in self.reserved]
+        return sum(it not in pieces for it in longer) / max(1, len(longer))
+
     def tag(self, symbol: str | None) -> list[int]:
         if symbol and symbol not in self.dictionary:
             raise IsomtError(
@@ -77,6 +84,9 @@ class FairseqTranslator(Translator):
         self.max_positions = min(model.max_positions())
         self.vocabulary_size = len(target.dictionary)
         self.unknown_ids = (source.dictionary.unk(), target.dictionary.unk())
+
+    def stray_share(self) -> float:
+        return max(self.source.stray_share(), self.target.stray_share())
 
     def encode(self, pair: Pair, direction: Direction) -> Example:
         tags = self.source.tag(direction.source_tag), self.target.tag(direction.target_tag)

@@ -42,6 +42,11 @@ def likely_fault(
             f"{share:.0%} of a side's tokens are unknown. Most likely the tokenizer and the "
             "dictionary do not belong together, or the model does not know this language"
         )
+    if (share := translator.stray_share()) > _MOST_UNKNOWN:
+        return (
+            f"{share:.0%} of the dictionary is not in the SentencePiece model. Most likely one of "
+            "them is another model's"
+        )
     if not loss < _OF_CHANCE * (chance := math.log(translator.vocabulary_size)):
         return (
             f"guessing would give {chance:.2f}. Most likely the dictionary is another model's or "

@@ -71,6 +71,10 @@ class Translator(ABC):
         padded = [gap + row if left else row + gap for gap, row in zip(gaps, rows, strict=True)]
         return torch.tensor(padded, device=self.device)
 
+    def stray_share(self) -> float:
+        """The share of the model's vocabulary that its tokenizer does not have."""
+        return 0.0
+
     def examples(self, pairs: list[Pair], direction: Direction) -> list[Example]:
         examples = [self.encode(pair, direction) for pair in pairs]
         for row, example in enumerate(examples):
