@@ -1,12 +1,15 @@
 import sys
 
 from snakemake.jobs import Job
+from snakemake.persistence.file import FilePersistence
+from snakemake.scheduling.job_scheduler import JobScheduler
 
 # The rules' scripts use the package beside them, so the plan must come from there too.
 sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
 
 from isomt.errors import exit_on_error
 from isomt.job import SHELL_PREFIX
+from isomt.launch.patches import keep_one_timer, keep_other_runs_locks
 from isomt.launch.retries import install_retry_policy
 from isomt.launch.session import Session
 from isomt.study.data_plan import target_tags
@@ -27,6 +30,8 @@ study, layout = plan.study, plan.layout
 corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outputs
 
 shell.prefix(SHELL_PREFIX)
+keep_other_runs_locks(FilePersistence)
+keep_one_timer(JobScheduler)
 if workflow.is_main_process:  # a cluster job must not retry inside its own allocation too
     install_retry_policy(Job)
 for resource, limit in (

@@ -1,10 +1,12 @@
 import os
 
 import pytest
+from snakemake.scheduling.job_scheduler import JobScheduler
 
 from isomt.errors import IsomtError
 from isomt.files import atomic
 from isomt.launch.check import partition_faults
+from isomt.launch.patches import keep_one_timer
 from isomt.launch.recovery import Presence, require_slurm
 from isomt.launch.resources import Resources
 from isomt.launch.retries import RetryPolicy
@@ -107,6 +109,18 @@ def test_a_machine_without_slurm_is_named_as_such(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(IsomtError, match=r"SLURM does not answer .*squeue"):
         require_slurm()
+
+
+def test_many_finished_jobs_leave_the_scheduler_one_timer(monkeypatch):
+    clock, timers = [0.0], []
+    monkeypatch.setattr("time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("threading.Timer.start", lambda timer: timers.append(timer))
+    scheduler_class = type("Patched", (JobScheduler,), {})
+    keep_one_timer(scheduler_class)
+    scheduler = object.__new__(scheduler_class)
+    for clock[0] in (0, 0.1, 0.9, 1, 1.5):
+        scheduler._schedule_reevalutation(1)
+    assert len(timers) == 2
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

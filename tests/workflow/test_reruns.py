@@ -111,6 +111,15 @@ def test_an_edit_is_refused_when_snakemake_has_lost_its_records(project):
     assert job_counts(project.run("-n", *project.records(*MODELS)))["train_model"] == 3
 
 
+def test_a_run_that_ends_leaves_another_studys_lock(project):
+    lock = project.folder / ".snakemake/locks/0.output.lock"
+    lock.write_text("results/other/metrics.tsv\n")
+    project.run("--force", "results/tiny/tables/table_one.md")
+    assert list(lock.parent.iterdir()) == [lock]
+    project.run("--unlock")
+    assert not lock.exists()
+
+
 def test_a_new_start_takes_over_from_a_killed_snakemake(project, lengthen, unbroken):
     model, record = lengthen(project)
     (project.folder / "profiles/site.yaml").write_text("save_every_minutes: 0.01")

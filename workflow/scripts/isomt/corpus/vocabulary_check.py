@@ -66,6 +66,8 @@ def _warnings(row: Json, advice: str) -> Iterator[str]:
             yield f"{share:.0%} of {system}'s tokens are bytes; raise character_coverage"
     if row["overlap"] < LEAST_OVERLAP:
         yield f"only {row['overlap']:.0%} of the bi vocabulary is in the multi one; {advice}"
+        if row["token_ratio"] < 1:
+            advice = "a smaller vocabulary.multi would mend that, but lower the overlap further"
     if abs(row["token_ratio"] - 1) > SIMILAR_TOKEN_COUNTS:
         yield f"multi needs {row['token_ratio']:.2f} times bi's tokens a sentence; {advice}"
 

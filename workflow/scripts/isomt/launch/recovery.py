@@ -49,10 +49,10 @@ class Presence:
         fcntl.flock(self._running, fcntl.LOCK_SH)
 
     def _clear_stale_locks(self) -> None:
-        for outputs in Path(".snakemake/locks").glob("*.output.lock"):
-            if f"{RESULTS}/{self._study}/" in outputs.read_text():
-                remove(outputs.with_name(outputs.name.replace("output", "input")))
-                remove(outputs)
+        locks = Path(".snakemake/locks").glob("*.lock")
+        for lock in [it for it in locks if f"{RESULTS}/{self._study}/" in it.read_text()]:
+            remove(lock.with_name(lock.name.replace("output", "input")))
+            remove(lock)
 
     def take_over(self, store: Path, on_cluster: bool) -> None:
         """No Snakemake would collect an orphan's result. Trainers save on SIGTERM, and resume."""

@@ -1,0 +1,28 @@
+"""Two faults of Snakemake 9.27 that a run of days would meet."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+
+def keep_other_runs_locks(persistence_class: Any) -> None:
+    """A run that ends deletes the locks of all live ones. Only `--unlock` should."""
+
+    def unlock_own(persistence: Any) -> None:
+        while persistence._lockfile:
+            Path(persistence._lockfile.popitem()[1]).unlink(missing_ok=True)
+
+    persistence_class.cleanup_locks = persistence_class._delete_locks
+    persistence_class.unlock = unlock_own
+
+
+def keep_one_timer(scheduler_class: Any) -> None:
+    """Each finished job adds a timer that renews itself, until the scheduler never sleeps."""
+    start_timer = scheduler_class._schedule_reevalutation
+
+    def start_unless_pending(scheduler: Any, delay: int) -> None:
+        if (now := time.monotonic()) >= getattr(scheduler, "_timer_due", now):
+            scheduler._timer_due = now + delay
+            start_timer(scheduler, delay)
+
+    scheduler_class._schedule_reevalutation = start_unless_pending
