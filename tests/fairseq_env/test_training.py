@@ -165,6 +165,12 @@ def test_the_untrained_model_is_the_trained_ones_start(data, tmp_path):
     torch.testing.assert_close(weights(untrained), weights(barely))
 
 
+def test_selection_takes_an_untrained_model_as_it_is(data, tmp_path):
+    untrained = data.train(tmp_path, max_epochs=None, max_updates=0)
+    select_checkpoint(tmp_path / "model.json", "bleu", {}, tmp_path / "best", tmp_path / "history")
+    assert (tmp_path / "best").samefile(untrained.weights(0))
+
+
 def test_selection_takes_the_mean_over_pairs(tmp_path):
     scores = {
         "bleu": [(9, 1), (4, 7), (5, 5)],

@@ -89,7 +89,7 @@ def select_checkpoint(
     """Link the checkpoint that did best in validation, and write the model's history."""
     folder = ModelFolder.of_record(record)
     rows = folder.finished["history"]
-    chosen = best_update(rows, criterion)
+    chosen = best_update(rows, criterion) if rows else 0  # an untrained control has no history
     if chosen is None:
         raise IsomtError(
             f"{record}: the validation {criterion} was never finite. Lower the recipe's `lr`, "
