@@ -3,13 +3,15 @@ import sys
 from snakemake.jobs import Job
 from snakemake.persistence.file import FilePersistence
 from snakemake.scheduling.job_scheduler import JobScheduler
+from snakemake_executor_plugin_slurm import Executor as SlurmExecutor
+from snakemake_executor_plugin_slurm_jobstep import Executor as JobstepExecutor
 
 # The rules' scripts use the package beside them, so the plan must come from there too.
 sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
 
 from isomt.errors import exit_on_error
 from isomt.job import SHELL_PREFIX
-from isomt.launch.patches import keep_one_timer, keep_other_runs_locks
+from isomt.launch.patches import keep_one_timer, keep_other_runs_locks, quote_python
 from isomt.launch.retries import install_retry_policy
 from isomt.launch.session import Session
 from isomt.study.data_plan import target_tags
@@ -32,6 +34,8 @@ corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outp
 shell.prefix(SHELL_PREFIX)
 keep_other_runs_locks(FilePersistence)
 keep_one_timer(JobScheduler)
+quote_python(SlurmExecutor)
+quote_python(JobstepExecutor)
 if workflow.is_main_process:  # a cluster job must not retry inside its own allocation too
     install_retry_policy(Job)
 for resource, limit in (

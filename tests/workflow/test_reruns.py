@@ -102,7 +102,7 @@ def test_a_changed_recipe_retrains_exactly_its_models(project):
 def test_an_edit_is_refused_when_snakemake_has_lost_its_records(project):
     shutil.rmtree(project.folder / ".snakemake")
     assert job_counts(project.run("-n")) == {}
-    project.configure(experiments__one__beam=2)
+    project.configure(experiments__one__beam=3)
     assert "(experiments.one.beam), and the .snakemake/" in project.run("-n", status=2)
     for path in set(project.results.iterdir()) - {project.results / "store"}:
         remove(path)

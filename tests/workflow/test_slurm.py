@@ -1,4 +1,5 @@
 import shutil
+import sys
 from collections import Counter
 
 import pytest
@@ -25,15 +26,17 @@ def rule_of(job):
 
 
 def test_the_tiny_study_gives_the_same_metrics_on_slurm(cluster, finished, tmp_path):
-    project = Project.create(tmp_path / "project")
-    project.environment, scratch = cluster.environment, tmp_path / "scratch"
+    project = Project.create(tmp_path / "my project")
+    project.environment, scratch = cluster.environment, tmp_path / "my scratch"
     scratch.mkdir()
     shutil.move(project.folder / "cache", scratch)
     (project.folder / "profiles/site.yaml").write_text(f"{SITE}scratch: {scratch}")
     assert "partitions exist and fit" in project.call("isomt", "check", "study.yaml")
     arguments = ["results/tiny/metrics.tsv", "--profile", "profiles/slurm", *BRISK]
+    (tmp_path / "my env").symlink_to(sys.prefix)
+    snakemake = [tmp_path / "my env/bin/python", "-m", "snakemake"]
     with (tmp_path / "log").open("w") as log:
-        run = project.start("snakemake", *arguments, "--configfile", "study.yaml", stdout=log)
+        run = project.start(*snakemake, *arguments, "--configfile", "study.yaml", stdout=log)
     wait_until(lambda: cluster.jobs() or run.poll() is not None)
     project.configure(recipes__small__lr=0.5)  # in mid-run, so it must change nothing
     run.wait(timeout=1200)

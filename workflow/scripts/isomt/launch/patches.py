@@ -1,5 +1,6 @@
-"""Two faults of Snakemake 9.27 that a run of days would meet."""
+"""Mends for faults of Snakemake 9.27 and its SLURM plugin."""
 
+import shlex
 import time
 from pathlib import Path
 from typing import Any
@@ -26,3 +27,9 @@ def keep_one_timer(scheduler_class: Any) -> None:
             start_timer(scheduler, delay)
 
     scheduler_class._schedule_reevalutation = start_unless_pending
+
+
+def quote_python(executor_class: Any) -> None:
+    """A job's command holds the path to Python unquoted, so a space in it fails every job."""
+    unquoted = executor_class.get_python_executable
+    executor_class.get_python_executable = lambda executor: shlex.quote(unquoted(executor))
