@@ -86,7 +86,9 @@ class Recipe(Section):
     vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="The subwords.")
     validation: Validation = Field(Validation.model_validate({}), description="The candidates.")
     snapshots: Annotated[list[Count], Distinct] = Field(
-        [250, 1000, 4000, 16000, 64000], description="Updates at which weights are kept."
+        [250, 1000, 4000, 16000, 64000],
+        description="Updates at which weights are kept, if training gets that far. "
+        "The last update is always a snapshot.",
     )
 
     @field_validator("options")
