@@ -1,5 +1,6 @@
 import sys
 
+from snakemake.deployment.conda import Conda
 from snakemake.jobs import Job
 from snakemake.persistence.file import FilePersistence
 from snakemake.scheduling.job_scheduler import JobScheduler
@@ -11,7 +12,7 @@ sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
 
 from isomt.errors import exit_on_error
 from isomt.job import SHELL_PREFIX
-from isomt.launch.patches import keep_one_timer, keep_other_runs_locks, quote_python
+from isomt.launch.patches import keep_one_timer, keep_other_runs_locks, quote_conda, quote_python
 from isomt.launch.retries import install_retry_policy
 from isomt.launch.session import Session
 from isomt.study.data_plan import target_tags
@@ -34,6 +35,7 @@ corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outp
 shell.prefix(SHELL_PREFIX)
 keep_other_runs_locks(FilePersistence)
 keep_one_timer(JobScheduler)
+quote_conda(Conda)
 quote_python(SlurmExecutor)
 quote_python(JobstepExecutor)
 if workflow.is_main_process:  # a cluster job must not retry inside its own allocation too

@@ -1,12 +1,14 @@
 import os
+import subprocess
 
 import pytest
+from snakemake.deployment.conda import Conda
 from snakemake.scheduling.job_scheduler import JobScheduler
 
 from isomt.errors import IsomtError
 from isomt.files import atomic
 from isomt.launch.check import partition_faults
-from isomt.launch.patches import keep_one_timer
+from isomt.launch.patches import keep_one_timer, quote_conda
 from isomt.launch.recovery import Presence, require_slurm
 from isomt.launch.resources import Resources
 from isomt.launch.retries import RetryPolicy
@@ -121,6 +123,17 @@ def test_many_finished_jobs_leave_the_scheduler_one_timer(monkeypatch):
     for clock[0] in (0, 0.1, 0.9, 1, 1.5):
         scheduler._schedule_reevalutation(1)
     assert len(timers) == 2
+
+
+def test_an_env_is_activated_by_a_conda_whose_path_has_a_space(tmp_path):
+    conda_class = type("Patched", (Conda,), {})
+    quote_conda(conda_class)
+    conda = object.__new__(conda_class)
+    conda.prefix_path = tmp_path / "my home"
+    (conda.prefix_path / "bin").mkdir(parents=True)
+    (conda.prefix_path / "bin/activate").write_text('ACTIVE="$1"')
+    command = conda.shellcmd("my env", 'echo "$ACTIVE"')
+    assert subprocess.check_output(["bash", "-c", command], text=True) == "my env\n"
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

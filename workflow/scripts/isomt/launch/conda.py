@@ -19,9 +19,7 @@ def _in_venv() -> bool:
 
 
 def _prefix() -> Path:
-    prefix = Path(sys.prefix if _in_venv() else CACHE).resolve() / "conda"
-    # Snakemake does not quote the path to conda itself.
-    return Path.home() / ".cache/isomt/conda" if " " in str(prefix) else prefix
+    return Path(sys.prefix if _in_venv() else CACHE).resolve() / "conda"
 
 
 def _is_installed() -> bool:

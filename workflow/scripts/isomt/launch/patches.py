@@ -33,3 +33,9 @@ def quote_python(executor_class: Any) -> None:
     """A job's command holds the path to Python unquoted, so a space in it fails every job."""
     unquoted = executor_class.get_python_executable
     executor_class.get_python_executable = lambda executor: shlex.quote(unquoted(executor))
+
+
+def quote_conda(conda_class: Any) -> None:
+    """The same fault, in the path to conda's `activate`."""
+    unquoted = conda_class.bin_path
+    conda_class.bin_path = lambda conda: shlex.quote(unquoted(conda))
