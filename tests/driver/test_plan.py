@@ -5,12 +5,12 @@ from dataclasses import asdict
 import pytest
 
 from isomt.errors import IsomtError
-from isomt.files import write_json
+from isomt.files import read_tsv
 from isomt.study.changes import changed_keys
 from isomt.study.loading import load_study
 from isomt.study.plan import Plan
 from isomt.study.recipes import CONTROLS
-from isomt.translation.training import model_folder
+from support.store_keys import store_keys
 from support.text import ROOT
 
 
@@ -90,12 +90,12 @@ def test_gpus_share_an_update_evenly(most, used):
     assert models.gpus(models["ted/ru-zh/main/multi/seed1"], most) == 1
 
 
-def test_the_name_of_a_stored_model_never_changes(tmp_path):
+@pytest.mark.parametrize("config", ["config", "demo", "mini", "mini-controls"])
+def test_the_names_of_stored_models_never_change(config, tmp_path):
     """If this fails, every user's models would be trained again."""
-    models = paper().models
-    write_json(tmp_path / "contents.json", {"digest": "abc"})
-    training = models.training(models["ted/ru-zh/main/multi/seed1"])
-    assert model_folder(tmp_path, [tmp_path], training).path.name == "4e7a6648131f3acfc72c"
+    released = read_tsv(ROOT / "tests/released/store-keys.tsv")
+    expected = {row["model"]: row["key"] for row in released if row["config"] == config}
+    assert expected and store_keys(ROOT / f"config/{config}.yaml", tmp_path) == expected
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -1,0 +1,68 @@
+"""A study that version 1 stored opens whole, and nothing in it is trained again."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from isomt.files import file_digest, read_json, remove
+from isomt.metrics import KEY_COLUMNS
+from support.project import Project, job_counts
+from support.text import ROOT
+
+HALF_TRAINED = "one/ru-zh/main/bi.en-zh/seed1"
+FINISHED = ["one/ru-zh/main/multi/seed1", "one/ru-zh/main/bi.en-ru/seed1"]
+
+
+@pytest.fixture
+def released(tmp_path):
+    project = Project.create(tmp_path)
+    shutil.rmtree(tmp_path / "my text")
+    subprocess.run(["tar", "-C", tmp_path, "-xf", ROOT / "tests/released/study.tar.xz"], check=True)
+    return project
+
+
+def scores(project):
+    rows = project.table("metrics.tsv")
+    return {tuple(map(row.get, KEY_COLUMNS)): float(row["value"]) for row in rows}
+
+
+def files_in(folder):
+    return {path for path in folder.rglob("*") if not path.name.startswith("resume-")}
+
+
+def stored_results(project):
+    results = (path for path in project.results.glob("store/*/*/[rwf]*") if path.is_file())
+    return {path: file_digest(path) for path in results if not path.name.startswith("resume-")}
+
+
+def test_the_half_trained_model_resumes_and_every_path_and_score_is_kept(released):
+    paths, stored, before = files_in(released.results), stored_results(released), scores(released)
+    columns = {path: path.read_text().split("\n")[0] for path in paths if path.suffix == ".tsv"}
+    output = released.run()
+    jobs = job_counts(output)
+    assert (jobs["train_model"], jobs["translate"], jobs["dump_features"]) == (1, 1, 1)
+    assert not jobs.keys() & {"read_part", "score_shard", "train_vocabulary", "binarise_pair"}
+    assert "resuming from update 33" in output
+    assert read_json(released.folder_of(HALF_TRAINED) / "finished.json")["updates"] == 180
+    assert paths <= files_in(released.results)
+    assert stored.items() <= stored_results(released).items()
+    for path, header in columns.items():
+        assert set(header.split("\t")) <= set(path.read_text().split("\n")[0].split("\t")), path
+    after = scores(released)
+    for key, value in before.items():
+        row = dict(zip(KEY_COLUMNS, key, strict=True))
+        if (row["system"], row["pair"]) != ("bi", "en-zh"):
+            assert after[key] == pytest.approx(value, rel=1e-6, abs=1e-9, nan_ok=True), key
+        elif row["metric"] == "isoscore":  # another processor rounds the rest of training its way
+            assert after[key] == pytest.approx(value, abs=0.02), key
+    assert before.keys() <= after.keys()
+
+
+def test_the_store_alone_is_enough_to_find_every_stored_result_again(released):
+    entries = set(released.results.glob("store/*/*"))
+    for path in {*released.results.iterdir(), released.folder / ".snakemake"}:
+        if path.name != "store":
+            remove(path)
+    assert released.run(*released.records(*FINISHED)).count("nothing to train") == 2
+    assert set(released.results.glob("store/*/*")) == entries
