@@ -13,7 +13,7 @@ SUITES := fairseq embed corpus report transformers download peers driver
 QUICK_SUITES := $(filter-out embed transformers,$(SUITES))
 PYTEST_ARGS ?=
 
-.PHONY: setup demo test test-quick test-envs test-workflow lint format reference $(SUITES:%=test-%)
+.PHONY: setup demo test test-quick test-envs test-workflow test-gpu rehearsal lint format reference $(SUITES:%=test-%)
 
 setup: .venv/set-up-$(HERE)
 
@@ -53,6 +53,18 @@ test-driver:
 
 test-workflow:
 	$(BIN)/python -m pytest -q --durations 8 tests/workflow $(PYTEST_ARGS)
+
+test-gpu: setup
+ifeq ($(shell nvidia-smi --list-gpus 2>/dev/null | grep '^GPU'),)
+	@echo "Skipped: nvidia-smi shows no GPU."
+else
+	$(BIN)/snakemake $(ENVS)/fairseq-cuda.linked --snakefile tools/envs.smk --cores 1 --quiet rules
+	ISOMT_REAL_GPU=1 $(ENVS)/fairseq-cuda/bin/python -m pytest -q tests/fairseq_env/test_on_gpu.py
+endif
+
+# The paper's config on a local SLURM, with a stand-in for every source. It needs root.
+rehearsal: test-envs
+	unshare --net $(BIN)/python -m pytest -q -s tests/rehearsal $(PYTEST_ARGS)
 
 lint: .venv/test-tools-$(HERE)
 	$(BIN)/ruff check .

@@ -12,9 +12,11 @@ sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
 
 from isomt.errors import exit_on_error
 from isomt.job import SHELL_PREFIX
-from isomt.launch.patches import keep_one_timer, keep_other_runs_locks, quote_conda, quote_python
+from isomt.launch import patches
+from isomt.launch.conda import plan_without_conda_if_missing
 from isomt.launch.retries import install_retry_policy
 from isomt.launch.session import Session
+from isomt.launch.slurm.executor import install_executor
 from isomt.study.data_plan import target_tags
 from isomt.study.layout import fill
 from isomt.study.model_plan import SECOND_TAG, training_of
@@ -33,13 +35,17 @@ study, layout = plan.study, plan.layout
 corpora, data, models, outputs = plan.corpora, plan.data, plan.models, plan.outputs
 
 shell.prefix(SHELL_PREFIX)
-keep_other_runs_locks(FilePersistence)
-keep_one_timer(JobScheduler)
-quote_conda(Conda)
-quote_python(SlurmExecutor)
-quote_python(JobstepExecutor)
+patches.keep_other_runs_locks(FilePersistence)
+patches.keep_one_timer(JobScheduler)
+patches.quote_conda(Conda)
+patches.quote_python(SlurmExecutor)
+patches.quote_python(JobstepExecutor)
 if workflow.is_main_process:  # a cluster job must not retry inside its own allocation too
-    install_retry_policy(Job)
+    install_retry_policy(Job, session.retry_policy)
+    install_executor(session.site, session.retry_policy)
+    plan_without_conda_if_missing(workflow)
+else:
+    patches.trust_conda(Conda)
 for resource, limit in (
     ("queue_slots", session.site.max_queued_jobs),
     ("gpu_slots", 1),  # without a scheduler, every job would take the first GPU
@@ -50,7 +56,11 @@ for resource, limit in (
 
 onstart:
     with exit_on_error():
-        session.start(on_cluster=workflow.non_local_exec)
+        session.start(workflow)
+
+
+onerror:
+    session.report_failures(workflow)
 
 
 wildcard_constraints:

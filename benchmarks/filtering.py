@@ -18,7 +18,8 @@ from opusfilter.embeddings import SentenceEmbeddingFilter
 
 from isomt import bitext
 from isomt.corpus.fit_encoder import fit_encoder
-from isomt.corpus.similarity import LASER_FILES, laser_scorer
+from isomt.corpus.similarity import laser_scorer
+from isomt.corpus.similarity_store import LASER_FILES
 from isomt.corpus.vocabulary import train_length_model
 from isomt.specs import Fitting, Language
 from opusfilter_peer import run_pipeline, use_encoder, write_sides

@@ -15,7 +15,7 @@ from opusfilter.lid import FastTextFilter
 from opusfilter.opusfilter import OpusFilter
 
 from isomt.bitext import Pair
-from isomt.corpus.similarity import LASER_FILES
+from isomt.corpus.similarity_store import LASER_FILES
 from isomt.specs import FilterRules
 
 

@@ -110,7 +110,10 @@ corpora:
           - {mtdata: Tilde-rapid-2019-deu-eng}
       en-uk:
         dev:
-          - {mtdata: Flores-flores200_dev-1-eng-ukr}
+          - archive:
+              at: https://dl.fbaipublicfiles.com/nllb/flores200_dataset.tar.gz
+              sha256: b8b0b76783024b85797e5cc75064eb83fc5288b41e9654dabc7be6ae944011f6
+            files: [flores200_dataset/dev/eng_Latn.dev, flores200_dataset/dev/ukr_Cyrl.dev]
         train:
           - {mtdata: ParaCrawl-paracrawl-1_bonus-eng-ukr}
           - {mtdata: Tilde-worldbank-1-eng-ukr}
@@ -152,4 +155,4 @@ corpora:
           - {mtdata: OPUS-xlent-v1.1-eng-ukr}
           - {mtdata: OPUS-bible_uedin-v1-eng-ukr}
           - {mtdata: OPUS-wikimedia-v20210402-eng-ukr}
-          - {mtdata: ELRC-acts_ukrainian-1-eng-ukr}
+          - {mtdata: OPUS-elrc_5179_acts_ukrainian-v1-eng-ukr}

@@ -3,6 +3,7 @@
 from snakemake.deployment.conda import Conda
 
 from isomt.launch.conda import configure_conda
+from isomt.launch.cuda_envs import cuda_twin
 from isomt.launch.patches import quote_conda
 from isomt.launch.scratch import link_to_scratch
 from isomt.study.loading import load_site
@@ -14,6 +15,12 @@ quote_conda(Conda)
 NAMES = ["corpus", "download", "embed", "fairseq", "report", "transformers", "peers"]
 
 
+def env_file(name):
+    if name.endswith("-cuda"):
+        return cuda_twin(env_file(name.removesuffix("-cuda")), load_site().cuda_version)
+    return Path("tests/peers.yaml" if name == "peers" else f"envs/{name}.yaml").resolve()
+
+
 rule all:
     input:
         expand("cache/envs/by-name/{env}.linked", env=NAMES),
@@ -21,12 +28,10 @@ rule all:
 
 rule link_env:
     input:
-        lambda w: (
-            "tests/peers.yaml" if w.env == "peers" else sorted(Path("envs").glob(f"{w.env}.*"))
-        ),
+        lambda w: sorted(env_file(w.env).parent.glob(f"{env_file(w.env).stem}.*")),
     output:
         touch("cache/envs/by-name/{env}.linked"),
     conda:
-        lambda w: "../tests/peers.yaml" if w.env == "peers" else f"../envs/{w.env}.yaml"
+        lambda w: str(env_file(w.env))
     shell:
         'ln -sfn "$CONDA_PREFIX" cache/envs/by-name/{wildcards.env}'

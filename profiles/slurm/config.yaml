@@ -6,6 +6,7 @@ resources:
   gpu_slots: 100000 # SLURM shares out the GPUs
 keep-going: true
 latency-wait: 60
-slurm-status-command: squeue # sacct hangs without an accounting daemon, and on scancel
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 30 # and between all later ones
 slurm-jobname-prefix: isomt # how a new start finds a dead run's jobs
 slurm-requeue: true

@@ -7,7 +7,6 @@
 # withdrawn when Snakemake ends by itself. `scancel --name isomt-driver` stops both.
 #SBATCH --job-name=isomt-driver
 #SBATCH --output=isomt-%j.log
-#SBATCH --cpus-per-task=2
 #SBATCH --no-requeue
 set -euo pipefail
 

@@ -1,19 +1,19 @@
+import gzip
 import hashlib
-import io
 import random
-import zipfile
 
 import pytest
 import requests
 
 from isomt import bitext
-from isomt.corpus.download import fetch
 from isomt.corpus.reading import read_part
+from isomt.downloads.connection import SILENT_HOSTS_VARIABLE
+from isomt.downloads.transfer import fetch
 from isomt.errors import IsomtError
 from isomt.files import read_json
 from isomt.specs import Reading
 from support.server import serving
-from support.stand_ins import ted_archive, tgz
+from support.stand_ins import ted_archive, tgz, zipped
 from support.text import EN, RU, clean_pairs
 
 BODY = b"x" + random.Random(0).randbytes(400_000)
@@ -28,8 +28,15 @@ def server():
         yield server
 
 
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    asked = []
+    monkeypatch.setattr("time.sleep", asked.append)
+    return asked
+
+
 def get(server, tmp_path, sha256=None, path="/file"):
-    fetch(server.url + path, tmp_path / "file", sha256, pause=0)
+    fetch(server.url + path, tmp_path / "file", sha256)
     return (tmp_path / "file").read_bytes()
 
 
@@ -48,14 +55,15 @@ def test_a_dropped_connection_resumes_and_the_digest_is_recorded(server, tmp_pat
 def test_a_broken_tls_connection_is_retried_and_a_bad_certificate_is_not(
     server, tmp_path, monkeypatch
 ):
-    faults, real_get = ["[SSL: CERTIFICATE_VERIFY_FAILED]", "[SSL: BAD_RECORD_MAC]"], requests.get
+    faults = ["[SSL: CERTIFICATE_VERIFY_FAILED]", "[SSL: BAD_RECORD_MAC]"]
+    real_get = requests.Session.get
 
     def failing_get(*arguments, **options):
         if faults:
             raise requests.exceptions.SSLError(faults.pop(0))
         return real_get(*arguments, **options)
 
-    monkeypatch.setattr(requests, "get", failing_get)
+    monkeypatch.setattr(requests.Session, "get", failing_get)
     with pytest.raises(IsomtError, match="certificate is not trusted"):
         get(server, tmp_path)
     assert get(server, tmp_path) == BODY
@@ -95,6 +103,51 @@ def test_bad_downloads_are_errors_at_once(server, tmp_path, path, sha256, messag
     assert visible(tmp_path) == [] and len(server.requests) == 1
 
 
+def test_retry_after_is_honoured(server, tmp_path, pauses):
+    server.statuses, server.retry_after = [429], 90
+    assert get(server, tmp_path) == BODY and pauses == [90]
+
+
+def test_an_outage_of_minutes_is_waited_out_once_for_each_host(
+    server, tmp_path, pauses, monkeypatch
+):
+    monkeypatch.setenv(SILENT_HOSTS_VARIABLE, str(tmp_path / ".silent"))
+    server.statuses = [503] * 99
+    with pytest.raises(IsomtError, match=r"answered 503 .* Try again later"):
+        get(server, tmp_path)
+    assert sum(pauses) >= 5 * 60
+    pauses.clear()
+    with pytest.raises(IsomtError, match="answered 503"):
+        get(server, tmp_path)
+    assert sum(pauses) < 10
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tsv", b"<!-- moved -->\n<!DOCTYPE html><html>", "a web page"),
+        ("a.tsv", b"\xef\xbb\xbf\r\n<HTML lang=en>", "a web page"),
+        ("a.gz", b"<?xml version='1.0'?><Error><Code>AccessDenied", "a web page"),
+        ("a.zip", b'{"error": "quota"}', "a message in JSON"),
+        ("a.tsv", b"", "an empty file"),
+        ("a.gz", gzip.compress(BODY)[:-9], "was not kept"),
+        ("a.tgz", tgz({"a": "text" * 999})[:-9], "was not kept"),
+        ("a.zip", zipped({"a": "text"}).replace(b"text", b"tent"), "was not kept"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_what_is_not_whole_data_is_never_kept(server, tmp_path, name, content, message):
+    server.files["/file"] = content
+    with pytest.raises(IsomtError, match=message):
+        fetch(f"{server.url}/file", tmp_path / name)
+    assert visible(tmp_path) == []
+
+
+def test_text_that_opens_with_markup_is_data(server, tmp_path):
+    server.files["/file"] = b"<b>Bold</b>\t<b>Fett</b>\n"
+    assert get(server, tmp_path) == server.files["/file"]
+
+
 def read_archive(tmp_path, members=TED):
     reading = Reading("files", [EN, RU], members=members)
     read_part(
@@ -107,14 +160,6 @@ def test_ted_from_a_server(server, tmp_path):
     server.files["/file"], server.drops = ted_archive(["ru", "de"]), [5000]
     get(server, tmp_path)
     assert read_archive(tmp_path) == clean_pairs("train", "ru", 300)
-
-
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, text in members.items():
-            archive.writestr(name, text)
-    return buffer.getvalue()
 
 
 @pytest.mark.parametrize("pack", [tgz, zipped])

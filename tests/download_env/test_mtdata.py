@@ -2,12 +2,15 @@
 
 import gzip
 import re
-import zipfile
 
 import pytest
+import requests
 
 from isomt import bitext
 from isomt.corpus import mtdata_source
+from isomt.downloads.cache import forget_incomplete
+from isomt.downloads.closed_hosts import closed_host_warnings
+from isomt.downloads.mtdata import download_mtdata, files_of, index_mtdata, look_up
 from isomt.errors import IsomtError
 from isomt.files import read_json
 from isomt.specs import Reading
@@ -22,23 +25,22 @@ TRAIN, DEV = clean_pairs("train", "ru", 200), clean_pairs("dev", "ru", 30)
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
     cache = tmp_path_factory.mktemp("mtdata")
-    mtdata_source.index_mtdata(cache, cache / "index.json")
+    index_mtdata(cache, cache / "index.json")
     return cache
 
 
 @pytest.fixture(autouse=True)
 def loopback_only(monkeypatch):
-    from isomt.corpus import download
-
-    def get(address, real=download.requests.get, **options):
+    def get(session, address, real=requests.Session.get, **options):
         assert address.startswith("http://127.0.0.1:"), f"the cache lacks {address}"
-        return real(address, **options)
+        return real(session, address, **options)
 
-    monkeypatch.setattr(download.requests, "get", get)
+    monkeypatch.setattr(requests.Session, "get", get)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
 
 
 def fetch_and_read(dataset, cache, folder):
-    mtdata_source.download_mtdata(dataset, cache, folder / "receipt")
+    download_mtdata(dataset, cache, folder / "receipt")
     outputs = (folder / "part", folder / "part.json")
     mtdata_source.read_mtdata_part(
         dataset, cache, folder / "receipt", Reading("mtdata", [EN, RU]), *outputs
@@ -47,16 +49,17 @@ def fetch_and_read(dataset, cache, folder):
 
 
 def seed(cache, dataset, content):
-    entry, _ = mtdata_source._look_up(dataset, cache)
+    entry = look_up(dataset, cache)
     stand_ins.seed_cache(cache, entry.url, entry.filename, content)
 
 
 def test_every_id_of_the_paper_is_in_the_index(cache):
     ids = re.findall(r"mtdata: ([\w.-]+)", (ROOT / "config/config.yaml").read_text())
-    assert len(ids) == 79
-    assert [str(mtdata_source._look_up(it, cache)[0].did) for it in ids] == ids
+    assert len(ids) == 78
+    assert [str(look_up(it, cache).did) for it in ids] == ids
+    assert closed_host_warnings(ids) == []
     with pytest.raises(IsomtError, match=f"did you mean '{stand_ins.NEWS_COMMENTARY}'"):
-        mtdata_source._look_up("Statmt-news_comentary-16-eng-rus", cache)
+        look_up("Statmt-news_comentary-16-eng-rus", cache)
 
 
 def test_tsv_and_sgml(cache, tmp_path):
@@ -66,31 +69,24 @@ def test_tsv_and_sgml(cache, tmp_path):
     assert fetch_and_read(stand_ins.NEWSTEST, cache, tmp_path)[0] == DEV
 
 
-def zip_of(folder, members):
-    with zipfile.ZipFile(folder / "stand-in.zip", "w") as archive:
-        for name, text in members.items():
-            archive.writestr(name, text)
-    return (folder / "stand-in.zip").read_bytes()
-
-
 def test_moses_and_tmx_in_zip_files(cache, tmp_path):
     sides = {
         f"UNPC.en-ru.{it}": "\n".join(p[i] for p in TRAIN) for i, it in enumerate(("en", "ru"))
     }
-    seed(cache, "OPUS-unpc-v1.0-eng-rus", zip_of(tmp_path, sides))
+    seed(cache, "OPUS-unpc-v1.0-eng-rus", stand_ins.zipped(sides))
     assert fetch_and_read("OPUS-unpc-v1.0-eng-rus", cache, tmp_path)[0] == TRAIN
     side = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'.format
     unit = f"<tu>{side('ru', 'Да')}{side('en', 'A &amp; B')}</tu>"
     tmx = {"airbaltic.en-ru.tmx": f"<tmx><body>{unit}</body></tmx>"}
-    seed(cache, "Tilde-airbaltic-1-eng-rus", zip_of(tmp_path, tmx))
+    seed(cache, "Tilde-airbaltic-1-eng-rus", stand_ins.zipped(tmx))
     assert fetch_and_read("Tilde-airbaltic-1-eng-rus", cache, tmp_path)[0] == [("A & B", "Да")]
 
 
 def test_a_dataset_of_many_tables(cache, tmp_path):
     dataset = "Statmt-yandex-wmt22-eng-rus"
-    entry = mtdata_source._look_up(dataset, cache)[0]
+    entry = look_up(dataset, cache)
     members = {name: as_tsv([TRAIN[index]]) for index, name in enumerate(entry.in_paths)}
-    seed(cache, dataset, zip_of(tmp_path, members))
+    seed(cache, dataset, stand_ins.zipped(members))
     assert fetch_and_read(dataset, cache, tmp_path)[0] == TRAIN[:10]
 
 
@@ -98,9 +94,7 @@ def test_through_a_server(cache, tmp_path, monkeypatch):
     wikimatrix, crawl = "Facebook-wikimatrix-1-eng-rus", "Statmt-commoncrawl_wmt13-1-rus-eng"
     with serving() as server:
         for dataset in (wikimatrix, crawl):
-            monkeypatch.setattr(
-                mtdata_source._look_up(dataset, cache)[0], "url", f"{server.url}/{dataset}"
-            )
+            monkeypatch.setattr(look_up(dataset, cache), "url", f"{server.url}/{dataset}")
         with pytest.raises(IsomtError, match="404"):
             fetch_and_read(wikimatrix, cache, tmp_path)
         scored = as_tsv((f"1.1\t{source}", target) for source, target in TRAIN)
@@ -110,3 +104,30 @@ def test_through_a_server(cache, tmp_path, monkeypatch):
         with pytest.raises(IsomtError, match="points outside its folder"):
             fetch_and_read(crawl, cache, tmp_path)
     assert not list(cache.rglob("escaped"))
+
+
+@pytest.mark.parametrize(
+    ("dataset", "replacement"),
+    [
+        ("ELRC-acts_ukrainian-1-eng-ukr", "OPUS-elrc_5179_acts_ukrainian-v1-eng-ukr"),
+        ("Neulab-tedtalks_train-1-eng-deu", "OPUS-neulab_tedtalks-v1-"),
+        ("Flores-flores200_dev-1-eng-ukr", "flores200_dataset/dev/ukr_SCRIPT.dev"),
+    ],
+)
+def test_an_id_on_a_closed_host_names_its_replacement(cache, dataset, replacement):
+    assert replacement in closed_host_warnings([str(look_up(dataset, cache).did)])[0]
+
+
+def test_a_deleted_file_is_fetched_again(cache, tmp_path, monkeypatch):
+    dataset = "Statmt-commoncrawl_wmt13-1-deu-eng"
+    entry = look_up(dataset, cache)
+    with serving() as server:
+        monkeypatch.setattr(entry, "url", f"{server.url}/crawl.tgz")
+        server.files["/crawl.tgz"] = stand_ins.tgz(dict.fromkeys(entry.in_paths, "Text\n"))
+        first, _ = fetch_and_read(dataset, cache, tmp_path)
+        forget_incomplete([tmp_path / "receipt"], cache, [])
+        assert (tmp_path / "receipt").exists()
+        files_of(entry, cache)[entry.url].unlink()
+        forget_incomplete([tmp_path / "receipt"], cache, [])
+        assert not (tmp_path / "receipt").exists()
+        assert fetch_and_read(dataset, cache, tmp_path)[0] == first and len(server.requests) == 2

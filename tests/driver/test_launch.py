@@ -7,76 +7,14 @@ from snakemake.scheduling.job_scheduler import JobScheduler
 
 from isomt.errors import IsomtError
 from isomt.files import atomic
-from isomt.launch.check import partition_faults
+from isomt.launch.cuda_envs import cuda_twin
 from isomt.launch.patches import keep_one_timer, quote_conda
-from isomt.launch.recovery import Presence, require_slurm
-from isomt.launch.resources import Resources
-from isomt.launch.retries import RetryPolicy
+from isomt.launch.recovery import Presence
 from isomt.launch.scratch import link_to_scratch
+from isomt.launch.slurm.queue import require_slurm
 from isomt.store import build_once, holder, locked
 from isomt.study.site import Site
-
-
-def attempts(tmp_path, logs, is_training=True):
-    """How many attempts are made, when each in turn leaves this log."""
-    policy, log = RetryPolicy(), tmp_path / "log"
-    for attempt, text in enumerate(logs, 1):
-        log.write_text(text)
-        if not policy.should_retry(log, attempt, is_training):
-            return attempt
-    return None
-
-
-def test_training_is_retried_while_it_advances(tmp_path):
-    assert attempts(tmp_path, [f"saved update {n}\n" for n in range(1, 500)]) is None
-    assert attempts(tmp_path, ["", "saved update 5\n", "", "saved update 9\n", "", "", ""]) == 6
-
-
-def test_training_is_given_up_after_two_attempts_without_progress(tmp_path):
-    assert attempts(tmp_path, ["crash"] * 9) == 2
-    assert attempts(tmp_path, ["saved update 5\n"] * 9) == 3
-
-
-def test_bad_input_is_not_retried(tmp_path):
-    assert attempts(tmp_path, ["saved update 5\nisomt stopped: no GPU\n"] * 9) == 1
-    assert attempts(tmp_path, ["killed"] * 9, is_training=False) == 3
-
-
-def test_requests_follow_size_and_retries_up_to_the_ceilings(tmp_path):
-    big = tmp_path / "corpus"
-    big.touch()
-    os.truncate(big, 2 * 10**9)
-    request = Resources(Site(max_memory_gb=10, max_hours=1), "cpu").cpu((1, 1), (10, 5))
-    assert [request["mem_mb"](None, [big], n) for n in (1, 2, 3)] == [3000, 6000, 10_000]
-    assert [request["runtime"](None, [big], n) for n in (1, 2, 3)] == [20, 40, 60]
-
-
-def test_gpus_are_requested_whatever_the_device():
-    site = Site(gpu_type="a100", gpu_partition="gpu", account="lab")
-    on_cpu, on_gpu = (Resources(site, it).gpu(1, 1, lambda _: 4) for it in ("cpu", "cuda"))
-    assert on_cpu["gres"](None) == on_gpu["gres"](None) == "gpu:a100:4"
-    assert on_gpu["mem_mb"](None, [], 1) == 4000
-    assert (on_cpu["processes"](None), on_gpu["processes"](None)) == (1, 4)
-    assert (on_cpu["precision"], on_gpu["precision"], on_gpu["slurm_account"]) == (
-        "fp32",
-        "fp16",
-        "lab",
-    )
-
-
-@pytest.mark.parametrize(
-    ("site", "fault"),
-    [
-        ({"gpu_partition": "gpus"}, "did you mean 'gpu'"),
-        ({}, "cpu has no 'gpu'"),
-        ({"gpu_partition": "gpu", "gpu_type": "h100"}, "has no 'gpu:h100'"),
-        ({"gpu_partition": "gpu", "max_hours": 49}, "over the limit of gpu"),
-    ],
-)
-def test_partitions_are_checked(site, fault):
-    listing = "cpu*|infinite|(null)\ngpu|2-00:00:00|gpu:a100:4(S:0)\n"
-    assert list(partition_faults(Site(gpu_partition="gpu", gpu_type="a100"), listing)) == []
-    assert fault in "".join(partition_faults(Site(**site), listing))
+from support.text import ROOT
 
 
 def test_scratch_takes_results_and_caches_but_hides_nothing(tmp_path, monkeypatch):
@@ -95,7 +33,7 @@ def test_scratch_takes_results_and_caches_but_hides_nothing(tmp_path, monkeypatc
 def test_a_stale_lock_is_cleared_beside_another_live_study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     other = Presence("other")
-    other.take_over(tmp_path, on_cluster=True)
+    other.take_over(tmp_path, adopt=set)
     locks = tmp_path / ".snakemake/locks"
     locks.mkdir()
     for number, study in enumerate(("dead", "other")):
@@ -104,7 +42,7 @@ def test_a_stale_lock_is_cleared_beside_another_live_study(tmp_path, monkeypatch
     successor, _ = Presence("dead"), Presence("other")
     assert sorted(path.name for path in locks.iterdir()) == ["1.input.lock", "1.output.lock"]
     with pytest.raises(IsomtError, match="'other' is running on SLURM"):
-        successor.take_over(tmp_path, on_cluster=True)
+        successor.take_over(tmp_path, adopt=set)
 
 
 def test_a_machine_without_slurm_is_named_as_such(tmp_path, monkeypatch):
@@ -134,6 +72,17 @@ def test_an_env_is_activated_by_a_conda_whose_path_has_a_space(tmp_path):
     (conda.prefix_path / "bin/activate").write_text('ACTIVE="$1"')
     command = conda.shellcmd("my env", 'echo "$ACTIVE"')
     assert subprocess.check_output(["bash", "-c", command], text=True) == "my env\n"
+
+
+@pytest.mark.parametrize("env", ["fairseq", "embed", "transformers"])
+def test_cuda_version_picks_a_pinned_build_and_so_another_env(tmp_path, monkeypatch, env):
+    monkeypatch.chdir(tmp_path)
+    builds = {"11.8": "2.5.*=cuda118*", "12.2": "2.10.*=cuda129*", "14": "2.10.*=cuda130*"}
+    for version, build in builds.items():
+        twin = cuda_twin(ROOT / f"envs/{env}.yaml", version)
+        assert f"  - pytorch={build}\n" in twin.read_text() and "=cpu" not in twin.read_text()
+        assert twin.with_suffix(".post-deploy.sh").exists() == (env == "embed")
+    assert cuda_twin(ROOT / "envs/report.yaml", "12.6") == ROOT / "envs/report.yaml"
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

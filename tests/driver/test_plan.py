@@ -28,9 +28,9 @@ def settings(plan, model):
     }
 
 
-def test_the_paper_has_27_models_and_79_datasets():
+def test_the_paper_has_27_models_and_78_datasets():
     plan = paper()
-    assert (len(plan.models.models), len(plan.corpora.mtdata_ids)) == (27, 79)
+    assert (len(plan.models.models), len(plan.corpora.mtdata_ids)) == (27, 78)
     assert plan.outputs.overview.scale_pairs == [["wmt-large", "wmt-small"]]
     assert plan.outputs.overview.same_script_groups == ["ru-uk"]
 

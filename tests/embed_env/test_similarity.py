@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
+import torch
 
 from isomt import bitext
 from isomt.corpus import similarity
-from isomt.corpus.download import download_hub_model
 from isomt.corpus.fit_encoder import fit_encoder
 from isomt.corpus.vocabulary import train_length_model
+from isomt.downloads.hub import download_hub_model
 from isomt.errors import IsomtError
 from isomt.specs import Fitting
 from opusfilter_peer import filter_with_opusfilter
 from support.filtering import paper_rules, run_filters
+from support.pretend_cuda import pretend_cuda
 from support.text import CORPORA, EN, ROOT, RU, ZH, clean_pairs, lid_176, noisy_pairs
 
 pytestmark = pytest.mark.slow
@@ -101,3 +103,17 @@ def test_a_gpu_job_without_a_gpu_stops(tmp_path, encoder):
     score = step_six(tmp_path, encoder, RU, "cuda")
     with pytest.raises(IsomtError, match=r"no CUDA.* set `device: cpu`"):
         run_filters(tmp_path, [clean_pairs("dev", "ru", 9)], paper_rules(EN, RU), score=score)
+
+
+def test_on_a_gpu_the_cosines_are_the_cpus_and_tf32_is_off(tmp_path, encoder, monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
+    bitext.write_pairs(
+        tmp_path / "shard", [(f"0\t{en}", ru) for en, ru in clean_pairs("dev", "ru", 30)]
+    )
+    step_six(tmp_path / "cpu", encoder, RU)(tmp_path / "shard", tmp_path / "cpu.npy")
+    with pretend_cuda():
+        step_six(tmp_path / "gpu", encoder, RU, "cuda")(tmp_path / "shard", tmp_path / "gpu.npy")
+    np.testing.assert_allclose(
+        np.load(tmp_path / "gpu.npy"), np.load(tmp_path / "cpu.npy"), atol=1e-6
+    )
+    assert not torch.backends.cudnn.allow_tf32 and not torch.backends.cuda.matmul.allow_tf32

@@ -1,5 +1,7 @@
+import os
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 import torch
@@ -8,12 +10,13 @@ from fairseq.trainer import Trainer
 from isomt.errors import IsomtError
 from isomt.files import read_tsv
 from isomt.specs import Validation
-from isomt.store import locked
+from isomt.store import holder, locked
 from isomt.translation import checkpoints
 from isomt.translation.loop import TrainingLoop
 from isomt.translation.model_folder import CRITERIA, ModelFolder, best_update, select_checkpoint
 from isomt.translation.training import model_folder
 from support.training import TRAINING
+from support.waiting import wait_until
 
 
 def weights(folder, updates=None):
@@ -81,7 +84,9 @@ def test_a_signal_during_validation_adds_and_loses_no_candidate(
 
 
 @pytest.mark.slow
-def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_path):
+def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_path, monkeypatch):
+    (tmp_path / "me@lab's scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "me@lab's scratch"))
     recipe = {"update_tokens": 800, "dropout": 0, "max_epochs": 1, "lr": 0.002}
     alone = data.train(tmp_path / "one", **recipe)
     process = data.start(tmp_path, "--processes", "2", "--save-seconds", "0", **recipe)
@@ -94,6 +99,22 @@ def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_pa
     )
     name = "decoder.embed_tokens.weight"
     torch.testing.assert_close(weights(resumed)[name], weights(alone)[name], rtol=0, atol=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("victim", ["first", "second", "supervisor"])
+def test_when_one_process_dies_all_end_and_free_the_model(data, tmp_path, victim):
+    recipe = {"update_tokens": 800, "max_epochs": 999}
+    process = data.start(tmp_path, "--processes", "2", "--save-seconds", "0", **recipe)
+    next(line for line in process.stdout if line.startswith("saved update"))
+    workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    pids = dict(zip(("first", "second", "supervisor"), (*workers, process.pid), strict=True))
+    if victim != "supervisor":  # the partner is deaf, as it is while it waits inside NCCL
+        os.kill(int(pids["second" if victim == "first" else "first"]), signal.SIGSTOP)
+    os.kill(int(pids[victim]), signal.SIGKILL)
+    output = process.communicate(timeout=60)[0]
+    assert process.returncode != 0 and (victim == "supervisor" or "ending the others" in output)
+    wait_until(lambda: holder(next(tmp_path.glob("models/*/lock"))) is None, 10)
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,15 +51,6 @@ TINY = {
     "recipes": {"small": RECIPE},
     "experiments": {"one": {"corpus": "text", "recipe": "small", "balance": False, "beam": 2}},
 }
-
-
-def wait_until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"still not true after {seconds} s")
-        time.sleep(0.1)
-    return result
 
 
 def job_counts(output):
@@ -114,14 +104,15 @@ class Project:
             section[last] = value
         path.write_text(yaml.safe_dump(study, sort_keys=False))
 
-    def edit(self, name, old, new):
+    def edit(self, name, old, new, count=-1):
         text = (self.folder / name).read_text()
         assert old in text
-        (self.folder / name).write_text(text.replace(old, new))
+        (self.folder / name).write_text(text.replace(old, new, count))
 
     def start(self, *command, **options):
         environment = os.environ | (self.environment or {})
         environment["PATH"] = f"{BIN}:{environment['PATH']}"
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each job compiles the package anew
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
         return subprocess.Popen(command, cwd=self.folder, env=environment, text=True, **options)
 

@@ -11,7 +11,9 @@ class _Handler(BaseHTTPRequestHandler):
         server.requests.append((self.path, self.headers.get("Range")))
         body = server.files.get(self.path)
         if body is None or (status := server.statuses and server.statuses.pop(0)):
-            self.send_error(404 if body is None else status)
+            self.send_response(404 if body is None else status)
+            self.send_header("Retry-After", str(server.retry_after))
+            self.end_headers()
             return
         if server.chunked:
             self._send_as_chunked_page(body)
@@ -25,8 +27,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html" if body[:1] == b"<" else "application/gzip")
         if resumed:
             self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+        for name, value in server.headers.items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body[start:][: server.drops.pop(0) if server.drops else None])
+        if self.command == "GET":
+            self.wfile.write(body[start:][: server.drops.pop(0) if server.drops else None])
+
+    do_HEAD = do_GET
 
     def _send_as_chunked_page(self, body):
         """As a script on a web server does: of unknown length, and called HTML whatever it is."""
@@ -46,7 +53,8 @@ def serving():
     """Fill `files`. Each of `drops` cuts one reply after so many bytes; `statuses` fail replies."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.files, server.requests, server.drops, server.statuses = {}, [], [], []
-    server.resumes, server.chunked = True, False
+    server.resumes, server.chunked, server.retry_after = True, False, 0
+    server.headers = {}
     server.url = f"http://127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:

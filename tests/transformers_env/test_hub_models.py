@@ -8,12 +8,13 @@ import torch
 import transformers
 
 from isomt import bitext
-from isomt.corpus.download import download_hub_model
+from isomt.downloads.hub import download_hub_model
 from isomt.errors import IsomtError
 from isomt.specs import Direction, ModelCard
 from isomt.translation.inference import features_of
 from isomt.translation.plausibility import check_import
 from isomt.translation.translator import load_translator
+from support.pretend_cuda import pretend_cuda
 from support.text import ROOT, clean_pairs
 
 pytestmark = pytest.mark.slow
@@ -66,6 +67,17 @@ def compare_with_direct(folder, tokenizer, prefix, source_tags, target_tags):
     examples = translator.examples(PAIRS, german())
     assert translator.loss(examples[-1:]) == pytest.approx(direct.loss.item(), rel=1e-5)
     return translator, examples, model
+
+
+def test_on_a_gpu_a_hub_model_gives_what_it_does_on_the_cpu():
+    def results(device):
+        translator = load_translator(CARD, [hub("google-t5/t5-small")], device)
+        translations = translator.translate(translator.examples(PAIRS[:2], german()), beam=2)
+        return translations, features_of(translator, PAIRS[:2], german())["decoder"].tolist()
+
+    on_cpu = results("cpu")
+    with pretend_cuda():
+        assert results("cuda") == on_cpu
 
 
 def test_t5_with_real_weights():

@@ -123,6 +123,23 @@ def test_downloads_feed_a_study_that_then_needs_no_network(tmp_path):
     }
 
 
+def test_download_fetches_all_it_can_and_lists_the_rest(tmp_path):
+    project = Project.create(tmp_path)
+    with serving() as server:
+        names = ("gone.tsv", "login.tsv", "a.tsv", "b.tsv", "c.tsv")
+        server.files = {f"/{name}": b"Yes\t\xd0\x94\xd0\xb0\n" for name in names[2:]}
+        server.files["/login.tsv"] = b"<!-- portal -->\n<html>"
+        parts = [{"tsv": f"{server.url}/{name}"} for name in names]
+        project.configure(**{"corpora__text__pairs__en-ru__train": parts})
+        checked = project.call("isomt", "check", "--online", "study.yaml", status=2)
+        assert "2 of them cannot be downloaded" in checked
+        assert all(asked for _, asked in server.requests) and not list(tmp_path.glob("cache/d*"))
+        failures = project.run("download", status=1).split("2 jobs failed")[1]
+    for output in (checked, failures):
+        assert "gone.tsv answered 404" in output and "login.tsv gave a web page" in output
+    assert sorted(path.name for path in tmp_path.glob("cache/downloads/*/*.tsv")) == [*names[2:]]
+
+
 def test_bad_input_stops_its_job_once_with_a_plain_message(tmp_path):
     project = Project.create(tmp_path)
     project.edit("my text/dev ru.tsv", "\n", "\nalone\t\n")
@@ -139,8 +156,14 @@ def test_the_wheel_carries_the_workflow(tmp_path):
     (tmp_path / "empty").mkdir()
     project = Project(tmp_path / "empty", {"PYTHONPATH": str(installed)})
     project.call(installed / "bin/isomt", "init", ".")
-    output = project.call(installed / "bin/isomt", "run", "-n", "--configfile", "config/demo.yaml")
-    assert job_counts(output)["train_model"] == 9
+    # As before anything is installed: no conda of ours, and none on the path.
+    (tmp_path / "site/sitecustomize.py").write_text(f"import sys; sys.prefix = {str(tmp_path)!r}")
+    run = ["env", "PATH=/usr/bin:/bin", installed / "bin/isomt", "run"]
+    demo = ["--configfile", "config/demo.yaml"]
+    assert job_counts(project.call(*run, "-np", *demo))["train_model"] == 9
+    for graph in ("--dag", "--rulegraph"):
+        assert "digraph snakemake_dag" in project.call(*run, graph, *demo)
+    assert not (tmp_path / "conda").exists() and not (project.folder / "cache").exists()
     where = "from isomt.files import WORKFLOW_ROOT; print(WORKFLOW_ROOT)"
     assert project.call(sys.executable, "-c", where).strip() == str(installed / "isomt/bundle")
     assert "kept your config/demo.yaml" in project.call(installed / "bin/isomt", "init", ".")

@@ -17,7 +17,7 @@ def fresh(tmp_path_factory):
 
 def test_the_whole_paper_is_planned_without_data_or_envs(fresh):
     jobs = job_counts(fresh.call("snakemake", "-n"))
-    assert (jobs["train_model"], jobs["download_mtdata"], jobs["score_shard"]) == (27, 79, 256)
+    assert (jobs["train_model"], jobs["download_mtdata"], jobs["score_shard"]) == (27, 78, 256)
     assert not (fresh.folder / "results").exists()
 
 
@@ -25,15 +25,15 @@ def test_a_table_needs_only_its_own_experiments(fresh):
     table2, table3, table4 = (fresh.call("snakemake", "-n", f"table{n}") for n in (2, 3, 4))
     assert [job_counts(it)["train_model"] for it in (table2, table3, table4)] == [18, 9, 9]
     assert "models/ted" not in table2 and "wmt" not in table3 and "mtdata" not in table3
-    assert job_counts(table4)["download_mtdata"] == 7 and "mtdata-train" not in table4
+    assert job_counts(table4)["download_mtdata"] == 6 and "mtdata-train" not in table4
 
 
 def test_download_prepares_data_models_and_envs(fresh):
     jobs = job_counts(fresh.call("snakemake", "-n", "download"))
     assert jobs == {
         "download": 1,
-        "download_file": 5,
-        "download_mtdata": 79,
+        "download_file": 6,
+        "download_mtdata": 78,
         "index_mtdata": 1,
         "record_packages": 5,
     }
@@ -78,3 +78,10 @@ def test_check_forecasts_the_paper(fresh):
     assert re.search(
         r"disk +[\d,]+ GB.*\n +files +[\d,]+\n +GPU hours +[\d,.]+ for training", output
     )
+
+
+def test_the_overlay_alone_rehearses_the_paper_under_its_own_name(fresh):
+    output = fresh.call("snakemake", "-n", "--configfile", "config/rehearsal.yaml")
+    jobs = job_counts(output)
+    assert (jobs["train_model"], jobs["read_mtdata_part"], jobs["score_shard"]) == (27, 78, 8)
+    assert "results/paper-rehearsal/" in output and "results/paper/" not in output

@@ -7,7 +7,8 @@ import signal
 
 from isomt.files import remove
 from isomt.store import holder
-from support.project import job_counts, wait_until
+from support.project import job_counts
+from support.waiting import wait_until
 
 SYSTEMS = ("multi", "bi.en-ru", "bi.en-zh")
 MODELS = [f"one/ru-zh/main/{system}/seed1" for system in SYSTEMS]
@@ -52,7 +53,12 @@ def test_touching_everything_and_editing_a_plot_makes_no_update(project):
         for path in (project.folder / name, *(project.folder / name).rglob("*")):
             os.utime(path)
     project.edit("workflow/scripts/isomt/report/figures.py", '"decoder layer"', '"depth"')
-    output = project.run("results/tiny/metrics.tsv", "figure_layers")
+    command = project.command("results/tiny/metrics.tsv", "figure_layers")
+    output = project.call(*(word for word in command if word not in ("--quiet", "rules")))
+    asked = re.findall(
+        r"rule (?:train_model|score_shard):\n(?:    .*\n)*?    resources: (.*)", output
+    )
+    assert len(asked) == 3 + 2 and "gres" not in "".join(asked)
     assert job_counts(output)["train_model"] == output.count("nothing to train") == 3
     assert {
         path: path.stat().st_mtime_ns for path in project.results.glob("store/*/*/[rwf]*")

@@ -4,25 +4,19 @@ from collections import Counter
 
 import pytest
 
-from support.cluster import running_cluster, why_unavailable
-from support.project import Project, job_counts, wait_until
+from support.cluster import BRISK, SITE, rule_of, running_cluster, why_unavailable
+from support.project import Project, job_counts
+from support.waiting import wait_until
 
 pytestmark = pytest.mark.skipif(bool(why_unavailable()), reason=why_unavailable())
 
-SITE = "cpu_partition: cpu\ngpu_partition: gpu\ngpu_type: mock\nmax_hours: 2\n"
 GPU_RULES = {"train_model": 3, "score_shard": 2, "translate": 4, "dump_features": 4}
-# The plugin's own pauses suit jobs of hours.
-BRISK = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
 
 
 @pytest.fixture
 def cluster(tmp_path_factory):
     with running_cluster(tmp_path_factory.mktemp("slurm")) as cluster:
         yield cluster
-
-
-def rule_of(job):
-    return job["rule"].removeprefix("rule_").split("_wildcards")[0]
 
 
 def test_the_tiny_study_gives_the_same_metrics_on_slurm(cluster, finished, tmp_path):
@@ -48,8 +42,8 @@ def test_the_tiny_study_gives_the_same_metrics_on_slurm(cluster, finished, tmp_p
     assert {job["state"] for job in jobs} == {"COMPLETED"}
     on_gpu = [job for job in jobs if job["partition"] == "gpu"]
     assert Counter(map(rule_of, on_gpu)) == GPU_RULES
-    assert [job for job in jobs if "gpu:mock:1" in job["gres"]] == on_gpu
-    assert {job["minutes"] for job in on_gpu if rule_of(job) == "train_model"} == {"2:00:00"}
+    assert [job for job in jobs if "gpu:v100-32:1" in job["gres"]] == on_gpu
+    assert {job["minutes"].count(":") for job in on_gpu} == {1}  # under an hour, of the two allowed
     assert "select_checkpoint" in job_counts(output).keys() - set(map(rule_of, jobs))
     for log in project.results.glob("logs/train/**/train.log"):
         assert log.read_text().count("validation BLEU") == 2 and "resuming" not in log.read_text()
@@ -82,12 +76,17 @@ def test_training_survives_scancel_and_the_death_of_the_driver(
     cluster.call(
         "scancel", "--signal", "KILL", "--full", running(lambda job: job["name"] == "isomt-driver")
     )
+
+    def logs():
+        return "".join(path.read_text() for path in project.folder.glob("isomt-*.log"))
+
+    wait_until(lambda: f"Taking on an earlier run's SLURM jobs: {trainer}" in logs())
+    cluster.call("scontrol", "resume", trainer)
     wait_until(lambda: not cluster.active())
     assert project.outcome(model) == unbroken
     trainers = [job for job in cluster.jobs() if rule_of(job) == "train_model"]
-    assert [job["gres"].endswith("gpu:mock:2") for job in trainers] == [True] * 3
-    logs = "".join(path.read_text() for path in project.folder.glob("isomt-*.log"))
-    assert f"Stopping an earlier run's SLURM jobs: {trainer}" in logs
+    assert [job["gres"].endswith("gpu:v100-32:2") for job in trainers] == [True] * 2
+    assert trainers[-1]["state"] == "COMPLETED" and "Stopping" not in logs()
     drivers = sorted(
         (int(it["id"]), it["state"]) for it in cluster.jobs() if it["name"] == "isomt-driver"
     )

@@ -137,7 +137,7 @@ rule score_shard:
         session.env("embed")
     threads: request.threads_beside_gpu(8)
     resources:
-        **request.gpu(memory_gb=12, minutes=(30, 600)),
+        **request.gpu(memory_gb=12, minutes=(30, 600), is_stored=session.similarities_are_stored),
     params:
         languages=lambda w: as_json(corpora.languages(w.pair)),
         store=layout.store,

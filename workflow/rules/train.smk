@@ -32,12 +32,13 @@ rule train_model:
         f"{layout.logs}/train/{{model}}/train.log",
     conda:
         session.env("fairseq")
-    threads: lambda w: request.threads_beside_gpu(2 * models.gpus(models[w.model], session.site.gpus))
+    threads: lambda w: request.threads_beside_gpu(2 * session.training_gpus(w))
     resources:
         **request.gpu(
             memory_gb=(6, 1.3),  # the mapped binaries, and an index of their rows
-            minutes=60 * session.site.max_hours,
-            gpus=lambda w: models.gpus(models[w.model], session.site.gpus),
+            minutes=session.training_minutes,
+            gpus=session.training_gpus,
+            is_stored=session.model_is_stored,
         ),
     params:
         training=lambda w: as_json(models.training(models[w.model])),

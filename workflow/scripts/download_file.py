@@ -1,4 +1,4 @@
-from isomt.corpus.download import download_file
+from isomt.downloads.transfer import download_file
 from isomt.job import run
 
 if __name__ == "__main__":

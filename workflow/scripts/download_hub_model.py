@@ -1,4 +1,4 @@
-from isomt.corpus.download import download_hub_model
+from isomt.downloads.hub import download_hub_model
 from isomt.job import run
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-from isomt.corpus.mtdata_source import download_mtdata
+from isomt.downloads.mtdata import download_mtdata
 from isomt.job import run
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -22,7 +23,10 @@ app = typer.Typer(
 )
 
 _EDITABLE = ("config", "profiles", "resources/corpora")
-_INSPECTING = {"-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--lint", "-h", "--help"}
+# Snakemake's flags that start no job. The short ones can be run together, as in -np.
+_INSPECTING = re.compile(
+    r"-[pkfF]*[nh][pkfFqn]*|--(dry-?run|(d3)?dag|(rule|file)graph|lint|help|version)(=.*)?"
+)
 
 
 @app.command()
@@ -32,11 +36,14 @@ def check(
         typer.Argument(help="By default config/config.yaml. Later files extend earlier ones."),
     ] = None,
     _: Annotated[bool, typer.Option("--configfile", help="May precede the files.")] = False,
+    online: Annotated[
+        bool, typer.Option("--online", help="Also read a few bytes of every address.")
+    ] = False,
 ) -> None:
     """Validate a study, forecast its cost, and say which finished models it would retrain."""
     from isomt.launch.check import check_study
 
-    check_study(configs or [])
+    check_study(configs or [], online)
 
 
 @app.command()
@@ -128,18 +135,18 @@ def init(folder: Path) -> None:
 )
 def run() -> None:
     """Run the workflow in the current folder. All arguments go to Snakemake."""
+    from isomt.job import die_with_parent
     from isomt.launch.conda import install_conda
-    from isomt.launch.recovery import die_with_parent
     from isomt.launch.scratch import link_to_scratch
     from isomt.launch.snakemake import snakemake_command
     from isomt.study.loading import load_site
 
     arguments = sys.argv[2:]  # as typed: the parser would swallow `--`
-    if not _INSPECTING.intersection(arguments):
+    if not any(map(_INSPECTING.fullmatch, arguments)):
         link_to_scratch(load_site())
         install_conda()
     if "ISOMT_START" in os.environ:  # set by profiles/slurm/submit.sh
-        die_with_parent()
+        die_with_parent()  # on SIGTERM it would wait for its jobs, with its successor's lock
     command = snakemake_command(arguments)
     os.execv(command[0], command)
 
@@ -147,10 +154,11 @@ def run() -> None:
 @app.command(hidden=True)
 def sbatch_options() -> None:
     """For profiles/slurm/submit.sh: the site's settings for the job that runs Snakemake."""
-    from isomt.launch.resources import driver_options
+    from isomt.launch.resources import driver_request
     from isomt.study.loading import load_site
 
-    print(*driver_options(load_site()), sep="\n")
+    site = load_site()
+    print(*driver_request(site).sbatch_options(site.queue("cpu")), sep="\n")
 
 
 def main() -> None:

@@ -10,6 +10,10 @@ class IsomtError(ValueError):
     """Bad input or settings. The message names the fault and its fix; a retry would not help."""
 
 
+class NodeError(IsomtError):
+    """A fault of the machine that a job was given, so that another one may do."""
+
+
 class NewerFormatError(IsomtError):
     """A file that a later isomt wrote. It is whole, so nothing may replace it."""
 

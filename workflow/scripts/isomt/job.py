@@ -6,24 +6,30 @@ becomes `--pairs A B --rules '{"json": 1}' [--output C]`.
 """
 
 import argparse
+import ctypes
 import dataclasses
 import inspect
 import json
 import logging
 import os
+import signal
 import sys
 import types
 import typing
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from isomt.errors import IsomtError
+from isomt.errors import IsomtError, NodeError
 
-# The retry policy reads a job's log for these two marks.
+# The retry policy reads a job's log for these marks.
 STOPPED_MARK = "isomt stopped:"
+NODE_MARK = "isomt found a faulty node:"
 PROGRESS_MARK = "saved update"
+
+INTERRUPTED_STATUS = 128 + signal.SIGTERM
+_PR_SET_PDEATHSIG = 1
 
 # Put before each rule's command: it keeps Snakemake's own stderr open for `say`.
 SHELL_PREFIX = "set -euo pipefail; exec 3>&2; export ISOMT_WATCHER=3; "
@@ -35,6 +41,20 @@ def say(message: str) -> None:
     if watcher := os.environ.get("ISOMT_WATCHER"):
         with suppress(OSError):  # a closed terminal must not end a week of training
             os.write(int(watcher), f"{message}\n".encode())
+
+
+def die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+@contextmanager
+def stop_on_error() -> Iterator[None]:
+    """End a job's process with the message alone, marked for the retry policy."""
+    try:
+        yield
+    except IsomtError as error:
+        say(f"{NODE_MARK if isinstance(error, NodeError) else STOPPED_MARK} {error}")
+        sys.exit(2)
 
 
 def run(function: Callable[..., None]) -> None:
@@ -50,11 +70,8 @@ def run(function: Callable[..., None]) -> None:
         )
     arguments = vars(parser.parse_args())
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s %(message)s")
-    try:
+    with stop_on_error():
         function(**arguments)
-    except IsomtError as error:
-        say(f"{STOPPED_MARK} {error}")
-        sys.exit(2)
 
 
 def _flag_options(hint: Any) -> dict[str, Any]:

@@ -1,14 +1,29 @@
 """What each job is told: plain records that the plan fills in and the jobs read, as JSON.
 
 Jobs run in envs without pydantic, and get only the settings that shape their own result.
+Snakemake reruns a job when its JSON changes, so a new field is made with `added_later`.
 Some of these are digested into the names of stored results (see `isomt.store`), so adding a field
 to `Fitting`, `VocabularySpec` or `Training` must leave the digest of existing values unchanged.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 Option = bool | int | float | str
+
+
+def added_later(default: Any) -> Any:
+    """A field that `canonical` leaves out at its default, so that stored results stay valid."""
+    return field(default=default, metadata={"added_later": True})
+
+
+def canonical(spec: Any) -> dict[str, Any]:
+    """A record's own fields, for `json.dumps(default=...)`."""
+    return {
+        entry.name: getattr(spec, entry.name)
+        for entry in fields(spec)
+        if not (entry.metadata and getattr(spec, entry.name) == entry.default)
+    }
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,7 @@ class Reading:
     encoding: str | None = None
     columns: list[int] | None = None
     members: list[str] | None = None  # inside an archive
+    max_lines: int | None = added_later(None)
 
 
 @dataclass(frozen=True)
@@ -59,6 +75,7 @@ class Sampling:
     pivot: str | None  # the language to join on, for multiparallel data
     max_pairs: int | None
     seed: int
+    may_fall_short: bool = added_later(False)  # of another experiment's size
 
 
 @dataclass(frozen=True)
@@ -70,6 +87,7 @@ class VocabularySpec:
     normalization: str
     max_sentences: int
     tags: list[str]
+    may_fall_short: bool = added_later(False)  # of `size`, where the text cannot fill it
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,15 @@ def entry(store: Path, kind: str, determinants: Any) -> Path:
     return store / kind / digest(determinants)[:20]
 
 
+def is_built(folder: Path) -> bool:
+    return (folder / "result").exists()
+
+
 def build_once(folder: Path, output: Path, build: Callable[[Path], None]) -> None:
     """Copy the folder's result to `output`, after calling `build(path)` if there is none yet."""
     result = folder / "result"
     with locked(folder / "lock"):
-        if not result.exists():
+        if not is_built(folder):
             remove_partials(folder)
             with atomic(result) as partial:
                 build(partial)
@@ -66,6 +70,6 @@ def locked(
             fcntl.flock(file, fcntl.LOCK_EX)
         file.truncate(0)
         where = {"host": socket.gethostname(), "pid": os.getpid(), "folder": str(Path.cwd())}
-        json.dump({"owner": owner, **where}, file)
+        json.dump({"owner": owner, **where, "slurm_job": os.environ.get("SLURM_JOB_ID")}, file)
         file.flush()
         yield

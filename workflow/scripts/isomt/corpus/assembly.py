@@ -62,17 +62,18 @@ def assemble_pair(
         if total == 0:
             raise IsomtError(
                 f"{name}: {', '.join(sampling.pairs)} share no {sampling.pivot} sentence. "
-                "This corpus is not multiparallel; remove `multiparallel`."
+                "If the corpus is not multiparallel, remove `multiparallel`; if only its first "
+                "lines are read, raise `max_lines`."
             )
     size = min(total, min(sizes) if sampling.balance else total, sampling.max_pairs or total)
     if size_of:
         wanted = read_json(size_of)["pairs"]
-        if wanted > size:
+        if wanted > size and not sampling.may_fall_short:
             raise IsomtError(
                 f"{name}.size_of asks for {wanted:,} pairs of {sampling.pair}, and there are only "
                 f"{size:,}. Lower the other experiment's `max_pairs`, or add data."
             )
-        size = wanted
+        size = min(wanted, size)
     sample, start = Sample(total, size, sampling.seed), 0
     with bitext.writer(output) as file:
         for lines in bitext.line_batches(corpora[own]):

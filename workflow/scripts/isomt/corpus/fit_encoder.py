@@ -14,7 +14,7 @@ from subword_nmt.learn_bpe import learn_bpe
 from torch.nn.functional import cross_entropy, normalize
 
 from isomt.corpus.fitting import fitted_entry, fitting_text
-from isomt.corpus.similarity import LASER_FILES
+from isomt.corpus.similarity_store import LASER_FILES
 from isomt.errors import IsomtError
 from isomt.specs import Fitting
 from isomt.store import build_once

@@ -1,76 +1,16 @@
-"""Datasets in mtdata's index.
+"""Reading a downloaded dataset of mtdata's index, in the format that the index states."""
 
-mtdata knows each dataset's address and format. The transfer is ours, into mtdata's cache, since
-its own cannot resume and falls back to unchecked TLS.
-"""
-
-import os
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from isomt.corpus.archives import extract
-from isomt.corpus.download import fetch
 from isomt.corpus.lines import Tally, read_lines, stream_lines
 from isomt.corpus.reading import aligned_rows, clean_pairs, write_part
 from isomt.corpus.tables import Row
-from isomt.errors import IsomtError, unknown
-from isomt.files import read_json, remove, write_json
+from isomt.downloads.mtdata import look_up, unpacked
+from isomt.files import read_json
 from isomt.specs import Reading
-from isomt.store import locked
-
-
-def _open_index(cache: Path) -> Any:
-    os.environ["MTDATA"] = str(cache.resolve())  # read when mtdata is imported
-    from mtdata.index import INDEX
-
-    return INDEX
-
-
-def _look_up(dataset: str, cache: Path) -> tuple[Any, Any]:
-    index = _open_index(cache)
-    from mtdata.cache import Cache
-    from mtdata.entry import DatasetId
-
-    key = DatasetId.parse(dataset)
-    if key not in index:
-        peers = [str(other) for other in index.entries if other.langs == key.langs]
-        raise IsomtError(unknown("mtdata id", dataset, peers))
-    return index[key], Cache(cache.resolve())
-
-
-def index_mtdata(cache: Path, output: Path) -> None:
-    """Build mtdata's index once, since parallel jobs would time out waiting for it."""
-    for unfinished in cache.glob("mtdata.index.*"):
-        remove(unfinished)
-    cache.mkdir(parents=True, exist_ok=True)
-    write_json(output, {"datasets": len(_open_index(cache).entries)})
-
-
-def download_mtdata(dataset: str, cache: Path, output: Path) -> None:
-    """Fetch one dataset's files, and record their digests."""
-    entry, files = _look_up(dataset, cache)
-    single = isinstance(entry.url, str) and entry.in_ext != "opus_xces"
-    addresses = [entry.url] if isinstance(entry.url, str) else list(entry.url)
-    addresses += entry.in_paths if entry.in_ext == "opus_xces" else []
-    digests = {}
-    for address in addresses:
-        if "//huggingface.co/" in address:
-            raise IsomtError(f"{dataset} is a hub dataset; export it, and give it as `files`.")
-        name = entry.filename if single else None
-        path = files.get_local_path(address, filename=name, fix_missing=False)
-        # Several ids can share an archive, and mtdata unpacks it beside itself.
-        with locked(path.with_name(".dataset.lock")):
-            if not files.get_flag_file(path).exists():
-                remove(path)  # mtdata's own cut-off download
-            digests[address] = fetch(address, path)
-            if single and entry.is_archive:
-                extract(path, [], path.parent)
-            files.get_flag_file(path).touch()
-            if single:
-                files.get_entry(entry, fix_missing=False)
-    write_json(output, digests)
 
 
 def _lines(path: Any) -> Iterator[str]:
@@ -105,10 +45,10 @@ def read_mtdata_part(
     dataset: str, cache: Path, receipt: Path, reading: Reading, output: Path, record: Path
 ) -> None:
     """Read one downloaded dataset into the workflow's own format, without the network."""
-    entry, files = _look_up(dataset, cache)
+    entry = look_up(dataset, cache)
     tally = Tally()
-    rows = _rows(entry, files.get_entry(entry, fix_missing=False), reading)
-    pairs = clean_pairs(rows, dataset, reading.strict, tally)
+    rows = _rows(entry, unpacked(entry, cache), reading)
+    pairs = clean_pairs(rows, dataset, reading, tally)
     if entry.did.langs[0].lang not in reading.languages[0].names:
         pairs = ((target, source) for source, target in pairs)
     write_part(pairs, tally, dataset, read_json(receipt), output, record)

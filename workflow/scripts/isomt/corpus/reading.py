@@ -5,7 +5,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from isomt.bitext import Pair, read_pairs, write_pairs
@@ -47,9 +47,9 @@ def aligned_rows(
             yield number, source, target
 
 
-def clean_pairs(rows: Iterable[Row], name: str, strict: bool, tally: Tally) -> Iterator[Pair]:
+def clean_pairs(rows: Iterable[Row], name: str, reading: Reading, tally: Tally) -> Iterator[Pair]:
     kept = 0
-    for row in rows:
+    for row in islice(rows, reading.max_lines):
         if len(row) == 2:
             reason = row[1]
         else:
@@ -64,7 +64,7 @@ def clean_pairs(rows: Iterable[Row], name: str, strict: bool, tally: Tally) -> I
                 yield source, target
                 continue
             reason = reason or ("empty_side" if source or target else "empty_row")
-        if strict and reason not in _HARMLESS:
+        if reading.strict and reason not in _HARMLESS:
             raise IsomtError(
                 f"{name}, line {row[0]}: {_FAULTS[reason]}. "
                 "An evaluation set may lose no sentence; mend the line or remove it."
@@ -86,7 +86,7 @@ def read_source(
         rows = aligned_rows(sides, names, reading.languages)
     else:
         rows = table_rows(sides[0], reading, names[0])
-    return clean_pairs(rows, " and ".join(names), reading.strict, tally)
+    return clean_pairs(rows, " and ".join(names), reading, tally)
 
 
 def write_part(

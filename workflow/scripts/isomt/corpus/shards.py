@@ -4,6 +4,7 @@ A pair's text picks its shard, so all its copies meet in one shard and deduplica
 other. A shard's line is `row<TAB>source<TAB>target`, and merging by row restores the order.
 """
 
+import hashlib
 import heapq
 import zlib
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from isomt import bitext
 from isomt.corpus import filters
 from isomt.corpus.filter_audit import FilterTally, report_filtering
 from isomt.files import atomic_folder, read_json, write_json
-from isomt.specs import FilterRules
+from isomt.specs import FilterRules, Json
 
 _SCHEMA = {"row": pl.Int64, "source": pl.String, "target": pl.String}
 _ROWS_CHECKED_FOR_A_SWAP = 1000
@@ -86,7 +87,7 @@ def filter_shard(
     if_swapped = filters.steps_in_order(replace(rules, languages=rules.languages[::-1]), *models)
     repeated = filters.duplicates(_frames(shard)) if rules.deduplicate else None
     counts = FilterTally([read_json(record) for record in part_records], list(steps))
-    start = 0
+    start, kept_text = 0, hashlib.sha256()
     with bitext.writer(output) as file:
         for rows in _frames(shard):
             if repeated is not None:
@@ -98,10 +99,19 @@ def filter_shard(
                 counts.add(name, rejected)
                 if name in ("script", "language") and len(rejected):
                     counts.add_swapped(name, rejected.filter(~if_swapped[name](rejected)))
-            kept = rows.select(*_SCHEMA)
-            text = kept.write_csv(include_header=False, separator="\t", quote_style="never")
-            file.write(text.encode())
-    write_json(tally, counts.as_json())
+            file.write(_as_lines(rows.select(*_SCHEMA)))
+            kept_text.update(_as_lines(rows.select(*filters.SIDES)))
+    # By the digest, the planner knows whether step 6 has scored this text, and needs no GPU.
+    write_json(tally, {"steps": counts.as_json(), "text_digest": kept_text.hexdigest()})
+
+
+def _as_lines(rows: pl.DataFrame) -> bytes:
+    return bytes(rows.write_csv(include_header=False, separator="\t", quote_style="never"), "utf-8")
+
+
+def _steps_of(tally: Path) -> Json:
+    content = read_json(tally)
+    return dict(content.get("steps", content))  # version 1 held the steps alone
 
 
 def _kept_lines(
@@ -135,7 +145,7 @@ def merge_shards(
     rejected: Path,
 ) -> None:
     """Apply step 6's threshold, restore the corpus's order, and account for every pair."""
-    tally = FilterTally.joined([read_json(path) for path in part_records], map(read_json, tallies))
+    tally = FilterTally.joined([read_json(path) for path in part_records], map(_steps_of, tallies))
     if similarities:
         tally.add_step("similarity")
     minimum = limits.get("min_similarity", -1.0)

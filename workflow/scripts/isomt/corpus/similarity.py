@@ -12,12 +12,12 @@ import numpy as np
 import torch
 
 from isomt import bitext
-from isomt.devices import require_device
-from isomt.files import file_digest, text_digest
+from isomt.corpus.similarity_store import LASER_FILES, encoder_files, similarities_entry
+from isomt.devices import require_device, use_full_float32
+from isomt.files import text_digest
 from isomt.specs import Language
-from isomt.store import build_once, entry
+from isomt.store import build_once
 
-LASER_FILES = ("codes", "vocabulary", "weights.pt")
 Scorer = Callable[[list[bitext.Pair]], np.ndarray]
 
 # Some ten thousand pairs at a time, so that the encoder's batches hold sentences of one length.
@@ -63,6 +63,7 @@ def laser_scorer(
 
     # Forked before the GPU is in use. One tokeniser is far too slow to feed it.
     with multiprocessing.get_context("fork").Pool(threads) as pool:
+        require_device(device)
         # OpusFilter takes no paths.
         Laser.DEFAULT_BPE_CODES_FILE, Laser.DEFAULT_BPE_VOCAB_FILE, Laser.DEFAULT_ENCODER_FILE = (
             map(str, files)
@@ -86,6 +87,7 @@ def laser_scorer(
 def sentence_transformer_scorer(folder: Path, device: str) -> Iterator[Scorer]:
     from sentence_transformers import SentenceTransformer
 
+    require_device(device)
     model = SentenceTransformer(str(folder), device=device, local_files_only=True)
 
     def score(pairs: list[bitext.Pair]) -> np.ndarray:
@@ -116,11 +118,10 @@ def score_shard(
     threads: int = 1,
 ) -> None:
     """Score every pair of a shard. The encoder is LASER's three files, or a folder."""
-    if (encoder[0] / LASER_FILES[2]).exists():
-        encoder = [encoder[0] / name for name in LASER_FILES]
+    encoder = encoder_files(encoder)
 
     def embed(path: Path) -> None:
-        require_device(device)
+        use_full_float32()
         if len(encoder) == len(LASER_FILES):
             scorer = laser_scorer(encoder, languages, device, threads)
         else:
@@ -131,5 +132,4 @@ def score_shard(
 
     # Without row numbers, which shift when a part gains a line.
     text = text_digest("\t".join(pair) for pairs in _text_batches(shard) for pair in pairs)
-    determinants = [text, [*map(file_digest, encoder)], [it.code for it in languages]]
-    build_once(entry(store, "similarities", determinants), output, embed)
+    build_once(similarities_entry(store, text, encoder, languages), output, embed)

@@ -86,6 +86,7 @@ def train_vocabulary(
         # Encoding never yields a control symbol, so a tag typed in a sentence stays text.
         control_symbols=vocabulary.tags,
         **{key: settings[key] for key in ("character_coverage", "byte_fallback")},
+        **({"hard_vocab_limit": False} if vocabulary.may_fall_short else {}),
     )
     write_text(dictionary, dictionary_text(load(model)))
 

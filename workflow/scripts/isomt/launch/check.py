@@ -7,8 +7,12 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from isomt.errors import IsomtError, unknown
+from isomt.downloads.closed_hosts import closed_host_warnings
+from isomt.errors import IsomtError
+from isomt.launch.cuda_envs import build_for
+from isomt.launch.resources import Request, driver_request
 from isomt.launch.scratch import link_to_scratch
+from isomt.launch.slurm import limits
 from isomt.launch.snakemake import snakemake_command
 from isomt.study.changes import finished_models
 from isomt.study.forecast import ASSUMPTIONS, Forecast
@@ -17,53 +21,67 @@ from isomt.study.plan import Plan
 from isomt.study.site import Site
 
 
-def _minutes(limit: str) -> float:
-    """SLURM's [days-]hours:minutes:seconds, minutes:seconds, or `infinite`."""
-    match = re.fullmatch(r"(?:(\d+)-)?(?:(\d+):)?(\d+):\d+", limit)
-    days, hours, minutes = (int(it or 0) for it in match.groups()) if match else (0, 0, 0)
-    return (days * 24 + hours) * 60 + minutes if match else float("inf")
-
-
-def partition_faults(site: Site, listing: str) -> Iterator[str]:
-    """From sinfo's lines of `partition|time limit|gres`."""
-    rows = [line.split("|") for line in listing.splitlines()]
-    default = next((name.rstrip("*") for name, *_ in rows if name.endswith("*")), "")
-    for key in ("cpu_partition", "gpu_partition"):
-        for name in (getattr(site, key) or default).split(","):
-            own = [row for row in rows if row[0].rstrip("*") == name]
-            if not own:
-                yield f"{key}: {unknown('partition', name, {row[0].rstrip('*') for row in rows})}"
-            elif key == "gpu_partition":
-                wanted = f"gpu:{site.gpu_type}:" if site.gpu_type else "gpu:"
-                if not any(wanted in gres for *_, gres in own):
-                    offered = ", ".join(sorted({gres for *_, gres in own}))
-                    yield f"{key}: {name} has no '{wanted[:-1]}' (only {offered}); see gpu_type"
-                if 60 * site.max_hours > _minutes(own[0][1]):
-                    yield f"max_hours: {site.max_hours:g} is over the limit of {name}, {own[0][1]}"
-
-
-def _check_cluster(site: Site) -> None:
-    if not shutil.which("sinfo"):
-        print("SLURM is not here, so partitions were not checked.")
-        return
-    command = ["sinfo", "--noheader", "--format", "%P|%l|%G"]
-    try:
-        listing = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
-    except subprocess.SubprocessError:
-        print("SLURM does not answer, so partitions were not checked.")
-        return
-    if faults := list(partition_faults(site, listing.stdout)):
-        raise IsomtError("\n  ".join([f"{SITE_FILE} needs mending:", *faults]))
-    print("The partitions exist and fit.")
-
-
-def _jobs(configs: list[Path]) -> dict[str, int]:
-    command = snakemake_command(["-n", "--quiet", "rules", "--configfile", *map(str, configs)])
+def _dry_run(configs: list[Path]) -> str:
+    # With more cores than any job takes, or Snakemake would cut its threads to this machine's.
+    command = snakemake_command(["-n", "--cores", "1024", "--configfile", *map(str, configs)])
     planned = subprocess.run(command, capture_output=True, text=True)
     if planned.returncode:
         raise IsomtError(f"Snakemake cannot plan this study:\n{planned.stderr}{planned.stdout}")
-    rows = re.findall(r"^(\S+) +(\d+)$", planned.stdout + planned.stderr, re.MULTILINE)
+    return planned.stdout + planned.stderr
+
+
+def _job_counts(dry_run: str) -> dict[str, int]:
+    rows = re.findall(r"^(\S+) +(\d+)$", dry_run, re.MULTILINE)
     return {rule: int(count) for rule, count in rows}
+
+
+def _requests(dry_run: str) -> Iterator[Request]:
+    jobs = re.findall(r"^rule (\S+):\n(?:    .*\n)*?    resources: (.*)", dry_run, re.MULTILINE)
+    for rule, listed in jobs:
+        resources = dict(re.findall(r"(\w+)=([^ ,]*)", listed))
+        if "queue_slots" in resources:
+            sizes = [resources[key] for key in ("cpus_per_task", "mem_mb", "runtime")]
+            gpus = resources.get("gres", "0").split(":")[-1]
+            yield Request(rule, *map(int, [*sizes, gpus]))
+
+
+def _check_cluster(site: Site, dry_run: str) -> None:
+    if not shutil.which("sinfo"):
+        print("SLURM is not here, so partitions were not checked.")
+        return
+    smallest_gpu_job = Request("a GPU job", 1, 1000, 1, gpus=1)
+    requests = sorted({driver_request(site), smallest_gpu_job, *_requests(dry_run)})
+    try:
+        nodes = limits.list_nodes()
+        faults = list(limits.partition_faults(site, nodes, requests))
+        faults = faults or list(limits.refusals(site, requests))
+    except subprocess.SubprocessError:
+        print("SLURM does not answer, so partitions were not checked.")
+        return
+    if faults:
+        raise IsomtError("\n  ".join([f"{SITE_FILE} needs mending:", *faults]))
+    for warning in limits.ceiling_warnings(site, nodes):
+        print(f"Warning: {warning}")
+    print("The partitions exist and fit.")
+
+
+def _check_cuda_build(site: Site) -> None:
+    build = build_for(site.cuda_version)
+    print(f"CUDA envs take {build.pytorch}, which serves {build.gpus}.")
+    if "no V100" in build.gpus and "v100" in f"{site.gpu_type} {site.gpu_constraint}".lower():
+        raise IsomtError(f"{SITE_FILE}: CUDA 13 has no code for the V100; set cuda_version: 12.9")
+
+
+def _check_addresses(plan: Plan) -> None:
+    from isomt.downloads.probing import online_faults
+
+    corpora = plan.corpora
+    files = {file.at: Path(name).name for name, file in corpora.downloads.items()}
+    sources = files, corpora.mtdata_ids, list(corpora.hub_models.values())
+    print(f"Asking for the first bytes of {sum(map(len, sources))} sources.", flush=True)
+    if faults := online_faults(*sources, Path(plan.layout.mtdata_cache)):
+        raise IsomtError("\n- ".join([f"{len(faults)} of them cannot be downloaded:", *faults]))
+    print("Every address answers.")
 
 
 def _report_finished_models(plan: Plan) -> None:
@@ -78,12 +96,17 @@ def _report_finished_models(plan: Plan) -> None:
             print(f"  {model.id}: retrained if its rows differ; changed: {', '.join(data)}")
 
 
-def check_study(configs: list[Path]) -> None:
+def check_study(configs: list[Path], online: bool) -> None:
     configs = configs or [DEFAULT_CONFIG]
     plan, site = Plan(load_study(configs)), load_site()
     link_to_scratch(site, plan.study.name)
     print(f"{' + '.join(map(str, configs))} is valid, and its local files exist.")
-    jobs, forecast = _jobs(configs), Forecast(plan)
+    for warning in closed_host_warnings(plan.corpora.mtdata_ids):
+        print(warning)
+    if online:
+        _check_addresses(plan)
+    dry_run = _dry_run(configs)
+    jobs, forecast = _job_counts(dry_run), Forecast(plan)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
     print(f"\nJobs to run: {jobs.get('total', 0)} ({jobs.get('train_model', 0)} for training).")
     print(textwrap.fill(f"Targets: {', '.join(['download', 'audit', *plan.targets])}.", 100))
@@ -101,4 +124,6 @@ def check_study(configs: list[Path]) -> None:
         print(f"Warning: a run from nothing would fill the disk. Set `scratch` in {SITE_FILE}.")
     _report_finished_models(plan)
     print()
-    _check_cluster(site)
+    if plan.study.device == "cuda":
+        _check_cuda_build(site)
+    _check_cluster(site, dry_run)

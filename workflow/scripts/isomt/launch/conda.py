@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from isomt.files import remove
 from isomt.study.layout import CACHE
@@ -59,6 +61,12 @@ def configure_conda(cuda_version: str) -> None:
     )
     # A login node has no GPU, and conda would otherwise refuse the CUDA builds there.
     os.environ["CONDA_OVERRIDE_CUDA"] = cuda_version
+
+
+def plan_without_conda_if_missing(workflow: Any) -> None:
+    """A dry run or a graph starts no job, yet Snakemake would ask conda for its version."""
+    if workflow.output_settings.dryrun and not shutil.which("conda"):
+        workflow.deployment_settings.deployment_method = frozenset()
 
 
 if __name__ == "__main__":

@@ -39,3 +39,8 @@ def quote_conda(conda_class: Any) -> None:
     """The same fault, in the path to conda's `activate`."""
     unquoted = conda_class.bin_path
     conda_class.bin_path = lambda conda: shlex.quote(unquoted(conda))
+
+
+def trust_conda(conda_class: Any) -> None:
+    """Each cluster job would start conda four more times, to check what its run has checked."""
+    conda_class._check = lambda conda: None

@@ -1,33 +1,24 @@
 """After Snakemake itself was killed: its stale lock, and the jobs that outlived it."""
 
-import ctypes
 import fcntl
-import getpass
 import os
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
 from isomt.errors import IsomtError
 from isomt.files import remove
+from isomt.launch.slurm import queue
+from isomt.launch.state import STATE
 from isomt.store import holder, try_lock
 from isomt.study.layout import RESULTS
 
-STATE = Path(".snakemake/isomt")
-JOB_NAME_PREFIX = "isomt_"  # as in profiles/slurm
 _PATIENCE_SECONDS = 600
-_PR_SET_PDEATHSIG = 1
-
-
-def die_with_parent() -> None:
-    """Snakemake answers SIGTERM by waiting for its jobs, with the lock that its successor needs."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 class Presence:
@@ -54,8 +45,12 @@ class Presence:
             remove(lock.with_name(lock.name.replace("output", "input")))
             remove(lock)
 
-    def take_over(self, store: Path, on_cluster: bool) -> None:
-        """No Snakemake would collect an orphan's result. Trainers save on SIGTERM, and resume."""
+    def take_over(self, store: Path, adopt: Callable[[], set[str]] | None) -> None:
+        """A run on SLURM gives `adopt`, which takes on the orphans that it still needs.
+
+        No Snakemake would collect the others' results. Trainers save on SIGTERM, and resume.
+        """
+        on_cluster = adopt is not None
         slurm_is_free = try_lock(self._slurm)
         self._slurm.seek(0)
         last_on_slurm = self._slurm.read()
@@ -64,48 +59,34 @@ class Presence:
                 f"The study '{last_on_slurm}' is running on SLURM from this folder. "
                 "Wait for it, or start this one from a folder of its own."
             )
+        if adopted := adopt() if adopt else set():
+            print(f"Taking on an earlier run's SLURM jobs: {' '.join(adopted)}", file=sys.stderr)
         if slurm_is_free and last_on_slurm and (on_cluster or last_on_slurm == self._study):
-            _stop_queued_jobs()
+            _stop_queued_jobs(adopted)
         if on_cluster:
             self._slurm.truncate(0)
             print(self._study, end="", file=self._slurm, flush=True)
         else:
             self._slurm.close()
         if self._alone:
-            _stop_local_trainers(store)
+            _stop_local_trainers(store, adopted)
 
 
-def require_slurm() -> None:
-    """Otherwise every job fails three times, each with a message that hides the cause."""
-    try:
-        subprocess.run(["squeue", "--me"], capture_output=True, text=True, check=True)
-    except (OSError, subprocess.CalledProcessError) as error:
-        cause = " ".join(str(getattr(error, "stderr", error)).split())
-        raise IsomtError(
-            f"SLURM does not answer ({cause}). Start on a login node, or leave out --profile."
-        ) from None
-
-
-def _queued_jobs() -> list[str]:
+def _queued_jobs(spared: Collection[str]) -> list[str]:
     """The workflow's own jobs that were submitted from this folder."""
-    if not shutil.which("squeue"):
-        return []
-    command = ["squeue", "--noheader", "--user", getpass.getuser(), "--format", "%i|%j|%Z"]
-    listing = subprocess.run(command, capture_output=True, text=True)
-    if listing.returncode:
-        raise IsomtError(f"squeue failed, so an earlier run's jobs may live on: {listing.stderr}")
-    jobs = (line.split("|", 2) for line in listing.stdout.splitlines())
-    return [
-        number
-        for number, name, folder in jobs
-        if name.startswith(JOB_NAME_PREFIX) and Path(folder).resolve() == Path.cwd().resolve()
-    ]
+    jobs = queue.list_jobs().values() if shutil.which("squeue") else []
+    live = (job.id for job in jobs if job.is_live and job.is_from_this_folder)
+    return [job for job in live if job not in spared]
 
 
-def _local_trainers(store: Path) -> list[int]:
-    holders = filter(None, map(holder, store.glob("models/*/lock")))
+def _local_trainers(store: Path, spared: Collection[str]) -> list[int]:
     here = (socket.gethostname(), str(Path.cwd()))
-    return [it["pid"] for it in holders if (it.get("host"), it.get("folder")) == here]
+    return [
+        trainer["pid"]
+        for trainer in filter(None, map(holder, store.glob("models/*/lock")))
+        if (trainer.get("host"), trainer.get("folder")) == here
+        and trainer.get("slurm_job") not in spared
+    ]
 
 
 def _wait_until_none(kind: str, remaining: Callable[[], list[str] | list[int]]) -> None:
@@ -118,16 +99,16 @@ def _wait_until_none(kind: str, remaining: Callable[[], list[str] | list[int]]) 
         time.sleep(1)
 
 
-def _stop_queued_jobs() -> None:
-    if jobs := _queued_jobs():
+def _stop_queued_jobs(spared: Collection[str]) -> None:
+    if jobs := _queued_jobs(spared):
         print(f"Stopping an earlier run's SLURM jobs: {' '.join(jobs)}", file=sys.stderr)
-        subprocess.run(["scancel", *jobs], check=False)
-        _wait_until_none("SLURM jobs", _queued_jobs)
+        queue.cancel(jobs)
+        _wait_until_none("SLURM jobs", lambda: _queued_jobs(spared))
 
 
-def _stop_local_trainers(store: Path) -> None:
-    for pid in _local_trainers(store):
+def _stop_local_trainers(store: Path, spared: Collection[str]) -> None:
+    for pid in _local_trainers(store, spared):
         print(f"Stopping an earlier run's trainer, process {pid}", file=sys.stderr)
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)
-    _wait_until_none("trainers", lambda: _local_trainers(store))
+    _wait_until_none("trainers", lambda: _local_trainers(store, spared))

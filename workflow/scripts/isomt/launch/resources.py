@@ -1,18 +1,26 @@
-"""What each job asks of the scheduler: by its size, more on a retry, never past the ceilings."""
+"""What each job asks of the scheduler: by its size, more once it ran short, up to a ceiling."""
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from isomt.study.site import Site
+from isomt.launch.retries import Cause, RetryPolicy
+from isomt.study.site import Queue, QueueKind, Site
 
-Amount = float | tuple[float, float]  # a constant, or (constant, for each GB of input)
-PerJob = Callable[[Any], int]  # of the job's wildcards
+PerJob = Callable[[Any], float]  # of the job's wildcards
+Amount = float | tuple[float, float] | PerJob  # a pair is (constant, for each GB of input)
+
+_LOOKUP_MEMORY_GB, _LOOKUP_MINUTES = 3, 15
 
 
 def _one(wildcards: Any) -> int:
     return 1
+
+
+def _never(wildcards: Any) -> bool:
+    return False
 
 
 def gigabytes(paths: Iterable[str]) -> float:
@@ -20,59 +28,71 @@ def gigabytes(paths: Iterable[str]) -> float:
     return sum(file.stat().st_size for file in files if file.is_file()) / 1e9
 
 
-def _sized(amount: Amount, unit: int, ceiling: float, shares: PerJob) -> Callable[..., int]:
-    constant, rate = amount if isinstance(amount, tuple) else (amount, 0)
+@dataclass(frozen=True, order=True)
+class Request:
+    job: str
+    cpus: int
+    memory_mb: int
+    minutes: int
+    gpus: int = 0
 
-    def request(wildcards: Any, input: Iterable[str], attempt: int) -> int:
-        size = gigabytes(input) / shares(wildcards) if rate else 0
-        wanted = (constant + rate * size) * unit * 2 ** min(attempt - 1, 2)
-        return max(1, math.floor(min(wanted, ceiling)))
+    @property
+    def kind(self) -> QueueKind:
+        return "gpu" if self.gpus else "cpu"
 
-    return request
+    def sbatch_options(self, queue: Queue) -> list[str]:
+        options = {
+            "time": self.minutes,
+            "mem": self.memory_mb,
+            "cpus-per-task": self.cpus,
+            "gres": f"{queue.gres}:{self.gpus}" if self.gpus else None,
+            "partition": queue.partition,
+            "account": queue.account,
+            "qos": queue.qos,
+        }
+        named = [f"--{key}={value}" for key, value in options.items() if value]
+        return [*named, *queue.further_flags()]
 
 
-def driver_options(site: Site) -> list[str]:
-    options = {
-        "time": max(1, math.floor((site.driver_hours or site.max_hours) * 60)),
-        "mem": math.floor(min(6, site.max_memory_gb) * 1000),
-        "partition": site.cpu_partition,
-        "account": site.account,
-        "qos": site.qos,
-    }
-    return [f"--{key}={value}" for key, value in options.items() if value]
+def driver_request(site: Site) -> Request:
+    queue = site.queue("cpu")
+    minutes = math.ceil(60 * site.driver_hours) if site.driver_hours else queue.max_minutes
+    cpus = min(2, site.max_cpus or 2)
+    return Request("Snakemake's own job", cpus, min(6000, queue.max_memory_mb), minutes)
+
+
+@dataclass(frozen=True)
+class _Needs:
+    memory_gb: Amount  # for each GPU, if it takes any
+    minutes: Amount
+    shares: PerJob = _one
+    gpus: Callable[[Any], int] | None = None
 
 
 class Resources:
-    def __init__(self, site: Site, device: str) -> None:
-        self.site, self.device = site, device
+    def __init__(self, site: Site, device: str, policy: RetryPolicy) -> None:
+        self.site, self.device, self._policy = site, device, policy
 
-    def local(
-        self, memory_gb: Amount = 1, minutes: Amount = 10, shares: PerJob = _one
-    ) -> dict[str, Any]:
-        return {
-            "mem_mb": _sized(memory_gb, 1000, self.site.max_memory_gb * 1000, shares),
-            "runtime": _sized(minutes, 1, self.site.max_hours * 60, shares),
-        }
+    def local(self, memory_gb: Amount = 1, minutes: Amount = 10) -> dict[str, Any]:
+        return self._sized(lambda wildcards: _Needs(memory_gb, minutes))
 
     def cpu(self, memory_gb: Amount, minutes: Amount, shares: PerJob = _one) -> dict[str, Any]:
         """`shares` is the number of jobs that divide this input among them."""
-        return self.local(memory_gb, minutes, shares) | self._queue(self.site.cpu_partition)
+        return self._queued(lambda wildcards: _Needs(memory_gb, minutes, shares))
 
-    def gpu(self, memory_gb: Amount, minutes: Amount, gpus: PerJob = _one) -> dict[str, Any]:
-        """The scheduler is asked for GPUs whatever `device` is."""
-        kind = ":".join(filter(None, ["gpu", self.site.gpu_type]))
-        on_gpu, sized = self.device == "cuda", self.local(memory_gb, minutes)
-
-        def memory_for_each_gpu(wildcards: Any, input: Iterable[str], attempt: int) -> int:
-            wanted = gpus(wildcards) * sized["mem_mb"](wildcards, input, attempt)
-            return int(min(wanted, self.site.max_memory_gb * 1000))
-
+    def gpu(
+        self,
+        memory_gb: Amount,
+        minutes: Amount,
+        gpus: Callable[[Any], int] = _one,
+        is_stored: Callable[[Any], bool] = _never,
+    ) -> dict[str, Any]:
+        """GPUs are asked for whatever `device` is, unless the job only has to find its result."""
+        on_gpu = self.device == "cuda"
+        computing = _Needs(memory_gb, minutes, gpus=gpus)
+        lookup = _Needs(_LOOKUP_MEMORY_GB, _LOOKUP_MINUTES)
         return {
-            **sized,
-            "mem_mb": memory_for_each_gpu,
-            **self._queue(self.site.gpu_partition),
-            # As gres and not as gpu, which SLURM may spread over nodes or run once for each.
-            "gres": lambda wildcards: f"{kind}:{gpus(wildcards)}",
+            **self._queued(lambda wildcards: lookup if is_stored(wildcards) else computing),
             "nodes": 1,
             "gpu_slots": int(on_gpu),
             # Resources, since a change of parameters would rerun the job.
@@ -83,10 +103,47 @@ class Resources:
         }
 
     def threads_beside_gpu(self, count: int) -> int:
-        return count if self.device == "cuda" else 1
+        return min(count, self.site.max_cpus or count) if self.device == "cuda" else 1
 
-    def _queue(self, partition: str | None) -> dict[str, Any]:
-        site = self.site
-        slurm = {"slurm_partition": partition, "slurm_account": site.account, "qos": site.qos}
-        named = {key: value for key, value in slurm.items() if value}
-        return {**named, "queue_slots": 1}
+    def _queue_of(self, needs: _Needs) -> Queue:
+        return self.site.queue("gpu" if needs.gpus else "cpu")
+
+    def _sized(self, needs_of: Callable[[Any], _Needs]) -> dict[str, Any]:
+        def amount(wanted: Amount, shares: PerJob, wildcards: Any, inputs: Iterable[str]) -> float:
+            if isinstance(wanted, tuple):
+                return wanted[0] + wanted[1] * gigabytes(inputs) / shares(wildcards)
+            return wanted(wildcards) if callable(wanted) else wanted
+
+        def memory_mb(wildcards: Any, input: Iterable[str], rulename: str) -> int:
+            needs = needs_of(wildcards)
+            wanted = 1000 * amount(needs.memory_gb, needs.shares, wildcards, input)
+            wanted *= needs.gpus(wildcards) if needs.gpus else 1
+            wanted *= 2 ** min(self._policy.count(rulename, wildcards, Cause.OUT_OF_MEMORY), 10)
+            return max(1, math.floor(min(wanted, self._queue_of(needs).max_memory_mb)))
+
+        def minutes(wildcards: Any, input: Iterable[str], rulename: str) -> int:
+            needs = needs_of(wildcards)
+            wanted = amount(needs.minutes, needs.shares, wildcards, input)
+            wanted *= 2 ** min(self._policy.count(rulename, wildcards, Cause.TIME_LIMIT), 10)
+            return max(1, math.floor(min(wanted, self._queue_of(needs).max_minutes)))
+
+        return {"mem_mb": memory_mb, "runtime": minutes}
+
+    def _queued(self, needs_of: Callable[[Any], _Needs]) -> dict[str, Any]:
+        def setting(name: str) -> Callable[[Any], Any]:
+            return lambda wildcards: getattr(self._queue_of(needs_of(wildcards)), name)
+
+        def gres(wildcards: Any) -> str | None:
+            # As gres and not as gpu, which SLURM may spread over nodes or run once for each.
+            gpus = needs_of(wildcards).gpus
+            return f"{self.site.queue('gpu').gres}:{gpus(wildcards)}" if gpus else None
+
+        return {
+            **self._sized(needs_of),
+            "gres": gres,
+            "cpus_per_task": lambda wildcards, threads: threads if gres(wildcards) else 1,
+            "slurm_partition": setting("partition"),
+            "slurm_account": setting("account"),
+            "qos": setting("qos"),
+            "queue_slots": 1,
+        }

@@ -1,39 +1,131 @@
-"""When a failed job is tried again: never for bad input, and for as long as training advances."""
+"""Why a job failed, and whether it is tried again: never for bad input, always after progress."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
-from isomt.job import PROGRESS_MARK, STOPPED_MARK
+from isomt.job import NODE_MARK, PROGRESS_MARK, STOPPED_MARK
 
-_TRAINING_ATTEMPTS_WITHOUT_PROGRESS = 2
-_OTHER_ATTEMPTS = 3
+
+class Cause(Enum):
+    BAD_INPUT = auto()
+    REFUSED = auto()  # by the scheduler
+    BAD_NODE = auto()
+    OUT_OF_MEMORY = auto()
+    TIME_LIMIT = auto()
+    INTERRUPTED = auto()  # through no fault of the job's
+    CRASH = auto()
+
+
+# How often each may end a job that has saved nothing in between.
+_MOST_ENDINGS = {
+    Cause.BAD_INPUT: 1,
+    Cause.REFUSED: 1,
+    Cause.BAD_NODE: 4,
+    Cause.OUT_OF_MEMORY: 3,
+    Cause.TIME_LIMIT: 3,
+    Cause.INTERRUPTED: 20,
+    Cause.CRASH: 3,
+}
+_MOST_CRASHES_OF_TRAINING = 2
+_SIGNS_IN_THE_LOG = {
+    Cause.BAD_INPUT: rf"^{STOPPED_MARK} (.*)",
+    Cause.BAD_NODE: rf"^{NODE_MARK} (.*)|(CUDA error: (?:uncorrectable|unspecified launch).*)",
+    Cause.OUT_OF_MEMORY: r"^(\S*MemoryError\b(?!.*CUDA).*)|(DefaultCPUAllocator: can't allocate)",
+}
+
+
+@dataclass(frozen=True)
+class Ending:
+    cause: Cause
+    explanation: str
+    node: str | None = None
 
 
 @dataclass
+class _History:
+    in_all: Counter[Cause] = field(default_factory=Counter)
+    since_progress: Counter[Cause] = field(default_factory=Counter)
+    saved_update: str = ""
+    log_written: int | None = None  # at submission; a job that never starts leaves that old log
+    avoids_nodes: bool = False
+    reported: Ending | None = None  # by the scheduler, of the attempt that has just ended
+    last: Ending | None = None
+    judged_attempt: int = 0
+    again: bool = False
+
+
+def _written(log: Path) -> int | None:
+    return log.stat().st_mtime_ns if log.exists() else None
+
+
+def _with_signs_from(log: str, ending: Ending) -> Ending:
+    for cause, pattern in _SIGNS_IN_THE_LOG.items():
+        if sign := re.search(pattern, log, re.MULTILINE):
+            return replace(ending, cause=cause, explanation=sign[sign.lastindex or 0])
+    return ending
+
+
 class RetryPolicy:
-    _last_progress: dict[Path, tuple[str, int]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self._histories: dict[tuple[str, ...], _History] = defaultdict(_History)
+        self.bad_nodes: list[str] = []
 
-    def should_retry(self, log: Path, attempt: int, is_training: bool) -> bool:
-        text = log.read_text(errors="replace") if log.exists() else ""
-        if re.search(f"^{STOPPED_MARK}", text, re.MULTILINE):
-            return False
-        if not is_training:
-            return attempt < _OTHER_ATTEMPTS
-        saved, at_attempt = self._last_progress.get(log, ("", 0))
-        marks = re.findall(rf"^{PROGRESS_MARK} (\d+)$", text, re.MULTILINE)
-        if marks and marks[-1] != saved:
-            self._last_progress[log], at_attempt = (marks[-1], attempt), attempt
-        return attempt - at_attempt < _TRAINING_ATTEMPTS_WITHOUT_PROGRESS
+    def _history(self, job: Any) -> _History:
+        return self._histories[(job.rule.name, *job.wildcards)]
+
+    def count(self, rule: str, wildcards: Any, cause: Cause) -> int:
+        history = self._histories.get((rule, *wildcards))
+        return history.in_all[cause] if history else 0
+
+    def last_ending(self, job: Any) -> Ending | None:
+        return self._history(job).last
+
+    def note_submission(self, job: Any) -> None:
+        history = self._history(job)
+        history.log_written = _written(Path(job.log[0]))
+        history.avoids_nodes = bool(self.bad_nodes and job.resources.get("gres"))
+
+    def note_ending(self, job: Any, ending: Ending) -> None:
+        self._history(job).reported = ending
+
+    def should_retry(self, job: Any) -> bool:
+        history = self._history(job)
+        if history.judged_attempt != job.attempt:
+            history.judged_attempt, history.again = job.attempt, self._judge(job, history)
+        return history.again
+
+    def _judge(self, job: Any, history: _History) -> bool:
+        path = Path(job.log[0])
+        is_fresh = _written(path) not in (None, history.log_written)
+        log = path.read_text(errors="replace") if is_fresh else ""
+        ending, history.reported = history.reported or Ending(Cause.CRASH, "it crashed"), None
+        if ending.cause is Cause.REFUSED and history.avoids_nodes:
+            self.bad_nodes.clear()  # perhaps no other is left, so they get another chance
+            return True
+        if ending.cause is Cause.CRASH:
+            ending = _with_signs_from(log, ending)
+        history.last = ending
+        history.in_all[ending.cause] += 1
+        if ending.cause is Cause.BAD_NODE:
+            if not ending.node:  # without a scheduler there is no other machine
+                return False
+            self.bad_nodes.append(ending.node)
+        history.since_progress[ending.cause] += 1
+        saves = re.findall(rf"^{PROGRESS_MARK} (\d+)$", log, re.MULTILINE)
+        if saves and saves[-1] != history.saved_update and ending.cause is not Cause.BAD_INPUT:
+            history.saved_update = saves[-1]
+            history.since_progress.clear()
+        is_training_crash = ending.cause is Cause.CRASH and job.rule.name == "train_model"
+        most = _MOST_CRASHES_OF_TRAINING if is_training_crash else _MOST_ENDINGS[ending.cause]
+        return history.since_progress[ending.cause] < most
 
 
-def install_retry_policy(job_class: type) -> None:
+def install_retry_policy(job_class: Any, policy: RetryPolicy) -> None:
     """Snakemake's `retries` is a fixed count, which it reads from this property after a failure."""
-    policy = RetryPolicy()
-
-    def restart_times(job: object) -> int:
-        logs, attempt, rule = (getattr(job, name) for name in ("log", "attempt", "rule"))
-        again = logs and policy.should_retry(Path(logs[0]), attempt, rule.name == "train_model")
-        return int(attempt) if again else 0
-
-    job_class.restart_times = property(restart_times)  # type: ignore[attr-defined]
+    job_class.restart_times = property(
+        lambda job: job.attempt if job.log and policy.should_retry(job) else 0
+    )

@@ -9,21 +9,30 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from isomt.downloads.cache import forget_incomplete
+from isomt.downloads.closed_hosts import closed_host_warnings
+from isomt.downloads.connection import SILENT_HOSTS_VARIABLE
 from isomt.errors import IsomtError
-from isomt.files import WORKFLOW_ROOT, digest, read_json, read_tsv, write_json, write_tsv
+from isomt.files import WORKFLOW_ROOT, digest, read_json, read_tsv, remove, write_json, write_tsv
+from isomt.launch import lookups
 from isomt.launch.conda import configure_conda
-from isomt.launch.recovery import STATE, Presence, require_slurm
+from isomt.launch.cuda_envs import cuda_twin
+from isomt.launch.failures import list_failures
+from isomt.launch.recovery import Presence
 from isomt.launch.resources import Resources
+from isomt.launch.retries import RetryPolicy
 from isomt.launch.scratch import link_to_scratch
+from isomt.launch.slurm.queue import require_slurm
+from isomt.launch.state import STATE
 from isomt.study.changes import changed_keys
 from isomt.study.config import Study
+from isomt.study.forecast import Forecast
 from isomt.study.loading import load_site, load_study
 from isomt.study.plan import Plan
 from isomt.study.site import Site
 
 # Each cluster job reads the Snakefile afresh. This variable points it at its own run's settings.
 _FROZEN_SETTINGS = "ISOMT_FROZEN_SETTINGS"
-_ENVS_WITH_CUDA = ("embed", "fairseq", "transformers")
 _SCRIPTS = WORKFLOW_ROOT / "workflow" / "scripts"
 
 
@@ -37,7 +46,8 @@ class Session:
         else:
             study, self.site = load_study(config_files, overrides), load_site()
         self.plan = Plan(study)
-        self.resources = Resources(self.site, study.device)
+        self._is_job, self.retry_policy = is_job, RetryPolicy()
+        self.resources = Resources(self.site, study.device, self.retry_policy)
         link_to_scratch(self.site, study.name)
         configure_conda(self.site.cuda_version)
         os.environ.update(
@@ -52,6 +62,10 @@ class Session:
         self._tracked = STATE / f"{study.name}.tracked"
         if not is_job:
             self._refuse_edits_that_would_go_unnoticed()
+            corpora, mtdata_cache = self.plan.corpora, Path(self.plan.layout.mtdata_cache)
+            forget_incomplete(
+                map(Path, corpora.mtdata_receipts), mtdata_cache, map(Path, corpora.hub_folders)
+            )
 
     def _changed_keys(self) -> list[str]:
         last = Path(self.plan.layout.resolved_config)
@@ -71,8 +85,22 @@ class Session:
     def env(self, name: str) -> str:
         cuda = self.site.cuda_envs
         cuda = self.plan.study.device == "cuda" if cuda is None else cuda
-        suffix = "-cuda" if cuda and name in _ENVS_WITH_CUDA else ""
-        return str(WORKFLOW_ROOT / "envs" / f"{name}{suffix}.yaml")
+        file = WORKFLOW_ROOT / "envs" / f"{name}.yaml"
+        return str(cuda_twin(file, self.site.cuda_version) if cuda else file)
+
+    # A cluster job has its allocation already, and need not work these out again.
+    def model_is_stored(self, wildcards: Any) -> bool:
+        return not self._is_job and lookups.model_is_stored(self.plan, wildcards)
+
+    def similarities_are_stored(self, wildcards: Any) -> bool:
+        return not self._is_job and lookups.similarities_are_stored(self.plan, wildcards)
+
+    def training_gpus(self, wildcards: Any) -> int:
+        return self.plan.models.gpus(self.plan.models[wildcards.model], self.site.gpus)
+
+    def training_minutes(self, wildcards: Any) -> float:
+        model = self.plan.models[wildcards.model]
+        return Forecast(self.plan).minutes_to_ask_for(model, self.training_gpus(wildcards))
 
     def env_digest(self, name: str) -> str:
         return digest(Path(self.env(name)).read_text())[:12]
@@ -86,17 +114,31 @@ class Session:
     def resolved_config(self) -> dict[str, Any]:
         return self.plan.study.model_dump(mode="json")
 
-    def start(self, on_cluster: bool) -> None:
+    def start(self, workflow: Any) -> None:
         """Called once jobs are about to run, so never in a dry run."""
         if self._presence:
-            if on_cluster:
+            if workflow.non_local_exec:
                 require_slurm()
-            self._presence.take_over(Path(self.plan.layout.store), on_cluster)
+            adopt = getattr(workflow.scheduler._executor, "adopt_earlier_jobs", None)
+            self._presence.take_over(Path(self.plan.layout.store), adopt)
+        if any(job.rule.name.startswith("download_") for job in workflow.dag.needrun_jobs()):
+            self._prepare_downloads(workflow.scheduler)
         settings = {"study": self.resolved_config, "site": self.site.model_dump(mode="json")}
         frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"
         write_json(frozen, settings)
         os.environ[_FROZEN_SETTINGS] = str(frozen)
         self._record_start()
+
+    def _prepare_downloads(self, scheduler: Any) -> None:
+        scheduler.keepgoing = True  # one dead source must not stop the others
+        silent_hosts = STATE.resolve() / f"{self.plan.study.name}.silent-hosts"
+        remove(silent_hosts)
+        os.environ[SILENT_HOSTS_VARIABLE] = str(silent_hosts)
+        for warning in closed_host_warnings(self.plan.corpora.mtdata_ids):
+            print(warning, file=sys.stderr)
+
+    def report_failures(self, workflow: Any) -> None:
+        print(list_failures(workflow.scheduler.failed, self.retry_policy), file=sys.stderr)
 
     def _record_start(self) -> None:
         config, runs = Path(self.plan.layout.resolved_config), Path(self.plan.layout.runs)

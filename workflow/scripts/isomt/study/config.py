@@ -12,7 +12,7 @@ from isomt.study.imported import Imported
 from isomt.study.languages import LanguagePair
 from isomt.study.outputs import Figure, Table
 from isomt.study.recipes import Experiment, Recipe
-from isomt.study.section import Distinct, LanguageTag, Name, PairName, Section
+from isomt.study.section import Count, Distinct, LanguageTag, Name, PairName, Section
 
 Script = Annotated[str, AfterValidator(languages.canonical_script)]
 
@@ -30,6 +30,15 @@ class LanguageSettings(Section):
             "default of method.md, so a change retrains nothing.",
         )
     )
+
+
+class Rehearsal(Section):
+    """Cuts the whole study down, and names it `<name>-rehearsal`. See cluster.md."""
+
+    max_lines: Count = Field(5000, description="Lines read of each training part.")
+    max_evaluation_lines: Count = Field(100, description="Lines read of each dev and test part.")
+    max_updates: Count = Field(20, description="Updates for each model.")
+    max_shards: Count = Field(2, description="Filter jobs for each pair.")
 
 
 class Study(Section):
@@ -64,6 +73,7 @@ class Study(Section):
     comparable_with_paper: bool = Field(
         False, description="True only for the paper's data and recipes; the report says which."
     )
+    rehearsal: Rehearsal | None = Field(None, description="Set by `config/rehearsal.yaml`.")
 
     @model_validator(mode="after")
     def _built_in_filter(self) -> "Study":

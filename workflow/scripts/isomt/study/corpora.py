@@ -59,6 +59,7 @@ class Source(Section):
     columns: Annotated[list[Count], Field(min_length=2, max_length=2)] | None = Field(
         None, description="The source's and the target's column, from 1, where no header says."
     )
+    max_lines: Count | None = Field(None, description="Read only so many lines of this part.")
     enabled: bool = Field(True, description="`false` leaves this part out.")
 
     @model_validator(mode="after")
@@ -123,6 +124,9 @@ class Corpus(Section):
     shards: Annotated[int, Field(ge=1, le=512)] = Field(
         1, description="Filter jobs for each pair. The kept pairs do not depend on it."
     )
+    max_lines: Count | None = Field(
+        None, description="Read only so many lines of each training part that sets none itself."
+    )
 
     @field_validator("pairs", mode="before")
     @classmethod
@@ -130,3 +134,10 @@ class Corpus(Section):
         if isinstance(pairs, dict):
             no_repeats([canonical_pair(pair) for pair in pairs])
         return pairs
+
+    @model_validator(mode="after")
+    def _pass_max_lines_to_parts(self) -> "Corpus":
+        for sources in self.pairs.values():
+            for source in sources.train:
+                source.max_lines = source.max_lines or self.max_lines
+        return self

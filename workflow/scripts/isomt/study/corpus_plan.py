@@ -110,6 +110,7 @@ class CorpusPlan:
             encoding=source.encoding,
             columns=source.columns,
             members=part.members,
+            max_lines=source.max_lines,
         )
 
     def filter_rules(self, corpus: str, pair: str) -> FilterRules:
@@ -228,12 +229,17 @@ class CorpusPlan:
         return sorted({part.source.mtdata for part in self.used_parts if part.source.mtdata})
 
     @property
+    def mtdata_receipts(self) -> list[str]:
+        return [fill(Layout.mtdata_receipt, dataset=name) for name in self.mtdata_ids]
+
+    @property
+    def hub_folders(self) -> list[str]:
+        return [fill(Layout.hub_model, repository=name) for name in self.hub_models]
+
+    @property
     def all_downloads(self) -> list[str]:
-        return [
-            *(fill(Layout.download, download=name) for name in self.downloads),
-            *(fill(Layout.hub_model, repository=name) for name in self.hub_models),
-            *(fill(Layout.mtdata_receipt, dataset=name) for name in self.mtdata_ids),
-        ]
+        files = [fill(Layout.download, download=name) for name in self.downloads]
+        return [*files, *self.hub_folders, *self.mtdata_receipts]
 
     @property
     def outside_models(self) -> list[str]:

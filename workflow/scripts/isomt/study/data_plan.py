@@ -48,6 +48,7 @@ class DataPlan:
             pivot=study.pivot(group) if settings.multiparallel else None,
             max_pairs=settings.max_pairs,
             seed=study.sampling_seed,
+            may_fall_short=bool(study.rehearsal),
         )
 
     def vocabulary_pairs(self, group: str, vocabulary: str) -> list[str]:
@@ -68,6 +69,7 @@ class DataPlan:
         return VocabularySpec(
             size=settings.multi if vocabulary == "multi" else settings.bi,
             tags=sorted({tag for pair in pairs for tag in target_tags(pair, tagging)}),
+            may_fall_short=bool(self.study.rehearsal),
             **settings.model_dump(exclude={"bi", "multi"}),
         )
 

@@ -15,6 +15,8 @@ _KEPT = 0.5
 _TOKENS_A_SENTENCE = 28
 _BYTES_A_PAIR, _COMPRESSION = 300, 3
 _GPU_TOKENS_A_SECOND, _GPU_PAIRS_A_SECOND = 50_000, 1500
+_CPU_TOKENS_A_SECOND = 1000
+_MINUTES_TO_START, _MINUTES_A_VALIDATED_PAIR, _MARGIN = 15, 1, 2
 _ENV_GIGABYTES, _CUDA_ENV_GIGABYTES, _ENV_FILES = 1.5, 9, 25_000
 
 ASSUMPTIONS = (
@@ -83,6 +85,18 @@ class Forecast:
             (training.max_updates, training.update_tokens),
         )
         return min(count * tokens for count, tokens in limits if count is not None)
+
+    def minutes_to_ask_for(self, model: Model, gpus: int) -> float:
+        """A guess with a margin. One that falls short costs a resume, and is then doubled."""
+        training, tokens = self.plan.models.training(model), self._training_tokens(model)
+        rate = gpus * _GPU_TOKENS_A_SECOND if self.study.device == "cuda" else _CPU_TOKENS_A_SECOND
+        intervals = (
+            (training.validation.every_updates, training.update_tokens),
+            (training.validation.every_epochs, self._epoch_tokens(model)),
+        )
+        validations = sum(tokens / max(1, every * size) for every, size in intervals if every)
+        validating = (1 + validations) * len(model.pairs) * _MINUTES_A_VALIDATED_PAIR
+        return _MINUTES_TO_START + _MARGIN * tokens / rate / 60 + validating
 
     def _model_bytes(self, model: Model) -> float:
         recipe = self.study.recipe_of(model.experiment)

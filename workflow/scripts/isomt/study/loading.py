@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from isomt.errors import IsomtError, unknown
 from isomt.study.config import Study
 from isomt.study.faults import find_faults
+from isomt.study.rehearsal import as_rehearsed
 from isomt.study.section import KeyFault, Section
 from isomt.study.site import Site
 
@@ -108,12 +109,14 @@ def parse_study(content: Mapping[str, Any], origin: str = "the config") -> Study
     study = _validate(Study, content, origin)
     if faults := find_faults(study):
         raise _stop(origin, faults)
-    return study
+    return as_rehearsed(study)
 
 
 def load_study(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
-    """Later files extend earlier ones; the paper's config is read only when none is given."""
+    """Later files extend earlier ones; the paper's config is read only when no study is given."""
     paths = [Path(path) for path in paths or [DEFAULT_CONFIG]]
+    if all(read_yaml(path).keys() == {"rehearsal"} for path in paths):
+        paths.insert(0, DEFAULT_CONFIG)
     content: dict[str, Any] = {}
     for layer in [*map(read_yaml, paths), overrides or {}]:
         content = _merge(content, layer)

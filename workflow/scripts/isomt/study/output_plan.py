@@ -250,6 +250,15 @@ class OutputPlan:
 
     def _notes(self) -> list[str]:
         notes = []
+        if rehearsal := self.study.rehearsal:
+            notes.append(
+                f"It is a rehearsal, with at most {rehearsal.max_updates} updates a model: its "
+                "scores and verdicts mean nothing."
+            )
+        cut = {part.corpus for part in self.corpora.used_parts if part.source.max_lines}
+        notes += [
+            f"Of {corpus}, only the first lines of parts were read." for corpus in sorted(cut)
+        ]
         for corpus in dict.fromkeys(corpus for corpus, _ in self.corpora.filtered_pairs):
             rules = self.study.filter_of(corpus)
             if rules and any(step and step.fit for step in (rules.language_id, rules.encoder)):

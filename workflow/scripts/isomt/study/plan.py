@@ -1,10 +1,10 @@
 """All that a config implies, known before anything runs."""
 
-import dataclasses
 import json
 from pathlib import Path
 from typing import Any
 
+from isomt.specs import canonical
 from isomt.study.config import Study
 from isomt.study.corpus_plan import CorpusPlan
 from isomt.study.data_plan import DataPlan
@@ -48,4 +48,4 @@ class Plan:
 
 def as_json(value: Any) -> str:
     """A spec as a rule's parameter. Snakemake reruns the job when this text changes."""
-    return json.dumps(value, default=dataclasses.asdict, ensure_ascii=True)
+    return json.dumps(value, default=canonical, ensure_ascii=True)

@@ -1,17 +1,18 @@
 """The training batches of each epoch: fairseq's order, whatever the number of devices."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from fairseq.data import data_utils
 from fairseq.data.indexed_dataset import MMapIndexedDataset
 
 from isomt.errors import IsomtError
 from isomt.files import read_json
 from isomt.specs import Training
+from isomt.translation.batch_order import ROW, Batches, Steps, chunks
 
 _PAD, _EOS = 1, 2
 
@@ -41,24 +42,31 @@ class Binaries:
 class _Side:
     """The sources or the targets of all pairs, padded a batch at a time and not a row at a time."""
 
-    def __init__(self, datasets: list[MMapIndexedDataset]) -> None:
+    def __init__(self, datasets: list[MMapIndexedDataset], longest: int) -> None:
         self._datasets = datasets  # they own the memory maps
         self._tokens = [np.frombuffer(it._bin_buffer, it._index.dtype) for it in datasets]
-        self.sizes = np.concatenate([it.sizes for it in datasets])
-        self._starts = np.concatenate(
-            [it._index._pointers // np.dtype(it._index.dtype).itemsize for it in datasets]
-        )
+        self._first_rows = np.cumsum([0, *map(len, datasets)])
+        # Capped just above the longest usable size, to fit in two bytes.
+        self.sizes = np.empty(self._first_rows[-1], np.min_scalar_type(longest + 1))
+        for dataset, own in zip(
+            datasets, np.split(self.sizes, self._first_rows[1:-1]), strict=True
+        ):
+            np.minimum(dataset.sizes, longest + 1, out=own, casting="unsafe")
+
+    def lengths(self, rows: np.ndarray) -> np.ndarray:
+        return self.sizes[rows].astype(np.int64)
 
     def padded(self, rows: np.ndarray, pair_of_row: np.ndarray, left: bool) -> np.ndarray:
-        sizes = self.sizes[rows, None]
+        sizes = self.lengths(rows)[:, None]
         width = int(sizes.max())
         offsets = np.arange(width) - (width - sizes) * left
         real = (offsets >= 0) & (offsets < sizes)
-        positions = self._starts[rows, None] + offsets
         batch = np.full(real.shape, _PAD, np.int64)
         for pair, tokens in enumerate(self._tokens):
-            own = real & (pair_of_row == pair)[:, None]
-            batch[own] = tokens[positions[own]]
+            own = pair_of_row == pair
+            first_bytes = self._datasets[pair]._index._pointers[rows[own] - self._first_rows[pair]]
+            positions = first_bytes[:, None] // tokens.itemsize + offsets[own]
+            batch[real & own[:, None]] = tokens[positions[real[own]]]
         return batch
 
 
@@ -71,23 +79,23 @@ def temperature_sizes(sizes: np.ndarray, temperature: float) -> np.ndarray:
 class TrainingData:
     def __init__(self, binaries: list[Binaries], training: Training) -> None:
         self._training = training
+        self._longest = min(training.max_positions, training.batch_tokens)
         self._source, self._target = (
-            _Side([it.dataset("train", side) for it in binaries]) for side in (0, 1)
+            _Side([it.dataset("train", side) for it in binaries], self._longest) for side in (0, 1)
         )
         self._pair_ends = np.cumsum([it.rows for it in binaries])
-        self._lengths = np.maximum(self._source.sizes, self._target.sizes)
-        longest = min(training.max_positions, training.batch_tokens)
-        self._usable = np.flatnonzero(self._lengths <= longest)
-        self._usable_counts = self.rows_by_pair(self._usable)
+        self._usable_counts = np.array(
+            [sum(map(len, self._usable_chunks(pair))) for pair in range(len(binaries))]
+        )
         self.too_long = {
             it.pair: it.rows - int(count)
             for it, count in zip(binaries, self._usable_counts, strict=True)
         }
         if not self._usable_counts.all():
             raise IsomtError(
-                f"A pair has no sentence within {longest} tokens; raise `batch_tokens`."
+                f"A pair has no sentence within {self._longest} tokens; raise `batch_tokens`."
             )
-        self._fixed = self._batch(self._usable) if training.temperature == 1 else None
+        self._fixed = self._batch(self._all_usable()) if training.temperature == 1 else None
 
     def _pair_of(self, rows: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._pair_ends, rows, side="right")
@@ -96,38 +104,49 @@ class TrainingData:
         return np.bincount(self._pair_of(rows), minlength=len(self._pair_ends))
 
     def tokens(self, rows: np.ndarray) -> int:
-        return int(self._target.sizes[rows].sum())
+        return int(self._target.lengths(rows).sum())
 
-    def _batch(self, rows: np.ndarray) -> list[np.ndarray]:
-        rows = rows[np.random.RandomState(self._training.seed).permutation(len(rows))]
-        for side in (self._target, self._source):
-            rows = rows[np.argsort(side.sizes[rows], kind="stable")]
-        return list(
-            data_utils.batch_by_size(
-                rows,
-                None,
-                num_tokens_vec=self._lengths[rows].astype(np.int64),
-                max_tokens=self._training.batch_tokens,
-                required_batch_size_multiple=8,
-            )
-        )
+    def _usable_chunks(self, pair: int) -> Iterator[np.ndarray]:
+        start, end = self._pair_ends[pair - 1] if pair else 0, self._pair_ends[pair]
+        sides = (chunks(side.sizes[start:end]) for side in (self._source, self._target))
+        for sources, targets in zip(*sides, strict=True):
+            yield start + np.flatnonzero(np.maximum(sources, targets) <= self._longest)
+            start += len(sources)
+
+    def _usable(self, *pairs: int) -> np.ndarray:
+        rows, filled = np.empty(self._usable_counts[list(pairs)].sum(), ROW), 0
+        for pair in pairs:
+            for chunk in self._usable_chunks(pair):
+                rows[filled : filled + len(chunk)] = chunk
+                filled += len(chunk)
+        return rows
+
+    def _all_usable(self) -> np.ndarray:
+        return self._usable(*range(len(self._pair_ends)))
 
     def _resample(self, epoch: int) -> np.ndarray:
         random = np.random.RandomState([self._training.seed, epoch])
-        pairs = np.split(self._usable, np.cumsum(self._usable_counts)[:-1])
         wanted = temperature_sizes(self._usable_counts, self._training.temperature)
-        drawn = (np.resize(random.permutation(r), n) for r, n in zip(pairs, wanted, strict=True))
-        return np.concatenate(list(drawn))
+        drawn = np.empty(wanted.sum(), ROW)
+        for pair, share in enumerate(np.split(drawn, np.cumsum(wanted)[:-1])):
+            rows = self._usable(pair)
+            random.shuffle(rows)
+            for start in range(0, len(share), len(rows)):  # a small pair is repeated
+                share[start : start + len(rows)] = rows[: len(share) - start]
+        return drawn
 
-    def steps(self, epoch: int) -> list[list[np.ndarray]]:
-        """For each update of the epoch, the rows of each of its batches."""
-        batches = list(self._fixed or self._batch(self._resample(epoch)))
-        np.random.RandomState(self._training.seed + epoch).shuffle(batches)
-        size = self._training.update_tokens // self._training.batch_tokens
-        return [batches[start : start + size] for start in range(0, len(batches), size)]
+    def _batch(self, rows: np.ndarray) -> Batches:
+        sizes, training = (self._source.sizes, self._target.sizes), self._training
+        return Batches.of_like_length(rows, *sizes, training.batch_tokens, training.seed)
+
+    def steps(self, epoch: int) -> Steps:
+        training, batches = self._training, self._fixed or self._batch(self._resample(epoch))
+        return Steps(
+            batches, training.update_tokens // training.batch_tokens, training.seed + epoch
+        )
 
     def collate(self, rows: np.ndarray) -> dict[str, Any]:
-        rows = rows[np.argsort(-self._source.sizes[rows], kind="stable")]
+        rows = rows[np.argsort(-self._source.lengths(rows), kind="stable")]
         pairs = self._pair_of(rows)
         target = self._target.padded(rows, pairs, left=False)
         previous = np.roll(target, 1, axis=1)
@@ -139,7 +158,7 @@ class TrainingData:
             "ntokens": len(real),
             "net_input": {
                 "src_tokens": torch.from_numpy(self._source.padded(rows, pairs, left=True)),
-                "src_lengths": torch.from_numpy(self._source.sizes[rows].astype(np.int64)),
+                "src_lengths": torch.from_numpy(self._source.lengths(rows)),
                 "prev_output_tokens": torch.from_numpy(previous),
             },
             "target": torch.from_numpy(target),

@@ -9,7 +9,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
 import fairseq
 import numpy as np
@@ -21,11 +20,12 @@ from isomt.errors import IsomtError, NewerFormatError
 from isomt.files import write_tsv
 from isomt.job import PROGRESS_MARK, say
 from isomt.metrics import POOLED
-from isomt.specs import Json, Option, Training
+from isomt.specs import Json, Option
 from isomt.translation import arguments, checkpoints
 from isomt.translation.batches import Binaries, TrainingData
 from isomt.translation.criterion import Criterion
-from isomt.translation.model_folder import CRITERIA, HISTORY_COLUMNS, ModelFolder, best_update
+from isomt.translation.model_folder import CRITERIA, HISTORY_COLUMNS, best_update
+from isomt.translation.run import Run
 from isomt.translation.trainer import build_trainer
 from isomt.translation.validation import Validator
 
@@ -35,19 +35,6 @@ _REPORT_EVERY_SECONDS = 60
 
 class Interrupted(Exception):
     """A signal asked the job to end."""
-
-
-@dataclass(frozen=True)
-class Run:
-    name: str
-    folder: ModelFolder
-    binaries: list[Path]
-    sentencepiece: Path
-    training: Training
-    device: str = "cpu"
-    processes: int = 1
-    fp16: bool = False
-    save_seconds: float = 900
 
 
 @dataclass
@@ -176,6 +163,7 @@ class TrainingLoop:
         progress, started = self.progress, time.monotonic()
         if progress.steps_in_epoch == len(self._steps):
             progress.epoch, progress.steps_in_epoch = progress.epoch + 1, 0
+            del self._steps  # or two epochs' rows would be held at once
             self._steps = self.data.steps(progress.epoch)
             self.trainer.begin_epoch(progress.epoch)
         batches = self._steps[progress.steps_in_epoch]
@@ -234,7 +222,16 @@ class TrainingLoop:
     def _validate(self) -> None:
         # Every process does the same, so that none waits long enough for NCCL to time out.
         progress = self.progress
-        rows = [self._row(*it) for it in self.validator.scores(self.model, self._check_for_stop)]
+        try:
+            scored = list(self.validator.scores(self.model, self._check_for_stop))
+        except torch.cuda.OutOfMemoryError:
+            self._save()
+            raise IsomtError(
+                f"{self.run.name}: the GPU is out of memory in validation, where `batch_tokens` "
+                f"plays no part. Update {progress.updates} is saved: choose a larger `gpu_type` to "
+                "go on from it. A lower `validation.beam` also helps, but is a new recipe."
+            ) from None
+        rows = [self._row(*score) for score in scored]
         progress.history = [
             row
             for row in progress.history

@@ -1,86 +1,79 @@
-"""One training process for each device, and how they agree to stop."""
+"""One training process for each device, under a supervisor.
 
-import ctypes
+A process whose partner has died waits inside PyTorch, deaf to signals. So the supervisor computes
+nothing itself, and ends the others as soon as one fails.
+"""
+
 import multiprocessing
 import signal
 import sys
 import tempfile
-from contextlib import suppress
+import time
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-import torch
-import torch.distributed
+from isomt.job import INTERRUPTED_STATUS, die_with_parent, say, stop_on_error
+from isomt.translation.run import Run
 
-from isomt.devices import require_device
-from isomt.errors import IsomtError
-from isomt.job import STOPPED_MARK
-from isomt.translation.loop import Interrupted, Run, TrainingLoop
-
-__all__ = ["Run", "train"]
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_SECONDS_TO_SAVE = 300
 
 
-def _keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the kernel, which zeroes it again on every update."""
-    with suppress(OSError, AttributeError):
-        libc = ctypes.CDLL("libc.so.6")
-        libc.mallopt(_M_MMAP_THRESHOLD, 1 << 30)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+def _work(rank: int, run: Run, meeting_place: Path) -> None:
+    die_with_parent()
+    from isomt.translation.worker import train_as
+
+    with stop_on_error():
+        train_as(rank, run, meeting_place)
 
 
-def _train_as(rank: int, run: Run, meeting_place: str) -> None:
-    signalled: list[int] = []
+def _supervise(name: str, workers: list[BaseProcess]) -> int:
+    """The job's exit status, once all have ended or one has failed."""
+    deadline = float("inf")
+
+    def pass_on(number: int, frame: object) -> None:
+        nonlocal deadline
+        deadline = min(deadline, time.monotonic() + _SECONDS_TO_SAVE)
+        for worker in workers:
+            worker.terminate()
+
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda received, _: signalled.append(received))
-    if run.device == "cuda":
-        torch.cuda.set_device(rank)
-    else:
-        _keep_freed_memory()
-    if run.processes > 1:
-        backend = "nccl" if run.device == "cuda" else "gloo"
-        torch.distributed.init_process_group(
-            backend, meeting_place, world_size=run.processes, rank=rank
-        )
-
-    def stop_requested() -> bool:
-        if run.processes == 1:
-            return bool(signalled)
-        votes = torch.tensor(len(signalled), device=run.device)
-        torch.distributed.all_reduce(votes)
-        return bool(votes)
-
-    try:
-        TrainingLoop(run, rank, stop_requested).run_to_end()
-    except Interrupted:
-        sys.exit(128 + signal.SIGTERM)
-    if run.processes > 1:  # not after a failure, when the others may never answer
-        torch.distributed.destroy_process_group()
-
-
-def _help_as(rank: int, run: Run, meeting_place: str) -> None:
-    """The first process only sees a broken connection, so the cause is marked here."""
-    try:
-        _train_as(rank, run, meeting_place)
-    except IsomtError as error:
-        sys.exit(f"{STOPPED_MARK} {error}")
+        signal.signal(number, pass_on)
+    while True:
+        statuses = [worker.exitcode for worker in workers]
+        for rank, status in enumerate(statuses):
+            if status not in (None, 0, INTERRUPTED_STATUS):
+                say(f"{name}: process {rank} ended with status {status}; ending the others")
+                return 1
+        alive = [workers[rank].sentinel for rank, status in enumerate(statuses) if status is None]
+        if not alive:
+            return INTERRUPTED_STATUS if INTERRUPTED_STATUS in statuses else 0
+        if len(alive) < len(workers):
+            deadline = min(deadline, time.monotonic() + _SECONDS_TO_SAVE)
+        if time.monotonic() > deadline:
+            say(f"{name}: a process has not stopped within {_SECONDS_TO_SAVE} s; ending it")
+            return 1
+        wait(alive, timeout=1)
 
 
 def train(run: Run) -> None:
-    require_device(run.device, run.processes)
+    if run.processes == 1:
+        from isomt.translation.worker import train_as  # seconds, so only when needed
+
+        train_as(0, run)
+        return
+    # Forked, so that they share the model's lock. This process has not loaded PyTorch.
+    new_process = multiprocessing.get_context("fork").Process
     with tempfile.TemporaryDirectory() as folder:
-        meeting_place = (Path(folder) / "processes").as_uri()
-        helpers = [
-            multiprocessing.get_context("spawn").Process(
-                target=_help_as, args=(rank, run, meeting_place), daemon=True
-            )
-            for rank in range(1, run.processes)
+        workers: list[BaseProcess] = [
+            new_process(target=_work, args=(rank, run, Path(folder, "meeting")), daemon=True)
+            for rank in range(run.processes)
         ]
-        for helper in helpers:
-            helper.start()
-        try:
-            _train_as(0, run, meeting_place)
-        finally:
-            for helper in helpers:
-                helper.join(timeout=5)
-                helper.kill()
+        for worker in workers:
+            worker.start()
+        status = _supervise(run.name, workers)
+        for worker in workers:
+            worker.kill()
+            worker.join()
+    if status:
+        sys.exit(status)

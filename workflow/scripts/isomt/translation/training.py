@@ -10,6 +10,8 @@ from isomt.job import say
 from isomt.specs import Json, Training
 from isomt.store import entry, locked
 from isomt.translation.model_folder import FORMAT_VERSION, ModelFolder
+from isomt.translation.processes import train
+from isomt.translation.run import Run
 
 
 def model_folder(store: Path, binaries: list[Path], training: Training) -> ModelFolder:
@@ -18,7 +20,8 @@ def model_folder(store: Path, binaries: list[Path], training: Training) -> Model
     return ModelFolder(entry(store, "models", [data, asdict(training)]))
 
 
-def _matched(training: Training, match: str, multi: Json) -> Training:
+def matched(training: Training, match: str, multi: Json) -> Training:
+    """A control's recipe, once the record of the multi model says what it must equal."""
     if match == "updates":
         return replace(training, max_epochs=None, max_updates=multi["updates"])
     (pair,) = training.tokenizers
@@ -43,7 +46,7 @@ def train_model(
 ) -> None:
     """Train a model, resume it, or find it finished; then write its record."""
     if match and matched_to:
-        training = _matched(training, match, read_json(matched_to))
+        training = matched(training, match, read_json(matched_to))
     folder = model_folder(store, binaries, training)
 
     def when_busy(holder: Json) -> None:
@@ -59,8 +62,6 @@ def train_model(
         if folder.is_finished:
             say(f"{name}: finished earlier, in {folder.path}; nothing to train")
         else:
-            from isomt.translation.processes import Run, train  # seconds, so only when needed
-
             remove_partials(folder.path)
             train(Run(name, folder, binaries, sentencepiece, training, device, processes,
                       precision == "fp16", save_seconds))  # fmt: skip

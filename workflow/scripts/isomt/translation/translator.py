@@ -152,10 +152,10 @@ def _mean_over(states: torch.Tensor, spans: list[range]) -> np.ndarray:
 
 def load_translator(card: ModelCard, files: list[Path], device: str) -> Translator:
     """In float32, with dropout off."""
-    from isomt.devices import require_device
+    from isomt.devices import require_device, use_full_float32
 
     require_device(device)
-    torch.backends.cuda.matmul.allow_tf32 = False
+    use_full_float32()
     paths = dict(zip(card.files, files, strict=True))
     # Each kind's library is in its own env.
     if card.kind == "fairseq":

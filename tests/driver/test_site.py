@@ -1,0 +1,120 @@
+"""From site.yaml to what SLURM is asked for, and whether its partitions can give that."""
+
+import pytest
+
+from isomt.errors import IsomtError
+from isomt.launch.resources import Request, Resources, driver_request
+from isomt.launch.retries import RetryPolicy
+from isomt.launch.slurm.limits import ceiling_warnings, nodes_in, partition_faults
+from isomt.study.forecast import Forecast
+from isomt.study.loading import load_site, load_study
+from isomt.study.plan import Plan
+from isomt.study.site import Site
+from support.text import ROOT
+
+NODES = nodes_in(
+    "cpu*|1-00:00:00|4|16000|(null)\n"
+    "gpu|2-00:00:00|6|200000|gpu:v100-32:4(S:0-1)\n"
+    "gpu|2-00:00:00|32|500000|gpu:8,mps:100\n"
+)
+FITTING = {"gpu_partition": "gpu", "gpu_type": "v100-32"}
+
+
+def evaluated(resources, *keys):
+    further = {"mem_mb": ([], "rule"), "runtime": ([], "rule"), "cpus_per_task": (8,)}
+    return [resources[key]((), *further.get(key, ())) for key in keys]
+
+
+def test_gpus_are_requested_whatever_the_device():
+    site = Site(gpu_type="a100", gpu_partition="gpu")
+    on_cpu, on_gpu = (
+        Resources(site, device, RetryPolicy()).gpu(1, 1, lambda _: 4) for device in ("cpu", "cuda")
+    )
+    assert evaluated(on_cpu, "gres", "mem_mb", "processes") == ["gpu:a100:4", 4000, 1]
+    assert evaluated(on_gpu, "gres", "mem_mb", "processes") == ["gpu:a100:4", 4000, 4]
+    assert (on_cpu["precision"], on_gpu["precision"]) == ("fp32", "fp16")
+
+
+def test_each_queue_has_its_own_account_and_a_lookup_takes_the_cpus():
+    site = Site(account="lab", qos="long", gpu_account="lab-gpu", gpu_qos="gpu", **FITTING)
+    request = Resources(site, "cuda", RetryPolicy())
+    keys = ("slurm_account", "qos", "slurm_partition", "gres", "cpus_per_task", "runtime")
+    computing = ["lab-gpu", "gpu", "gpu", "gpu:v100-32:1", 8, 999]
+    assert evaluated(request.gpu(1, 999), *keys) == computing
+    lookup = request.gpu(1, 999, is_stored=lambda _: True)
+    assert evaluated(lookup, *keys) == ["lab", "long", None, None, 1, 15]
+
+
+def test_small_models_ask_for_less_than_a_day(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    plan = Plan(load_study([ROOT / "config/config.yaml"]))
+    ted, large = (
+        Forecast(plan).minutes_to_ask_for(plan.models[f"{name}/ru-zh/main/bi.en-ru/seed1"], 1) / 60
+        for name in ("ted", "wmt-large")
+    )
+    assert 1 < ted < 8 < 24 < large
+
+
+def site_from(tmp_path, text):
+    (tmp_path / "site.yaml").write_text(text)
+    return load_site(tmp_path / "site.yaml")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "exclude: a1,a2\ncpu_flags: --reservation=ours --comment 'two words'",
+        "exclude: a1, a2\ncpu_flags: [--reservation=ours, --comment 'two words']",
+        "exclude: [a1, a2]\ncpu_flags:\n- --reservation=ours\n- --comment\n- '\"two words\"'",
+    ],
+)
+def test_flags_as_people_type_them_reach_the_driver_too(tmp_path, text):
+    site = site_from(tmp_path, f"cpu_constraint: avx2|avx512\ngpu_flags:\n{text}")
+    assert driver_request(site).sbatch_options(site.queue("cpu"))[3:] == [
+        "--constraint=avx2|avx512",
+        "--exclude=a1,a2",
+        *("--reservation=ours", "--comment", "two words"),
+    ]
+    assert site.queue("gpu").further_flags() == ["--exclude=a1,a2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gpu_flags: --gres=gpu:2", "gpu_flags: the workflow sets --gres itself; use `gpus`"),
+        ("cpu_flags: -J mine", "sets -J itself; remove it"),
+        ("cpu_flags: exclusive", "write it as --exclusive"),
+        ("cuda_version: cu126", "cuda_version: give the `CUDA Version`"),
+    ],
+)
+def test_faulty_settings_are_named(tmp_path, text, message):
+    with pytest.raises(IsomtError, match=message):
+        site_from(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("changes", "asked", "fault"),
+    [
+        ({"gpu_partition": "gpus"}, None, "did you mean 'gpu'"),
+        ({"gpu_partition": None, "gpu_type": None}, None, "cpu has no 'gpu'"),
+        ({"gpu_type": "v100"}, None, "has no 'gpu:v100'"),
+        ({"max_hours": 49, "cpu_max_hours": 9}, None, "max_hours: 49 is over the limit of gpu"),
+        ({"max_hours": 48}, None, "cpu_max_hours: 48 is over the limit of cpu"),
+        ({"driver_hours": 72}, None, "driver_hours: 72 is over the limit of cpu"),
+        ({}, Request("merge", 1, 20_000, 9), "merge asks for 20 GB, and a node of cpu has 16"),
+        ({}, Request("train", 1, 1, 9, gpus=8), "train asks for 8, and a node of gpu has 4"),
+        ({}, Request("score", 8, 1, 9, gpus=1), "max_cpus: score asks for 8 CPUs"),
+    ],
+)
+def test_each_request_is_held_against_its_partition(changes, asked, fault):
+    fitting = [Request("small", 1, 1000, 9), Request("train", 6, 99_000, 9, gpus=4)]
+    assert list(partition_faults(Site(**FITTING), NODES, fitting)) == []
+    (found,) = partition_faults(
+        Site(**FITTING | changes), NODES, [*fitting, *filter(None, [asked])]
+    )
+    assert fault in found
+
+
+def test_a_ceiling_on_memory_above_every_node_is_a_warning():
+    (warning,) = ceiling_warnings(Site(**FITTING), NODES)
+    assert warning.startswith("cpu_max_memory_gb is 128, and a node of cpu has 16 GB")

@@ -1,0 +1,67 @@
+"""Models on the Hugging Face hub: their settings, tokenizer and one copy of their weights."""
+
+import os
+from fnmatch import fnmatch
+from pathlib import Path
+
+import requests
+
+from isomt.downloads import connection
+from isomt.downloads.cache import missing_from_model, unfinished_model
+from isomt.errors import IsomtError
+from isomt.files import atomic
+from isomt.job import say
+
+_SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*/pytorch_model.bin")
+_WEIGHTS_BY_PREFERENCE = ("*.safetensors", "*pytorch_model*.bin")
+_OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
+
+
+def hub_endpoint() -> str:
+    return os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
+
+
+def explain_hub_fault(name: str, error: requests.RequestException | OSError) -> str:
+    reply = getattr(error, "response", None)
+    if reply is not None and reply.status_code in (401, 403):
+        return (
+            f"The hub answered {reply.status_code} for the model '{name}': it is private, gated or "
+            "misspelt. Set HF_TOKEN to the token of an account that may read it, or check the name."
+        )
+    cause = str(error).splitlines()[0] if reply is not None else type(error).__name__
+    return (
+        f"The model '{name}' could not be downloaded ({cause}). Check the name and the network, "
+        "or give the path of a folder; a new run resumes it."
+    )
+
+
+def _wanted_files(name: str, listed: list[str]) -> list[str]:
+    offered = [file for file in listed if not file.startswith(_OTHER_RUNTIMES)]
+    for weights in _WEIGHTS_BY_PREFERENCE:
+        if any(fnmatch(file, weights) and "/" not in file for file in offered):
+            patterns = (*_SMALL_FILES, weights)
+            return [file for file in offered if any(fnmatch(file, each) for each in patterns)]
+    raise IsomtError(f"The model '{name}' has no PyTorch weights. Choose one that has.")
+
+
+def download_hub_model(name: str, output: Path) -> None:
+    """File by file: cut off from the hub, `snapshot_download` returns half a model as whole."""
+    import huggingface_hub as hub
+
+    endpoint, folder = hub_endpoint(), unfinished_model(output)
+    hub.configure_http_backend(lambda: connection.patient_session(endpoint))
+    client = hub.HfApi(endpoint)
+    say(f"{name}: downloading from {endpoint}")
+    try:
+        model = client.model_info(name)
+        for file in _wanted_files(name, [entry.rfilename for entry in model.siblings]):
+            client.hf_hub_download(name, file, revision=model.sha, local_dir=folder)
+    except OSError as error:  # the base of the hub's errors and of requests'
+        raise IsomtError(explain_hub_fault(name, error)) from None
+    if missing := missing_from_model(folder):
+        raise IsomtError(
+            f"The model '{name}' lacks {', '.join(missing)} on the hub. Choose another, or give "
+            "the path of a whole copy."
+        )
+    with atomic(output) as finished:
+        folder.replace(finished)

@@ -1,0 +1,163 @@
+"""One file's download. It resumes, and gets its final name only when it is known to be good."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import requests
+
+from isomt.downloads import connection, vetting
+from isomt.errors import IsomtError
+from isomt.files import file_digest, read_json, remove, write_json
+from isomt.job import say
+from isomt.store import locked
+
+_DROPS_WITHOUT_PROGRESS = 5
+_REPORT_EVERY_SECONDS = 10
+
+
+class _Dropped(Exception):
+    """The transfer broke off, and the server may well go on with it."""
+
+
+class _Damaged(IsomtError):
+    """Perhaps on the way, so a second download may be whole."""
+
+
+@dataclass
+class _Transfer:
+    address: str
+    target: Path
+    content_type: str = ""
+
+    @property
+    def partial(self) -> Path:
+        return self.target.with_name(f".{self.target.name}.partial")
+
+    @property
+    def validator_file(self) -> Path:
+        return self.target.with_name(f".{self.target.name}.state")
+
+    @property
+    def size(self) -> int:
+        return self.partial.stat().st_size if self.partial.exists() else 0
+
+    def finish(self, sha256: str | None) -> str:
+        self._download()
+        try:
+            found = self._vet(sha256)
+            self.partial.replace(self.target)
+            return found
+        finally:
+            remove(self.partial)
+            remove(self.validator_file)
+
+    def _download(self) -> None:
+        drops = furthest = 0
+        while True:
+            try:
+                return self._continue()
+            except _Dropped as dropped:
+                drops = 1 if self.size > furthest else drops + 1
+                furthest = max(self.size, furthest)
+                if drops == _DROPS_WITHOUT_PROGRESS:
+                    raise IsomtError(
+                        connection.explain_silence(self.address, dropped.args[0])
+                    ) from None
+                say(f"{self.address}: the connection broke; going on")
+                time.sleep(2**drops)
+
+    def _request(self, headers: dict[str, str]) -> requests.Response:
+        session = connection.patient_session(self.address)
+        try:
+            return session.get(
+                self.address, headers=headers, stream=True, timeout=connection.TIMEOUT_SECONDS
+            )
+        except requests.RequestException as error:
+            if not connection.is_untrusted(error):
+                if isinstance(error, requests.exceptions.SSLError):
+                    raise _Dropped(error) from None
+                connection.note_silent_host(self.address)
+            raise IsomtError(connection.explain_silence(self.address, error)) from None
+
+    def _continue(self) -> None:
+        validator = read_json(self.validator_file) if self.validator_file.exists() else None
+        have = self.size if validator else 0
+        resume = {"Range": f"bytes={have}-", "If-Range": str(validator)} if have else {}
+        with self._request(connection.HEADERS | resume) as reply:
+            status = reply.status_code
+            in_place = reply.headers.get("Content-Range", "").startswith(f"bytes {have}-")
+            if status == 416 or (status == 206 and not in_place):
+                remove(self.partial)
+                raise _Dropped(requests.ConnectionError())
+            if status in connection.PASSING_STATUSES:
+                connection.note_silent_host(self.address)
+            if not reply.ok:
+                raise IsomtError(connection.explain_status(self.address, reply))
+            self.content_type = reply.headers.get("Content-Type", "")
+            try:
+                self._write(reply, have if status == 206 else 0)
+            except requests.RequestException as error:
+                raise _Dropped(error) from None
+
+    def _write(self, reply: requests.Response, have: int) -> None:
+        length = int(reply.headers.get("Content-Length", 0))
+        of_total = f" of {(have + length) / 1e6:,.0f}" if length else ""
+        with self.partial.open("ab" if have else "wb") as file:
+            write_json(self.validator_file, _validator(reply))
+            reported = 0.0
+            for block in reply.iter_content(1 << 16):
+                file.write(block)
+                if time.monotonic() - reported > _REPORT_EVERY_SECONDS:
+                    say(f"{self.address}: {file.tell() / 1e6:,.0f}{of_total} MB")
+                    reported = time.monotonic()
+
+    def _vet(self, sha256: str | None) -> str:
+        found = file_digest(self.partial)
+        if sha256 and found == sha256.lower():
+            return found
+        with self.partial.open("rb") as file:
+            opening = file.read(vetting.OPENING_BYTES)
+        if kind := vetting.wrong_kind(opening, self.target.name, self.content_type):
+            raise IsomtError(vetting.explain_wrong_kind(self.address, kind))
+        if sha256:
+            raise IsomtError(
+                f"{self.address} has the SHA-256 {found}, not {sha256}. The file was damaged on "
+                "the way or has changed: try again, and correct `sha256` only if you trust it."
+            )
+        try:
+            vetting.require_whole(self.partial, self.target.name)
+        except IsomtError as error:
+            cause = str(error).replace(str(self.partial), self.target.name)
+            raise _Damaged(
+                f"{self.address} was not kept: {cause} If it stays so, name a local copy, or "
+                "leave this part out with `enabled: false`."
+            ) from None
+        return found
+
+
+def _validator(reply: requests.Response) -> str | None:
+    """Without one, there is no telling whether the rest belongs to the same file."""
+    if reply.headers.get("Content-Encoding", "identity") != "identity":
+        return None  # it is decoded on arrival, so our count of bytes is not the server's
+    return reply.headers.get("ETag") or reply.headers.get("Last-Modified")
+
+
+def fetch(address: str, target: Path, sha256: str | None = None) -> str:
+    """Download to `target` unless it is there, and return its SHA-256."""
+    with locked(target.with_name(f".{target.name}.lock")):
+        if target.exists():
+            found = file_digest(target)
+        else:
+            try:
+                found = _Transfer(address, target).finish(sha256)
+            except _Damaged:
+                say(f"{address} arrived damaged; downloading it once more")
+                found = _Transfer(address, target).finish(sha256)
+        write_json(target.with_name(f"{target.name}.json"), {"address": address, "sha256": found})
+    return found
+
+
+def download_file(address: str, output: Path, sha256: str | None = None) -> None:
+    """Download one file into the shared cache."""
+    fetch(address, output, sha256)

@@ -1,0 +1,28 @@
+"""The last words of a run that failed: one list of its failed jobs, each with its cause."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from isomt.launch.retries import Cause, RetryPolicy
+from isomt.study.loading import SITE_FILE
+
+_WAY_OUT = {
+    Cause.OUT_OF_MEMORY: f". Raise the ceiling on memory in {SITE_FILE}, or `--set-resources`.",
+    Cause.TIME_LIMIT: f". Raise the ceiling on time in {SITE_FILE}, or `--set-resources`.",
+    Cause.INTERRUPTED: ", again and again. Start again, or choose a calmer partition or QoS.",
+}
+
+
+def list_failures(jobs: Iterable[Any], policy: RetryPolicy) -> str:
+    entries = []
+    for job in jobs:
+        if ending := policy.last_ending(job):
+            cause = ending.explanation + _WAY_OUT.get(ending.cause, "")
+            entries.append(
+                f"- {' '.join([job.rule.name, *job.wildcards])}: {cause}\n  {job.log[0]}"
+            )
+    if not entries:
+        return ""
+    count = "1 job" if len(entries) == 1 else f"{len(entries)} jobs"
+    heading = f"{count} failed. All that has finished is kept, and a new start goes on from there."
+    return "\n".join(["", heading, *sorted(entries), ""])
