@@ -39,8 +39,7 @@ test-envs: .venv/test-tools-$(HERE)
 	@$(BIN)/snakemake --snakefile tools/envs.smk --cores 1 --quiet rules
 
 test: test-envs
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint $(SUITES:%=test-%)
-	@$(MAKE) --no-print-directory test-workflow
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync test-workflow lint $(SUITES:%=test-%)
 
 test-quick: test-envs
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint $(QUICK_SUITES:%=test-%) PYTEST_ARGS='-m "not slow"'
@@ -51,8 +50,9 @@ $(filter-out test-driver,$(SUITES:%=test-%)): test-%:
 test-driver:
 	$(BIN)/python -m pytest -q tests/driver $(PYTEST_ARGS)
 
+# Three workers, since one is often waiting for SLURM or for a study that the tests share.
 test-workflow:
-	$(BIN)/python -m pytest -q --durations 8 tests/workflow $(PYTEST_ARGS)
+	$(BIN)/python -m pytest -q -n 3 --maxschedchunk 1 --durations 8 tests/workflow $(PYTEST_ARGS)
 
 test-gpu: setup
 ifeq ($(shell nvidia-smi --list-gpus 2>/dev/null | grep '^GPU'),)
@@ -70,6 +70,7 @@ lint: .venv/test-tools-$(HERE)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	PATH="$$PWD/$(BIN):$$PATH" snakefmt --check $(SNAKEFILES)
 	$(BIN)/snakemake --lint
 

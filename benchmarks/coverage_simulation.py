@@ -59,6 +59,9 @@ def simulate(tails: str, n: int, dim: int, draws: int) -> dict[str, Result]:
 if __name__ == "__main__":
     print("tails\tscenario\ttruth\tplain\tdebiased\tbias\tcoverage")
     for tails in ("gaussian", "heavy"):
-        for name, it in simulate(tails, n=997, dim=512, draws=500).items():
-            scores = "\t".join(f"{value:.4f}" for value in (it.truth, it.plain_mean, it.mean))
-            print(f"{tails}\t{name}\t{scores}\t{it.mean / it.truth - 1:+.2%}\t{it.coverage:.1%}")
+        for name, result in simulate(tails, n=997, dim=512, draws=500).items():
+            scores = "\t".join(
+                f"{value:.4f}" for value in (result.truth, result.plain_mean, result.mean)
+            )
+            bias = result.mean / result.truth - 1
+            print(f"{tails}\t{name}\t{scores}\t{bias:+.2%}\t{result.coverage:.1%}")

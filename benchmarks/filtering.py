@@ -16,12 +16,12 @@ import torch
 from laserembeddings.encoder import Encoder
 from opusfilter.embeddings import SentenceEmbeddingFilter
 
-from isomt import bitext
-from isomt.corpus.fit_encoder import fit_encoder
-from isomt.corpus.similarity import laser_scorer
-from isomt.corpus.similarity_store import LASER_FILES
-from isomt.corpus.vocabulary import train_length_model
+from isomt.corpus.filtering.fit_encoder import fit_encoder
+from isomt.corpus.filtering.similarity import laser_scorer
+from isomt.corpus.filtering.similarity_store import LASER_FILES
+from isomt.corpus.preparing.vocabulary import train_length_model
 from isomt.specs import Fitting, Language
+from isomt.storage import bitext
 from opusfilter_peer import run_pipeline, use_encoder, write_sides
 from support.filtering import paper_rules, run_filters
 from support.text import CORPORA, EN, RU, ZH, lid_176
@@ -58,7 +58,7 @@ def steps_1_to_5(folder: Path, language: Language) -> None:
 
 def step_6(folder: Path) -> None:
     """Speed does not depend on the weights, so these are random."""
-    texts = [CORPORA / f"multiparallel/train.{it}.xz" for it in ("en", "ru")]
+    texts = [CORPORA / f"multiparallel/train.{code}.xz" for code in ("en", "ru")]
     fit_encoder(texts, Fitting([EN, RU], 8, 0, 5000, 6000), folder, folder / "encoder")
     files = [folder / "encoder" / name for name in LASER_FILES]
     state = torch.load(files[2])

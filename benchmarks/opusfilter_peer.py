@@ -14,9 +14,9 @@ from opusfilter import CLEAN_LOW, FilterABC
 from opusfilter.lid import FastTextFilter
 from opusfilter.opusfilter import OpusFilter
 
-from isomt.bitext import Pair
-from isomt.corpus.similarity_store import LASER_FILES
+from isomt.corpus.filtering.similarity_store import LASER_FILES
 from isomt.specs import FilterRules
+from isomt.storage.bitext import Pair
 
 
 class PunctuationFilter(FilterABC):

@@ -33,7 +33,7 @@ STUDY = {
 
 
 def gigabytes(folder: Path, pattern: str) -> float:
-    return sum(it.stat().st_size for it in folder.glob(pattern) if it.is_file()) / 1e9
+    return sum(file.stat().st_size for file in folder.glob(pattern) if file.is_file()) / 1e9
 
 
 def measure(folder: Path, pairs: int) -> float:
@@ -49,7 +49,7 @@ def measure(folder: Path, pairs: int) -> float:
         times = f"{cost.seconds:.0f} s\t{cost.cpu_seconds:.0f} CPU s"
         print(f"{pairs:,}\t{stage}\t{times}\t{cost.peak_gigabytes:.2f} GB", flush=True)
     kinds = {"raw": "raw.*", "parts": "results/**/parts/*", "filtered": "results/**/filtered.*"}
-    sizes = [f"{name} {gigabytes(folder, it):.3f}" for name, it in kinds.items()]
+    sizes = [f"{name} {gigabytes(folder, pattern):.3f}" for name, pattern in kinds.items()]
     print(
         f"{pairs:,}\tGB on disk\t{', '.join(sizes)}, binaries {gigabytes(folder / target, '*'):.3f}"
     )

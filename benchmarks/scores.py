@@ -54,7 +54,9 @@ def speed() -> None:
         "isomt": both_at_once,
         "isomt, two calls": lambda: (isoscore(points), intrinsic_dimension(points)),
     }
-    best = {name: min(timeit.repeat(it, number=1, repeat=15)) for name, it in contenders.items()}
+    best = {
+        name: min(timeit.repeat(score, number=1, repeat=15)) for name, score in contenders.items()
+    }
     for name, seconds in best.items():
         ratio, scores = best["the packages"] / seconds, contenders[name]()
         print(f"3,000 x {DIM}\t{name}\t{1e3 * seconds:.0f} ms\t{ratio:.1f} times\t{scores}")

@@ -22,7 +22,9 @@ def _with_new_words(sentence: str, chance: random.Random) -> str:
 
 def synthetic_pairs(target: str, count: int) -> Iterator[tuple[str, str]]:
     """Each joins one to three real pairs, noise included, since those are shorter than news."""
-    paths = (ROOT / f"resources/corpora/bitext/train.en-{target}.{it}.xz" for it in ("en", target))
+    paths = (
+        ROOT / f"resources/corpora/bitext/train.en-{target}.{code}.xz" for code in ("en", target)
+    )
     sides = (lzma.decompress(path.read_bytes()).decode().split("\n")[:-1] for path in paths)
     real, chance = list(zip(*sides, strict=True)), random.Random(0)
     pair = real[0]

@@ -16,12 +16,12 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from isomt.files import WORKFLOW_ROOT, read_json
-from isomt.specs import Json, Training, Validation
-from isomt.study.layout import fill
-from isomt.study.loading import load_study
-from isomt.study.model_plan import Model
-from isomt.study.plan import Plan, as_json
+from isomt.installation import WORKFLOW_ROOT
+from isomt.specs import Json, Training, Validation, canonical
+from isomt.storage.files import read_json, write_json
+from isomt.study.config.loading import load_study
+from isomt.study.plan.plan import Plan
+from isomt.study.plan.trained import TrainedModel
 from processes import run
 
 _LOG_INTERVAL = 50  # our trainer's own
@@ -49,7 +49,7 @@ def train_stock(
     settings = {
         "seed": training.seed,
         "max-update": training.max_updates,
-        "update-freq": training.update_tokens // training.batch_tokens,
+        "update-freq": training.batches_an_update,
         "save-dir": data.parent,
         "upsample-primary": 1,  # its default of -1 fails on a second dataset
         "distributed-world-size": 1,
@@ -60,19 +60,25 @@ def train_stock(
     words += ["--disable-validation", "--ignore-unused-valid-subsets", "--no-save"]
     words += ["--fp16"] if on_gpu else ["--cpu", "--num-workers=0"]
     output = run(python, "-m", "fairseq_cli.train", data, *words, env=_ONE_THREAD).output
-    return [json.loads(it) for it in re.findall(r"train_inner \| (\{.*\})", output)]
+    return [json.loads(row) for row in re.findall(r"train_inner \| (\{.*\})", output)]
 
 
-def train_ours(python: str, plan: Plan, model: Model, training: Training, folder: Path) -> Json:
-    run(
-        *(python, WORKFLOW_ROOT / "workflow/scripts/train_model.py", "--name", model.id),
-        *("--binaries", *plan.models.binaries(model)),
-        *("--sentencepiece", plan.models.sentencepiece(model)),
-        *("--training", as_json(training), "--lineage", "{}", "--store", folder),
-        *("--device", plan.study.device, "--output", folder / "model.json"),
-        *("--precision", "fp16" if plan.study.device == "cuda" else "fp32"),
-        env=_ONE_THREAD,
-    )
+def train_ours(python: str, model: TrainedModel, training: Training, folder: Path) -> Json:
+    arguments = {
+        "model": model.id,
+        "binaries": model.binaries,
+        "sentencepiece": model.vocabulary.sentencepiece,
+        "training": canonical(training),
+        "lineage": {},
+        "store": str(folder),
+        "output": str(folder / "model.json"),
+        "device": model.study.device,
+        "precision": "fp16" if model.study.device == "cuda" else "fp32",
+    }
+    write_json(folder / "arguments.json", arguments)
+    job = WORKFLOW_ROOT / "workflow/scripts/run_job.py", "translation.training.job:train_model"
+    with (folder / "arguments.json").open() as given:
+        run(python, *job, stdin=given, env=_ONE_THREAD)
     return read_json(next(folder.glob("models/*/finished.json")))
 
 
@@ -90,20 +96,19 @@ def show(name: str, logs: list[Json], ours: Json) -> None:
 def main(config: Path, name: str, updates: int) -> None:
     plan = Plan(load_study([config]))
     model, on_gpu = plan.models[name], plan.study.device == "cuda"
-    binaries, recipe = plan.models.binaries(model), plan.study.experiments[model.experiment].recipe
-    checked = fill(plan.layout.recipe_check, recipe=recipe)
+    binaries, checked = model.binaries, model.recipe_check
     snakemake = Path(sys.executable).with_name("snakemake")
     env = "cache/envs/by-name/fairseq" + "-cuda" * on_gpu
     run(snakemake, *binaries, checked, "--cores", "all", "--configfile", config)
     run(snakemake, f"{env}.linked", "--cores", 1, "--snakefile", "tools/envs.smk")
     limits = {"max_updates": updates, "max_epochs": None, "snapshots": []}
     only_at_the_end = Validation(None, updates, 1)
-    training = replace(plan.models.training(model), validation=only_at_the_end, **limits)
+    training = replace(model.training, validation=only_at_the_end, **limits)
     python, flags = f"{env}/bin/python", read_json(Path(checked))["flags"]
     with tempfile.TemporaryDirectory() as folder:
         data = stock_data(list(map(Path, binaries)), Path(folder, "data"))
         logs = train_stock(python, flags, training, data, on_gpu)
-        show(name, logs, train_ours(python, plan, model, training, Path(folder)))
+        show(name, logs, train_ours(python, model, training, Path(folder)))
 
 
 if __name__ == "__main__":

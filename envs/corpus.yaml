@@ -8,4 +8,9 @@ dependencies:
   - polars=1.44
   - sentencepiece=0.2.1
   - backports.zstd=1
+  - boltons=26
+  - chardet=7
+  - portalocker=3
+  - pydantic=2
+  - xopen=2.1
   - pytest=9

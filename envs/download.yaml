@@ -6,6 +6,12 @@ dependencies:
   - huggingface_hub=0.36
   - requests=2
   - backports.zstd=1
+  - boltons=26
+  - chardet=7
+  - portalocker=3
+  - pydantic=2
+  - tenacity=9
+  - xopen=2.1
   - pytest=9
   - pip
   - pip:

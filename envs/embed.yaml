@@ -12,6 +12,11 @@ dependencies:
   - sentencepiece=0.2
   - transformers=4.57
   - backports.zstd=1
+  - boltons=26
+  - chardet=7
+  - portalocker=3
+  - pydantic=2
+  - xopen=2.1
   - pytest=9
   - pip
   - pip:

@@ -8,6 +8,9 @@ dependencies:
   - sentencepiece=0.2.1
   - sacrebleu=2.6
   - backports.zstd=1
+  - boltons=26
+  - portalocker=3
+  - pydantic=2
   - pytest=9
   - pip
   - pip:

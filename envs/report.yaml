@@ -4,6 +4,9 @@ channels:
 dependencies:
   - python=3.12
   - backports.zstd=1
+  - boltons=26
+  - portalocker=3
+  - pydantic=2
   - jinja2=3.1
   - matplotlib-base=3.11
   - numpy=2

@@ -9,4 +9,7 @@ dependencies:
   - sentencepiece=0.2
   - transformers=4.57
   - backports.zstd=1
+  - boltons=26
+  - portalocker=3
+  - pydantic=2
   - pytest=9

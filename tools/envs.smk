@@ -1,16 +1,14 @@
 # Builds the workflow's own envs and links each by name, for the tests and the benchmarks.
 
-from snakemake.deployment.conda import Conda
-
 from isomt.launch.conda import configure_conda
 from isomt.launch.cuda_envs import cuda_twin
-from isomt.launch.patches import quote_conda
+from isomt.launch.patches import apply_to_any_workflow
 from isomt.launch.scratch import link_to_scratch
-from isomt.study.loading import load_site
+from isomt.study.config.loading import load_site
 
 link_to_scratch(load_site())
 configure_conda(load_site().cuda_version)
-quote_conda(Conda)
+apply_to_any_workflow(workflow)
 
 NAMES = ["corpus", "download", "embed", "fairseq", "report", "transformers", "peers"]
 

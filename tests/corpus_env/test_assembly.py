@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from isomt import bitext
-from isomt.corpus.assembly import assemble_pair
+from isomt.corpus.preparing.assembly import assemble_pair
 from isomt.corpus.sampling import Sample
 from isomt.errors import IsomtError
-from isomt.files import write_json
 from isomt.specs import Sampling
+from isomt.storage import bitext
+from isomt.storage.files import write_json
 
 
 @pytest.fixture

@@ -1,14 +1,15 @@
 import pytest
 
-from isomt import bitext
-from isomt.corpus import filters
-from isomt.corpus.evaluation_sets import audit_overlap, join_evaluation_set
-from isomt.corpus.fitting import fit_identifier
-from isomt.corpus.shards import frame_of
-from isomt.corpus.vocabulary import load, train_length_model
+from isomt.corpus.filtering import steps as filters
+from isomt.corpus.filtering.fit_identifier import fit_identifier
+from isomt.corpus.filtering.steps import frame_of
+from isomt.corpus.preparing.overlap import audit_overlap
+from isomt.corpus.preparing.vocabulary import load, train_length_model
+from isomt.corpus.reading.evaluation_sets import join_evaluation_set
 from isomt.errors import IsomtError
-from isomt.files import read_tsv
 from isomt.specs import FilterRules, Fitting, Language
+from isomt.storage import bitext
+from isomt.storage.files import read_tsv
 from support.filtering import paper_rules, run_filters
 from support.text import CORPORA, DE, EN, RU, ZH, clean_pairs, lid_176, noisy_pairs
 
@@ -112,7 +113,7 @@ def test_a_step_that_rejects_nearly_all_is_an_error(tmp_path, models):
 
 def test_a_fitted_identifier_is_repeatable_and_knows_only_its_languages(tmp_path):
     languages = [EN, RU, ZH]
-    texts = [CORPORA / f"multiparallel/train.{it.code}.xz" for it in languages]
+    texts = [CORPORA / f"multiparallel/train.{language.code}.xz" for language in languages]
     for name in ("a", "b"):
         fit_identifier(
             texts, Fitting(languages, 8, 3, 800), tmp_path / f"store-{name}", tmp_path / name

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from isomt import bitext
-from isomt.corpus.vocabulary import load, train_vocabulary
-from isomt.corpus.vocabulary_check import check_vocabulary
+from isomt.corpus.preparing.vocabulary import load, train_vocabulary
+from isomt.corpus.preparing.vocabulary_check import check_vocabulary
 from isomt.errors import IsomtError
-from isomt.files import read_tsv
 from isomt.specs import VocabularySpec
+from isomt.storage import bitext
+from isomt.storage.files import read_tsv
 from support.text import clean_pairs, lines
 
 SPEC = VocabularySpec(1200, "unigram", 0.995, True, "identity", 10_000, ["<2zh>"])

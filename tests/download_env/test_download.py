@@ -5,13 +5,13 @@ import random
 import pytest
 import requests
 
-from isomt import bitext
-from isomt.corpus.reading import read_part
+from isomt.corpus.reading.parts import read_part
 from isomt.downloads.connection import SILENT_HOSTS_VARIABLE
 from isomt.downloads.transfer import fetch
 from isomt.errors import IsomtError
-from isomt.files import read_json
 from isomt.specs import Reading
+from isomt.storage import bitext
+from isomt.storage.files import read_json
 from support.server import serving
 from support.stand_ins import ted_archive, tgz, zipped
 from support.text import EN, RU, clean_pairs

@@ -25,8 +25,14 @@ def hub(monkeypatch):
     monkeypatch.setattr("time.sleep", lambda seconds: None)
     with serving() as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
-        listing = {"id": "lab/big", "sha": COMMIT, "siblings": [{"rfilename": it} for it in FILES]}
-        server.files = {f"/lab/big/resolve/{COMMIT}/{name}": it for name, it in FILES.items()}
+        listing = {
+            "id": "lab/big",
+            "sha": COMMIT,
+            "siblings": [{"rfilename": name} for name in FILES],
+        }
+        server.files = {
+            f"/lab/big/resolve/{COMMIT}/{name}": content for name, content in FILES.items()
+        }
         server.files["/api/models/lab/big"] = json.dumps(listing).encode()
         server.headers = {"X-Repo-Commit": COMMIT}
         yield server

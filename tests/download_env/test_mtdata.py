@@ -6,14 +6,15 @@ import re
 import pytest
 import requests
 
-from isomt import bitext
-from isomt.corpus import mtdata_source
+from isomt.corpus.reading.parts import read_mtdata_part
 from isomt.downloads.cache import forget_incomplete
 from isomt.downloads.closed_hosts import closed_host_warnings
-from isomt.downloads.mtdata import download_mtdata, files_of, index_mtdata, look_up
+from isomt.downloads.mtdata import download_mtdata
+from isomt.downloads.mtdata_index import files_of, index_mtdata, look_up
 from isomt.errors import IsomtError
-from isomt.files import read_json
 from isomt.specs import Reading
+from isomt.storage import bitext
+from isomt.storage.files import read_json
 from support import stand_ins
 from support.server import serving
 from support.text import EN, ROOT, RU, as_tsv, clean_pairs
@@ -25,7 +26,7 @@ TRAIN, DEV = clean_pairs("train", "ru", 200), clean_pairs("dev", "ru", 30)
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
     cache = tmp_path_factory.mktemp("mtdata")
-    index_mtdata(cache, cache / "index.json")
+    index_mtdata(cache / "index.json")
     return cache
 
 
@@ -40,10 +41,10 @@ def loopback_only(monkeypatch):
 
 
 def fetch_and_read(dataset, cache, folder):
-    download_mtdata(dataset, cache, folder / "receipt")
+    download_mtdata(dataset, cache / "index.json", folder / "receipt")
     outputs = (folder / "part", folder / "part.json")
-    mtdata_source.read_mtdata_part(
-        dataset, cache, folder / "receipt", Reading("mtdata", [EN, RU]), *outputs
+    read_mtdata_part(
+        dataset, cache / "index.json", folder / "receipt", Reading("mtdata", [EN, RU]), *outputs
     )
     return list(bitext.read_pairs(outputs[0])), read_json(outputs[1])
 
@@ -56,7 +57,7 @@ def seed(cache, dataset, content):
 def test_every_id_of_the_paper_is_in_the_index(cache):
     ids = re.findall(r"mtdata: ([\w.-]+)", (ROOT / "config/config.yaml").read_text())
     assert len(ids) == 78
-    assert [str(look_up(it, cache).did) for it in ids] == ids
+    assert [str(look_up(dataset, cache).did) for dataset in ids] == ids
     assert closed_host_warnings(ids) == []
     with pytest.raises(IsomtError, match=f"did you mean '{stand_ins.NEWS_COMMENTARY}'"):
         look_up("Statmt-news_comentary-16-eng-rus", cache)
@@ -71,7 +72,7 @@ def test_tsv_and_sgml(cache, tmp_path):
 
 def test_moses_and_tmx_in_zip_files(cache, tmp_path):
     sides = {
-        f"UNPC.en-ru.{it}": "\n".join(p[i] for p in TRAIN) for i, it in enumerate(("en", "ru"))
+        f"UNPC.en-ru.{code}": "\n".join(p[i] for p in TRAIN) for i, code in enumerate(("en", "ru"))
     }
     seed(cache, "OPUS-unpc-v1.0-eng-rus", stand_ins.zipped(sides))
     assert fetch_and_read("OPUS-unpc-v1.0-eng-rus", cache, tmp_path)[0] == TRAIN

@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 from isomt.errors import IsomtError
+from isomt.study.config.loading import load_study
 from isomt.study.languages import bleu_tokenizer, canonical_pair, describe
-from isomt.study.loading import load_study
-from isomt.study.plan import Plan
+from isomt.study.plan.plan import Plan
 
 CONFIG = """
 name: mine
@@ -56,12 +56,24 @@ def load(tmp_path, monkeypatch):
         ("[en-ru,", "[en-de,", "corpora.text.pairs.en-de.dev: experiments.one needs"),
         ("[en-ru, en-zh]", "[en-ru, EN-RU]", "'en-ru' is listed twice"),
         ("recipe: small", "recipe: small, temperature: 5", "set balance: false"),
-        ("{tsv: dev.tsv}", "{mtdata: Statmt-a-1-eng-deu}", "is not a dataset of en-ru"),
+        (
+            "{tsv: dev.tsv}",
+            "{mtdata: Statmt-a-1-eng-deu}",
+            "en-ru.dev.0.mtdata: .* is not a dataset of this pair",
+        ),
         (
             "name: mine",
             "name: a\ntables: {t: {split: test, experiments: [one]}}",
             "tables.t: one is not",
         ),
+        (
+            "recipe: small",
+            "recipe: small, controls: [taged]",
+            "controls.0: unknown control .* 'tagged'",
+        ),
+        ("name: mine", "name: a\nfigures: {f: {kind: gap}}", "figures.f.kind: unknown .* 'gaps'"),
+        ("{tsv: dev.tsv}", "{ted: dev, columns: [1, 2]}", "columns does not go with ted"),
+        ("{tsv: dev.tsv}", "{tsv: dev.tsv, csv: dev.tsv}", "found tsv and csv"),
         ("name: mine", "name: a\nfigures: {f: {kind: controls}}", "figures.f: no experiment"),
     ],
 )

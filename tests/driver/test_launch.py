@@ -1,19 +1,17 @@
 import os
-import subprocess
+from functools import partial
 
 import pytest
-from snakemake.deployment.conda import Conda
-from snakemake.scheduling.job_scheduler import JobScheduler
 
 from isomt.errors import IsomtError
-from isomt.files import atomic
 from isomt.launch.cuda_envs import cuda_twin
-from isomt.launch.patches import keep_one_timer, quote_conda
 from isomt.launch.recovery import Presence
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.slurm.queue import require_slurm
-from isomt.store import build_once, holder, locked
-from isomt.study.site import Site
+from isomt.storage.files import whole_file, whole_folder, write_text
+from isomt.storage.store import build_once
+from isomt.study.config.site import Site
+from isomt.translation.training.ownership import holder, owned
 from support.text import ROOT
 
 
@@ -51,29 +49,6 @@ def test_a_machine_without_slurm_is_named_as_such(tmp_path, monkeypatch):
         require_slurm()
 
 
-def test_many_finished_jobs_leave_the_scheduler_one_timer(monkeypatch):
-    clock, timers = [0.0], []
-    monkeypatch.setattr("time.monotonic", lambda: clock[0])
-    monkeypatch.setattr("threading.Timer.start", lambda timer: timers.append(timer))
-    scheduler_class = type("Patched", (JobScheduler,), {})
-    keep_one_timer(scheduler_class)
-    scheduler = object.__new__(scheduler_class)
-    for clock[0] in (0, 0.1, 0.9, 1, 1.5):
-        scheduler._schedule_reevalutation(1)
-    assert len(timers) == 2
-
-
-def test_an_env_is_activated_by_a_conda_whose_path_has_a_space(tmp_path):
-    conda_class = type("Patched", (Conda,), {})
-    quote_conda(conda_class)
-    conda = object.__new__(conda_class)
-    conda.prefix_path = tmp_path / "my home"
-    (conda.prefix_path / "bin").mkdir(parents=True)
-    (conda.prefix_path / "bin/activate").write_text('ACTIVE="$1"')
-    command = conda.shellcmd("my env", 'echo "$ACTIVE"')
-    assert subprocess.check_output(["bash", "-c", command], text=True) == "my env\n"
-
-
 @pytest.mark.parametrize("env", ["fairseq", "embed", "transformers"])
 def test_cuda_version_picks_a_pinned_build_and_so_another_env(tmp_path, monkeypatch, env):
     monkeypatch.chdir(tmp_path)
@@ -87,15 +62,16 @@ def test_cuda_version_picks_a_pinned_build_and_so_another_env(tmp_path, monkeypa
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (tmp_path / "out").write_text("old")
-    with pytest.raises(ZeroDivisionError), atomic(tmp_path / "out") as partial:
-        partial.write_text(str(1 / 0))
-    assert [(it.name, it.read_text()) for it in tmp_path.iterdir()] == [("out", "old")]
+    for whole in (whole_file, whole_folder):
+        with pytest.raises(KeyError), whole(tmp_path / "out"):
+            raise KeyError
+        assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
 
 
 def test_the_store_builds_once_and_names_a_lock_holder(tmp_path):
     for text in ("first", "second"):
-        build_once(tmp_path / "entry", tmp_path / text, lambda path, it=text: path.write_text(it))
+        build_once(tmp_path / "entry", tmp_path / text, partial(write_text, text=text))
     assert (tmp_path / "second").read_text() == "first"
-    with locked(tmp_path / "lock", "me"):
+    with owned(tmp_path / "lock", "me", when_busy=pytest.fail):
         assert holder(tmp_path / "lock")["owner"] == "me"
     assert holder(tmp_path / "lock") is None

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from isomt.bitext import zstd
-from isomt.corpus.lines import Tally
-from isomt.corpus.reading import read_source
+from isomt.corpus.reading.parts import read_source
 from isomt.errors import IsomtError
 from isomt.specs import Reading
+from isomt.storage.bitext import zstd
+from isomt.text.cleaning import Tally
 from support.text import EN, INPUTS, RU, as_tsv, noisy_pairs
 
-EXPECTED = [tuple(it.split("\t")) for it in (INPUTS / "expected.tsv").read_text().splitlines()]
+EXPECTED = [tuple(line.split("\t")) for line in (INPUTS / "expected.tsv").read_text().splitlines()]
 COMPRESSORS = [gzip.compress, lzma.compress, bz2.compress, zstd.compress]
 
 
@@ -93,6 +93,15 @@ def test_compressed_and_cut_off(read, compress):
     assert read(packed) == pairs
     with pytest.raises(IsomtError, match="cut off or damaged"):
         read(packed[:-20])
+
+
+def test_names_lie_and_pzstd_opens_with_a_skippable_frame(tmp_path):
+    text = as_tsv(EXPECTED).encode()
+    skippable = b"\x50\x2a\x4d\x18\x04\x00\x00\x00size"
+    files = {"a.gz": text, "a.xz": gzip.compress(text), "a.zst": skippable + zstd.compress(text)}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+        assert list(read_source([tmp_path / name], Reading("tsv", [EN, RU]), Tally())) == EXPECTED
 
 
 def test_line_ends_across_blocks(read):

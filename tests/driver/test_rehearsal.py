@@ -1,10 +1,10 @@
 import pytest
 
-from isomt.corpus.lines import Tally
-from isomt.corpus.reading import read_source
+from isomt.corpus.reading.parts import read_source
 from isomt.specs import Reading
-from isomt.study.loading import load_study
-from isomt.study.plan import Plan
+from isomt.study.config.loading import load_study
+from isomt.study.plan.plan import Plan
+from isomt.text.cleaning import Tally
 from support.text import EN, ROOT, RU, as_tsv, clean_pairs
 
 
@@ -12,13 +12,15 @@ from support.text import EN, ROOT, RU, as_tsv, clean_pairs
 def test_the_overlay_keeps_every_source_and_output_and_cuts_all_short(name, monkeypatch):
     monkeypatch.chdir(ROOT)
     own = ROOT / f"config/{name}.yaml"
-    whole, short = (Plan(load_study(it)) for it in ([own], [own, ROOT / "config/rehearsal.yaml"]))
+    whole, short = (
+        Plan(load_study(configs)) for configs in ([own], [own, ROOT / "config/rehearsal.yaml"])
+    )
     assert short.study.name == f"{whole.study.name}-rehearsal"
-    assert short.models.models.keys() == whole.models.models.keys()
-    assert short.corpora.all_downloads == whole.corpora.all_downloads
-    assert short.targets.keys() >= whole.targets.keys() and short.envs == whole.envs
-    assert {short.models.training(model).max_updates for model in short.models.trained} <= {0, 20}
-    assert {part.source.max_lines for part in short.corpora.used_parts} == {100, 5000}
+    assert short.models.keys() == whole.models.keys()
+    assert short.downloads.paths == whole.downloads.paths
+    assert short.results.targets.keys() >= whole.results.targets.keys() and short.envs == whole.envs
+    assert {model.training.max_updates for model in short.trained} <= {0, 20}
+    assert {part.source.max_lines for part in short.parts} == {100, 5000}
     assert not short.study.comparable_with_paper
 
 

@@ -10,7 +10,7 @@ from isomt.launch.resources import Resources
 from isomt.launch.retries import Cause, Ending, RetryPolicy
 from isomt.launch.slurm import endings
 from isomt.launch.slurm.queue import QueuedJob
-from isomt.study.site import Site
+from isomt.study.config.site import Site
 
 WILDCARDS = ("one",)
 

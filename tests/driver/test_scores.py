@@ -8,9 +8,9 @@ import pytest
 
 from isomt import intrinsic_dimension, isoscore
 from isomt.errors import IsomtError
-from isomt.features import save_features
 from isomt.geometry import scores
 from isomt.geometry.point_files import measure_file
+from isomt.storage.features import save_features
 
 
 def cloud(seed, n=200, dim=12):
@@ -41,7 +41,7 @@ def test_k_of_d_dimensions(used):
 
 def test_the_debiased_score_is_the_u_statistic():
     points = cloud(0, n=7, dim=3)
-    rows = np.array([it for it in np.ndindex(7, 7, 7, 7) if len(set(it)) == 4])
+    rows = np.array([indices for indices in np.ndindex(7, 7, 7, 7) if len(set(indices)) == 4])
     first, second = points[rows[:, 0]] - points[rows[:, 1]], points[rows[:, 2]] - points[rows[:, 3]]
     ratio = ((first**2).sum(1) * (second**2).sum(1)).sum() / ((first * second).sum(1) ** 2).sum()
     assert isoscore(points, debias=True) == pytest.approx((ratio - 1) / 2)

@@ -6,10 +6,10 @@ from isomt.errors import IsomtError
 from isomt.launch.resources import Request, Resources, driver_request
 from isomt.launch.retries import RetryPolicy
 from isomt.launch.slurm.limits import ceiling_warnings, nodes_in, partition_faults
+from isomt.study.config.loading import load_site, load_study
+from isomt.study.config.site import Site
 from isomt.study.forecast import Forecast
-from isomt.study.loading import load_site, load_study
-from isomt.study.plan import Plan
-from isomt.study.site import Site
+from isomt.study.plan.plan import Plan
 from support.text import ROOT
 
 NODES = nodes_in(

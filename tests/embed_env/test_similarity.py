@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 import torch
 
-from isomt import bitext
-from isomt.corpus import similarity
-from isomt.corpus.fit_encoder import fit_encoder
-from isomt.corpus.vocabulary import train_length_model
+from isomt.corpus.filtering import similarity
+from isomt.corpus.filtering.fit_encoder import fit_encoder
+from isomt.corpus.preparing.vocabulary import train_length_model
 from isomt.downloads.hub import download_hub_model
 from isomt.errors import IsomtError
 from isomt.specs import Fitting
+from isomt.storage import bitext
 from opusfilter_peer import filter_with_opusfilter
 from support.filtering import paper_rules, run_filters
 from support.pretend_cuda import pretend_cuda
@@ -21,7 +21,7 @@ LANGUAGES = [EN, RU, ZH]
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("encoder")
-    texts = [CORPORA / f"multiparallel/train.{it.code}.xz" for it in LANGUAGES]
+    texts = [CORPORA / f"multiparallel/train.{language.code}.xz" for language in LANGUAGES]
     fit_encoder(texts, Fitting(LANGUAGES, 48, 2, 6000, 2000), folder / "store", folder / "encoder")
     return folder / "encoder"
 
@@ -95,7 +95,7 @@ def test_a_sentence_transformer_with_real_weights(tmp_path):
         np.mean([pair in kept for pair in pairs])
         > 0.85
         > 0.2
-        > np.mean([it in kept for it in wrong])
+        > np.mean([pair in kept for pair in wrong])
     )
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from fairseq.data import data_utils
 
-from isomt.corpus.binarise import _DatasetWriter
-from isomt.translation import batch_order
-from isomt.translation.batches import Binaries, TrainingData, temperature_sizes
+from isomt.corpus.preparing.binaries import _DatasetWriter
+from isomt.translation.training import batch_order
+from isomt.translation.training.batches import Binaries, TrainingData, temperature_sizes
 from support.training import TRAINING
 
 

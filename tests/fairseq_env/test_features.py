@@ -4,12 +4,12 @@ import torch
 from fairseq import checkpoint_utils
 from fairseq.data import Dictionary
 
-from isomt.corpus.vocabulary import load
+from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
 from isomt.specs import Direction, ModelCard
-from isomt.translation.arguments import make_task
-from isomt.translation.inference import features_of
-from isomt.translation.translator import load_translator
+from isomt.translation.evaluation.inference import features_of
+from isomt.translation.fairseq_models.arguments import make_task
+from isomt.translation.loading import load_translator
 from support.text import clean_pairs
 
 CARD = ModelCard("m", "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
@@ -80,6 +80,19 @@ def test_features_match_one_sentence_through_stock_fairseq(data, checkpoint, mon
                 ours[f"{side}_content"][row], states[:, content].mean(1), atol=1e-5
             )
             assert ours[f"{side}_tokens"][row] == states.shape[1]
+
+
+def test_token_moments_are_of_the_sentences_own_tokens(data, checkpoint):
+    translator = translator_of(data, checkpoint)
+    examples = translator.examples(PAIRS, RUSSIAN)
+    moments = translator.token_moments(examples)
+    with torch.no_grad():
+        alone = [translator.run([example]).states for example in examples]
+    for side, own in (("encoder", slice(1, -1)), ("decoder", slice(1, None))):
+        states = torch.cat([sentence[side][-1][0, own] for sentence in alone]).numpy()
+        last = moments[side][-1]
+        assert last.count == len(states)
+        np.testing.assert_allclose(last.scatter / (last.count - 1), np.cov(states.T), atol=1e-5)
 
 
 def test_too_long_a_sentence_is_never_skipped(data, checkpoint):

@@ -12,15 +12,15 @@ import torch
 from fairseq.models.transformer import TransformerConfig
 from omegaconf import OmegaConf
 
-from isomt import bitext
-from isomt.corpus.vocabulary import train_vocabulary
+from isomt.corpus.preparing.vocabulary import train_vocabulary
 from isomt.errors import IsomtError
-from isomt.files import read_tsv
 from isomt.specs import Direction, ModelCard, VocabularySpec
-from isomt.translation import checkpoints
-from isomt.translation.arguments import flags
-from isomt.translation.plausibility import check_import
-from isomt.translation.translator import load_translator
+from isomt.storage import bitext
+from isomt.storage.files import read_tsv
+from isomt.translation.evaluation.plausibility import check_import
+from isomt.translation.fairseq_models import checkpoints
+from isomt.translation.fairseq_models.arguments import flags
+from isomt.translation.loading import load_translator
 from support.text import clean_pairs
 from support.training import TRAINING
 
@@ -82,8 +82,10 @@ def stock(request, data, tmp_path_factory):
     }
     command = [sys.executable, "-m", "fairseq_cli.train", folder, *flags(settings)]
     log = subprocess.run(command, capture_output=True, text=True, check=True)
-    line = [it for it in (log.stdout + log.stderr).splitlines() if '"valid_nll_loss"' in it][-1]
-    tags = (lambda it: ("__en__", it)) if decoder_tag else (lambda it: (it, None))
+    line = [
+        logged for logged in (log.stdout + log.stderr).splitlines() if '"valid_nll_loss"' in logged
+    ][-1]
+    tags = (lambda tag: ("__en__", tag)) if decoder_tag else (lambda tag: (tag, None))
     directions = [Direction(f"en-{target}", *tags(f"__{target}__")) for target in ("ru", "de")]
     files = [folder / "checkpoint_last.pt", data.sentencepiece, data.dictionary]
     return files, directions, float(json.loads(line[line.index("{") :])["valid_nll_loss"])

@@ -10,11 +10,12 @@ import torch
 from fairseq.criterions.label_smoothed_cross_entropy import label_smoothed_nll_loss
 from fairseq.data import Dictionary, LanguagePairDataset
 
-from isomt.corpus.vocabulary import load
+from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
-from isomt.translation import arguments
-from isomt.translation.batches import Binaries, TrainingData
-from isomt.translation.criterion import SmoothedLoss
+from isomt.translation.fairseq_models import arguments
+from isomt.translation.training.batches import Binaries, TrainingData
+from isomt.translation.training.criterion import SmoothedLoss
+from isomt.translation.training.recipe_check import check_recipe
 from support.text import clean_pairs
 from support.training import TRAINING
 
@@ -25,7 +26,9 @@ def test_the_loss_and_its_gradient():
     ours = SmoothedLoss.apply(logits, target, 0.1)
     theirs = label_smoothed_nll_loss(logits.log_softmax(1), target, 0.1)
     torch.testing.assert_close(ours, theirs)
-    torch.testing.assert_close(*(torch.autograd.grad(3 * it[0], logits) for it in (ours, theirs)))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(3 * losses[0], logits) for losses in (ours, theirs))
+    )
 
 
 def test_the_batches(data):
@@ -85,7 +88,7 @@ def test_tags_are_all_that_tagging_adds(data):
 )
 def test_temperature_shares_an_epoch(data, temperature, rows):
     training = replace(TRAINING, temperature=temperature)
-    batches = TrainingData([Binaries.open(it) for it in data.binaries], training)
+    batches = TrainingData([Binaries.open(folder) for folder in data.binaries], training)
     for epoch in (1, 2):
         drawn = np.concatenate([rows for step in batches.steps(epoch) for rows in step])
         assert batches.rows_by_pair(drawn).tolist() == rows
@@ -105,4 +108,4 @@ def test_temperature_shares_an_epoch(data, temperature, rows):
 )
 def test_a_faulty_recipe_is_named(tmp_path, changes, message):
     with pytest.raises(IsomtError, match=f"recipes.mine: .*{message}"):
-        arguments.check_recipe("mine", replace(TRAINING, **changes), tmp_path / "out")
+        check_recipe("mine", replace(TRAINING, **changes), tmp_path / "out")

@@ -12,9 +12,10 @@ import torch
 from isomt.errors import IsomtError, NodeError
 from isomt.geometry.scores import isoscore
 from isomt.specs import Direction, ModelCard
-from isomt.translation.inference import features_of
-from isomt.translation.loop import TrainingLoop
-from isomt.translation.translator import Translator, load_translator
+from isomt.translation.evaluation.inference import features_of
+from isomt.translation.loading import load_translator
+from isomt.translation.training.loop import TrainingLoop
+from isomt.translation.translator import Translator
 from support.pretend_cuda import pretend_cuda
 from support.text import clean_pairs
 
@@ -77,6 +78,16 @@ def test_features(data, trained):
         np.testing.assert_allclose(on_gpu[side], on_cpu[side], rtol=0, atol=STATES_WITHIN)
         scores = [isoscore(features[side][:, -1]) for features in (on_cpu, on_gpu)]
         assert scores[1] == pytest.approx(scores[0], abs=ISOSCORE_WITHIN)
+
+
+def test_token_moments(data, trained):
+    def mean_state(device):
+        translator = translator_on(device, data, trained)
+        return translator.token_moments(translator.examples(PAIRS, DIRECTION))["decoder"][-1].mean
+
+    on_cpu = mean_state("cpu")
+    with gpu():
+        np.testing.assert_allclose(mean_state("cuda"), on_cpu, rtol=0, atol=STATES_WITHIN)
 
 
 def test_a_tensor_left_on_the_cpu_is_caught(data, trained, monkeypatch):

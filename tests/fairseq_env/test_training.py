@@ -8,13 +8,14 @@ import torch
 from fairseq.trainer import Trainer
 
 from isomt.errors import IsomtError
-from isomt.files import read_tsv
 from isomt.specs import Validation
-from isomt.store import holder, locked
-from isomt.translation import checkpoints
-from isomt.translation.loop import TrainingLoop
-from isomt.translation.model_folder import CRITERIA, ModelFolder, best_update, select_checkpoint
-from isomt.translation.training import model_folder
+from isomt.storage.files import read_tsv
+from isomt.translation.fairseq_models import checkpoints
+from isomt.translation.model_folder import ModelFolder
+from isomt.translation.training.job import model_folder
+from isomt.translation.training.loop import TrainingLoop
+from isomt.translation.training.ownership import holder, owned
+from isomt.translation.training.selection import CRITERIA, best_update, select_checkpoint
 from support.training import TRAINING
 from support.waiting import wait_until
 
@@ -35,7 +36,7 @@ def assert_same_run(folder, unbroken):
 def test_our_shortcuts_leave_the_weights_of_fairseqs_own_trainer(
     data, trained, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("isomt.translation.loop.build_trainer", Trainer)
+    monkeypatch.setattr("isomt.translation.training.loop.build_trainer", Trainer)
     assert_same_run(data.train(tmp_path), trained)
 
 
@@ -51,7 +52,7 @@ def interrupt(process, at_update, number):
 @pytest.mark.parametrize("fault", ["SIGTERM", "SIGKILL", "truncated"])
 def test_an_interrupted_run_ends_as_an_unbroken_one(data, trained, tmp_path, capsys, fault):
     epoch = trained.finished["updates"] // 2
-    process = data.start(tmp_path, "--save-seconds", "0")
+    process = data.start(tmp_path, {"save_seconds": 0})
     output = interrupt(process, epoch + 9, signal.SIGTERM if fault == "SIGTERM" else signal.SIGKILL)
     assert ("interrupted at update" in output) == (fault == "SIGTERM")
     saves = model_folder(tmp_path, data.binaries, TRAINING).numbered("resume")
@@ -89,7 +90,7 @@ def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_pa
     monkeypatch.setenv("TMPDIR", str(tmp_path / "me@lab's scratch"))
     recipe = {"update_tokens": 800, "dropout": 0, "max_epochs": 1, "lr": 0.002}
     alone = data.train(tmp_path / "one", **recipe)
-    process = data.start(tmp_path, "--processes", "2", "--save-seconds", "0", **recipe)
+    process = data.start(tmp_path, {"processes": 2, "save_seconds": 0}, **recipe)
     assert "interrupted at update" in interrupt(process, 12, signal.SIGTERM)
     resumed = data.train(tmp_path, **recipe)
     assert (
@@ -105,7 +106,7 @@ def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_pa
 @pytest.mark.parametrize("victim", ["first", "second", "supervisor"])
 def test_when_one_process_dies_all_end_and_free_the_model(data, tmp_path, victim):
     recipe = {"update_tokens": 800, "max_epochs": 999}
-    process = data.start(tmp_path, "--processes", "2", "--save-seconds", "0", **recipe)
+    process = data.start(tmp_path, {"processes": 2, "save_seconds": 0}, **recipe)
     next(line for line in process.stdout if line.startswith("saved update"))
     workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
     pids = dict(zip(("first", "second", "supervisor"), (*workers, process.pid), strict=True))
@@ -141,7 +142,10 @@ def test_a_finished_model_is_found_and_keeps_few_files(data, trained, monkeypatc
 
 def test_a_second_trainer_is_refused(data, tmp_path):
     folder = model_folder(tmp_path, data.binaries, TRAINING)
-    with locked(folder.lock, "m"), pytest.raises(IsomtError, match="being trained already"):
+    with (
+        owned(folder.lock, "m", pytest.fail),
+        pytest.raises(IsomtError, match="being trained already"),
+    ):
         data.train(tmp_path)
 
 
@@ -214,5 +218,5 @@ def test_selection_takes_the_mean_over_pairs(tmp_path):
         )
         assert (tmp_path / "best").read_text() == criterion
         assert {
-            it["updates"] for it in read_tsv(tmp_path / "history") if it["selected"] == "True"
+            row["updates"] for row in read_tsv(tmp_path / "history") if row["selected"] == "True"
         } == {str(best)}

@@ -10,10 +10,10 @@ from collections import Counter
 import pytest
 import yaml
 
-from isomt.store import holder
-from isomt.study.corpus_plan import on_disk
-from isomt.study.loading import load_study
-from isomt.study.plan import Plan
+from isomt.study.config.loading import load_study
+from isomt.study.plan.layout import on_disk
+from isomt.study.plan.plan import Plan
+from isomt.translation.training.ownership import holder
 from support.cluster import BRISK, SITE, rule_of, running_cluster
 from support.paper_sources import stand_ins_for
 from support.project import RECIPE, Project
@@ -45,7 +45,7 @@ def project(tmp_path):
 
 def place_pinned_files(project, plan, files):
     """No stand-in has the pinned digest of FLORES or lid.176, so these two start in the cache."""
-    for file in plan.corpora.downloads.values():
+    for file in plan.downloads.files.values():
         if file.sha256:
             (project.folder / on_disk(file)).parent.mkdir(parents=True)
             (project.folder / on_disk(file)).write_bytes(files[file.at])

@@ -7,12 +7,15 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from isomt.files import read_tsv
-from isomt.report import figures, tables
+from isomt import isoscore
 from isomt.report.claims import CLAIMS
+from isomt.report.claims_table import paper_evidence
 from isomt.report.formats import Column, Table, as_latex, as_markdown
-from isomt.report.scores import PAPER_RESULTS, paper_view
-from isomt.report.verdicts import judge, paper_evidence
+from isomt.report.paper import PAPER_RESULTS, PaperResults, published_values
+from isomt.report.results import read_table
+from isomt.report.verdicts import judge
+from isomt.report.writing import draw_figure, write_table
+from isomt.storage.files import read_tsv
 
 PUBLISHED = read_tsv(PAPER_RESULTS)
 NASTY = Table(
@@ -22,9 +25,14 @@ NASTY = Table(
 )
 
 
+def as_our_scores(folder):
+    published_values().to_csv(folder / "geometry.tsv", sep="\t", index=False)
+    return [folder / "geometry.tsv"]
+
+
 def write(folder, name):
     files = [folder / f"{name}.{end}" for end in ("tsv", "md", "tex")]
-    tables.write_table(paper_view(name), [PAPER_RESULTS], *files)
+    write_table(PaperResults(name).view, as_our_scores(folder), *files)
     return files
 
 
@@ -33,12 +41,12 @@ def test_tables_2_to_4_print_all_258_values(tmp_path):
     for name in ("table2", "table3", "table4"):
         tsv, markdown, latex = write(tmp_path, name)
         header, _, *rows = (
-            [it.strip(" *") for it in line.split("|")[1:-1]]
+            [cell.strip(" *") for cell in line.split("|")[1:-1]]
             for line in markdown.read_text().splitlines()[2:]
         )
         in_latex = [line for line in latex.read_text().splitlines() if "&" in line][1:]
         for row, record, line in zip(rows, read_tsv(tsv), in_latex, strict=True):
-            assert [it.strip(" \\}").removeprefix("textbf{") for it in line.split("&")] == row
+            assert [cell.strip(" \\}").removeprefix("textbf{") for cell in line.split("&")] == row
             for column, text, exact in zip(
                 header[4:], row[4:], list(record.values())[4:-1], strict=True
             ):
@@ -48,8 +56,8 @@ def test_tables_2_to_4_print_all_258_values(tmp_path):
     headers = {"bleu": "BLEU", "isoscore": "iso-", "id": "ID-"}
     keys = ("table", "experiment", "group", "pair", "system")
     expected = {
-        (*map(it.get, keys), headers[it["metric"]] + it["side"][:3]): it["value"]
-        for it in PUBLISHED
+        (*map(row.get, keys), headers[row["metric"]] + row["side"][:3]): row["value"]
+        for row in PUBLISHED
     }
     assert printed == expected and len(printed) == 258
 
@@ -76,7 +84,7 @@ def test_the_higher_of_each_pair_is_bold_and_a_tie_is_not(tmp_path):
     ],
 )
 def test_the_papers_counts(claim, table, count):
-    finding = judge(next(it for it in CLAIMS if it.name == claim), paper_evidence(table))
+    finding = judge(next(known for known in CLAIMS if known.name == claim), paper_evidence(table))
     assert (finding["cells_holding"], finding["cells"]) == count
 
 
@@ -90,10 +98,20 @@ def test_the_papers_counts(claim, table, count):
 )
 def test_figures_4_5_and_7(tmp_path, kind, shown, rows, first_two):
     files = [tmp_path / f"figure.{end}" for end in ("png", "pdf", "tsv")]
-    figures.draw_figure(replace(paper_view(*shown), kind=kind), [PAPER_RESULTS], *files)
+    draw_figure(replace(PaperResults(*shown).view, kind=kind), as_our_scores(tmp_path), *files)
     values = [float(row["value"]) for row in read_tsv(files[2])]
     assert (len(values), values[:2]) == (rows, pytest.approx(first_two))
     assert files[0].read_bytes()[1:4] == b"PNG" and files[1].read_bytes()[1:4] == b"PDF"
+
+
+def test_figure_2_has_two_clouds_that_only_isoscore_tells_apart(tmp_path):
+    files = [tmp_path / f"figure.{end}" for end in ("png", "pdf", "tsv")]
+    draw_figure(replace(PaperResults().view, kind="illustration"), [], *files)
+    clouds = read_table(files[2]).astype({"y": float, "isoscore": float}).groupby("cloud")
+    for _, cloud in clouds:
+        assert cloud["isoscore"].to_numpy() == pytest.approx(isoscore(cloud[["x", "y"]]))
+    even, uneven = clouds.first().itertuples()
+    assert even.isoscore > 0.9 > 0.3 > uneven.isoscore and even.id == uneven.id == "1.0"
 
 
 def test_text_stays_text():

@@ -1,22 +1,35 @@
 """Made-up features with a known answer, from measurement to verdict."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from isomt.features import save_features
-from isomt.files import write_json
 from isomt.geometry.measurement import measure_geometry
-from isomt.report.tables import explanation_table, intervals_table
-from isomt.report.verdicts import claim_rows, verdict
-from isomt.specs import Overview, View
-from isomt.translation.quality import metrics_for, paired_p_value
+from isomt.report.claims_table import claim_rows
+from isomt.report.results import Results
+from isomt.report.verdicts import verdict
+from isomt.report.writing import table_of
+from isomt.specs import Arm, Comparison, Evaluated, Overview, View
+from isomt.storage.features import save_features
+from isomt.storage.files import write_json
+from isomt.translation.evaluation.quality import metrics_for, paired_p_value
 from support.text import lines
 
 PAIRS, ROWS, DIM = ["en-ru", "en-zh"], 200, 8
-VIEW = View("mine", "scores", [["NA", "text", "dev"]], {"2022": PAIRS})
 
 
-def measure(folder, system, seed, pairs, variant="main"):
+def view_of(*experiments):
+    arms = Arm(["bi"], "main"), Arm(["multi"], "main")
+    evaluated = [Evaluated(name, "text", "dev") for name in experiments]
+    comparisons = [Comparison(name, "main", name, *arms) for name in experiments]
+    return View("mine", "scores", evaluated, {"2022": PAIRS}, comparisons)
+
+
+VIEW = view_of("NA")
+
+
+def measure(folder, system, seed, pairs, variant="main", experiment="NA"):
     """bi's decoder is rounder than multi's, whose languages lie apart; so is its encoder."""
     random = np.random.default_rng([seed, len(pairs), PAIRS.index(pairs[0])])
     scales = np.arange(1.0, DIM + 1) ** (-0.2 if system == "bi" else -0.7)
@@ -36,7 +49,7 @@ def measure(folder, system, seed, pairs, variant="main"):
         save_features(folder / f"{pair}.npz", arrays)
     write_json(folder / "size.json", {"pairs": 100})
     labels = {
-        "experiment": "NA",
+        "experiment": experiment,
         "variant": variant,
         "group": "2022",
         "system": system,
@@ -54,19 +67,19 @@ def measure(folder, system, seed, pairs, variant="main"):
 def scores(tmp_path_factory):
     systems = [("multi", PAIRS), ("bi", PAIRS[:1]), ("bi", PAIRS[1:])]
     return [
-        measure(tmp_path_factory.mktemp("m"), it, seed, pairs)
+        measure(tmp_path_factory.mktemp("m"), system, seed, pairs)
         for seed in (1, 2, 3)
-        for it, pairs in systems
+        for system, pairs in systems
     ]
 
 
 def verdicts(inputs):
-    rows = claim_rows(Overview("s", False, [VIEW], [], [], [], []), inputs)
+    rows = claim_rows(Overview("s", False, [VIEW], {}, [], [], []), inputs)
     return {row["claim"]: row["verdict"] for row in rows}
 
 
 def test_an_encoder_that_loses_adds_nothing_to_the_decoders_loss(scores):
-    rows = claim_rows(Overview("s", False, [VIEW], [], [], [], []), scores)
+    rows = claim_rows(Overview("s", False, [VIEW], {}, [], [], []), scores)
     effects = {row["claim"]: row.get("effect") for row in rows}
     assert effects["encoder_isoscore"] < 0
     assert effects["loss_exceeds_gain"] == effects["decoder_isoscore"]
@@ -74,8 +87,37 @@ def test_an_encoder_that_loses_adds_nothing_to_the_decoders_loss(scores):
 
 def test_a_control_among_the_inputs_stays_out_of_other_tables(scores, tmp_path):
     untrained = measure(tmp_path, "multi", 4, PAIRS, "untrained")
-    alone, beside = (explanation_table(VIEW, it).frame for it in (scores, [*scores, untrained]))
+    view = replace(VIEW, kind="explanation")
+    alone, beside = (table_of(view, inputs).frame for inputs in (scores, [*scores, untrained]))
     assert alone.equals(beside)
+
+
+def test_a_view_gets_neither_an_unknown_variant_nor_an_undeclared_file(scores):
+    results = Results(VIEW, ["geometry"], scores)
+    with pytest.raises(LookupError, match="no variant 'taged'"):
+        next(results.scores.runs(variant="taged"))
+    with pytest.raises(LookupError, match="must list curves"):
+        results.curve("spectrum")
+
+
+@pytest.mark.parametrize(
+    ("sizes", "scope"),
+    [((900, 900), "capped vs NA"), ((90, 90), "NA vs capped"), ((500, 500), ""), ((90, 900), "")],
+)
+def test_the_larger_scale_is_the_one_that_trained_on_more(scores, tmp_path, sizes, scope):
+    inputs = [*scores, measure(tmp_path, "multi", 1, PAIRS, experiment="capped")]
+    for experiment, counts in {"capped": sizes, "NA": (500, 500)}.items():
+        for pair, count in zip(PAIRS, counts, strict=True):
+            inputs.append(tmp_path / experiment / pair / "train.json")
+            write_json(
+                inputs[-1],
+                {"experiment": experiment, "group": "2022", "pair": pair, "pairs": count},
+            )
+    resampled = {"capped": ["NA"], "NA": ["capped"]}
+    rows = claim_rows(
+        Overview("s", False, [view_of("NA", "capped")], resampled, [], [], []), inputs
+    )
+    assert [row["scope"] for row in rows if row["claim"] == "scale_decoder"] == [scope]
 
 
 def test_three_seeds_give_plain_verdicts(scores):
@@ -100,7 +142,7 @@ def test_claims_that_need_a_partner_are_not_tested_without_one(scores):
 
 
 def test_the_intervals_table_shows_seeds_apart(scores):
-    row = intervals_table(VIEW, scores).frame.iloc[0]
+    row = table_of(replace(VIEW, kind="intervals"), scores).frame.iloc[0]
     assert row["gap"] == pytest.approx(row["bi"] - row["multi"])
     assert (
         0 < row["gap_low"] < row["gap"] < row["gap_high"]
@@ -135,8 +177,8 @@ def test_bleu_sees_inside_sentences_without_spaces(tokenizer, name):
     references = [line.replace(" ", "") for line in lines(name, 50)]
     shortened = [line[1:] for line in references]
     own, by_spaces = (
-        metrics_for(it)["bleu"].corpus_score(shortened, [references]).score
-        for it in (tokenizer, "13a")
+        metrics_for(splitting)["bleu"].corpus_score(shortened, [references]).score
+        for splitting in (tokenizer, "13a")
     )
     assert own > 80 > by_spaces
 

@@ -29,7 +29,9 @@ _CLIENTS = (
 def why_unavailable():
     if os.geteuid() != 0:
         return "starting SLURM needs root"
-    missing = [it for it in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(it)]
+    missing = [
+        program for program in ("slurmctld", "slurmd", "munged", "ip") if not shutil.which(program)
+    ]
     return f"SLURM is not installed: no {', '.join(missing)}" if missing else ""
 
 

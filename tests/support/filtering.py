@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from isomt import bitext
-from isomt.corpus.shards import filter_shard, merge_shards, split_corpus
-from isomt.files import read_tsv, write_json
+from isomt.corpus.filtering.shards import filter_shard, merge_shards, split_corpus
 from isomt.specs import FilterRules
+from isomt.storage import bitext
+from isomt.storage.files import read_tsv, write_json
 
 
 def paper_rules(*languages):

@@ -1,22 +1,20 @@
 """A stand-in for every address of the paper's config: bundled text, in that source's format."""
 
 import gzip
-import json
-import subprocess
 from collections import defaultdict
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from isomt.corpus.similarity_store import LASER_FILES
+from isomt.corpus.filtering.similarity_store import LASER_FILES
 from isomt.downloads.closed_hosts import FLORES_200
-from isomt.downloads.mtdata import look_up
+from isomt.downloads.mtdata_index import look_up
+from isomt.sources.ted import TED_ADDRESS
 from isomt.specs import Fitting
-from isomt.study.corpora import TED_ADDRESS
-from isomt.study.filters import PAPER_ENCODER, PAPER_IDENTIFIER
+from isomt.study.config.filters import PAPER_ENCODER, PAPER_IDENTIFIER
+from support.jobs import start_job
 from support.stand_ins import sgml, ted_archive, tgz, zipped
-from support.text import CORPORA, ENVS, ROOT, as_tsv, clean_pairs, lid_176
+from support.text import CORPORA, ENVS, as_tsv, clean_pairs, lid_176
 
 _CODES = {"eng": "en", "rus": "ru", "zho": "zh", "deu": "de", "ukr": "uk"}
 _TARGETS = ("ru", "zh", "de", "uk")
@@ -81,17 +79,22 @@ def _mtdata_files(parts, cache):
 def _flores():
     english, ukrainian = zip(*clean_pairs("dev", "uk", 40), strict=True)
     members = {"eng_Latn": english, "ukr_Cyrl": ukrainian}
-    return tgz({f"./flores200_dataset/dev/{name}.dev": _text(it) for name, it in members.items()})
+    return tgz(
+        {f"./flores200_dataset/dev/{name}.dev": _text(side) for name, side in members.items()}
+    )
 
 
 def _laser_files(study, folder):
     """An encoder in LASER's format that is fitted on the bundled text."""
     languages = [study.language(tag) for tag in ("en", *_TARGETS)]
     texts = [CORPORA / f"multiparallel/train.{language.code}.xz" for language in languages]
-    fitting = json.dumps(asdict(Fitting(languages, 48, 3, 6000, 1700)))
-    script = [ENVS / "embed/bin/python", ROOT / "workflow/scripts/fit_encoder.py"]
-    flags = ["--fitting", fitting, "--store", folder, "--output", folder / "encoder"]
-    subprocess.run([*script, "--texts", *texts, *flags], check=True)
+    fitting = Fitting(languages, 48, 3, 6000, 1700)
+    arguments = {"texts": texts, "fitting": fitting, "store": folder, "output": folder / "encoder"}
+    job = start_job(
+        ENVS / "embed/bin/python", "corpus.filtering.fit_encoder:fit_encoder", arguments
+    )
+    log = job.communicate()[0]
+    assert job.returncode == 0, log
     addresses = PAPER_ENCODER["laser"].values()
     return {
         address: (folder / "encoder" / name).read_bytes()
@@ -101,7 +104,7 @@ def _laser_files(study, folder):
 
 def stand_ins_for(plan, folder: Path):
     """Each address's bytes."""
-    parts = [part for part in plan.corpora.used_parts if part.source.mtdata]
+    parts = [part for part in plan.parts if part.source.mtdata]
     return {
         **_mtdata_files(parts, folder / "mtdata"),
         **_laser_files(plan.study, folder),

@@ -38,8 +38,16 @@ def _is_gpu(place):
 
 def _moved(tensor, name, arguments, options):
     given = [*arguments, *options.values()]
-    places = [it for it in given if type(it) in (int, str, torch.device) or torch.is_tensor(it)]
-    types = [getattr(it, "dtype", it) for it in given if isinstance(it, torch.dtype | torch.Tensor)]
+    places = [
+        value
+        for value in given
+        if type(value) in (int, str, torch.device) or torch.is_tensor(value)
+    ]
+    types = [
+        getattr(value, "dtype", value)
+        for value in given
+        if isinstance(value, torch.dtype | torch.Tensor)
+    ]
     to_gpu = name == "cuda" or (name != "cpu" and _is_gpu(places[0] if places else tensor))
     result = tensor.to(types[0]) if types else tensor
     return _placed(result.clone() if _on_gpu(tensor) != to_gpu else result, to_gpu)
@@ -65,7 +73,9 @@ class _PretendCuda(TorchFunctionMode):
         if options.get("device") is not None:
             on_gpu, options["device"] = _is_gpu(options["device"]), "cpu"
             return _placed(function(*arguments, **options).clone(), on_gpu)
-        if on_gpu and any(it.dim() and it.numel() and not _on_gpu(it) for it in tensors):
+        if on_gpu and any(
+            tensor.dim() and tensor.numel() and not _on_gpu(tensor) for tensor in tensors
+        ):
             raise RuntimeError(f"Expected all tensors to be on the same device, in {name}")
         return _placed(function(*arguments, **options), on_gpu)
 

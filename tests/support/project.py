@@ -10,14 +10,15 @@ from pathlib import Path
 
 import yaml
 
-from isomt.files import file_digest, read_json, read_tsv
+from isomt.storage.digests import file_digest
+from isomt.storage.files import read_json, read_tsv
 from support.text import ROOT, as_tsv, noisy_pairs
 
 BIN = Path(sys.executable).parent
 SIZES = {"layers": 2, "attention_heads": 2, "embed_dim": 16, "ffn_embed_dim": 32}
 RECIPE = {
     "options": {
-        f"{side}_{key}": it for side in ("encoder", "decoder") for key, it in SIZES.items()
+        f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in SIZES.items()
     },
     **{"batch_tokens": 600, "lr": 0.01, "warmup_updates": 10, "max_epochs": 2, "snapshots": [5]},
     "validation": {"max_sentences": 8, "beam": 1},
@@ -41,10 +42,10 @@ TINY = {
         "text": {
             "filter": "fitted",
             "pairs": {
-                f"en-{it}": {
-                    split: [{"tsv": f"my text/{split} {it}.tsv"}] for split in ("train", "dev")
+                f"en-{target}": {
+                    split: [{"tsv": f"my text/{split} {target}.tsv"}] for split in ("train", "dev")
                 }
-                for it in ("ru", "zh", "de")
+                for target in ("ru", "zh", "de")
             },
         }
     },
@@ -119,7 +120,9 @@ class Project:
     def call(self, *command, status=0):
         process = self.start(*command)
         output = process.communicate()[0]
-        assert process.returncode == status, "\n".join(it[:300] for it in output.splitlines()[-70:])
+        assert process.returncode == status, "\n".join(
+            line[:300] for line in output.splitlines()[-70:]
+        )
         return output
 
     def command(self, *arguments):
@@ -136,7 +139,9 @@ class Project:
     def stored_models(self):
         """Each finished folder of the store, with the dates of its files."""
         return {
-            done.parent.name: {it.name: it.stat().st_mtime_ns for it in done.parent.glob("*.*")}
+            done.parent.name: {
+                file.name: file.stat().st_mtime_ns for file in done.parent.glob("*.*")
+            }
             for done in self.results.glob("store/models/*/finished.json")
         }
 
@@ -152,7 +157,8 @@ class Project:
 
     def saved_update(self):
         return max(
-            (int(it.stem[7:]) for it in self.results.glob("store/models/*/resume-*.pt")), default=0
+            (int(save.stem[7:]) for save in self.results.glob("store/models/*/resume-*.pt")),
+            default=0,
         )
 
     def table(self, name):

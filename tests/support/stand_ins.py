@@ -45,7 +45,9 @@ def ted_archive(targets, train=300, dev=40):
 
 
 def sgml(kind, sentences):
-    segments = "".join(f'<seg id="{i}">{escape(it)}</seg>\n' for i, it in enumerate(sentences, 1))
+    segments = "".join(
+        f'<seg id="{i}">{escape(text)}</seg>\n' for i, text in enumerate(sentences, 1)
+    )
     return (
         f'<{kind} setid="newstest2020">\n<doc docid="a">\n<p>\n{segments}</p>\n</doc>\n</{kind}>\n'
     )

@@ -24,7 +24,7 @@ def clean_pairs(split, target, count=None):
 
 
 def noisy_pairs(split, target, count=None):
-    sides = (lines(f"bitext/{split}.en-{target}.{it}", count) for it in ("en", target))
+    sides = (lines(f"bitext/{split}.en-{target}.{language}", count) for language in ("en", target))
     return list(zip(*sides, strict=True))
 
 

@@ -1,18 +1,17 @@
 """A model small enough to train in seconds, on real text."""
 
-import json
-import subprocess
 import sys
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from isomt import bitext
-from isomt.corpus.binarise import binarise_pair
-from isomt.corpus.vocabulary import train_vocabulary
+from isomt.corpus.preparing.binaries import binarise_pair
+from isomt.corpus.preparing.vocabulary import train_vocabulary
 from isomt.specs import Training, Validation, VocabularySpec
+from isomt.storage import bitext
 from isomt.translation.model_folder import ModelFolder
-from isomt.translation.training import train_model
-from support.text import ROOT, clean_pairs
+from isomt.translation.training.job import train_model
+from support.jobs import start_job
+from support.text import clean_pairs
 
 TARGETS = {"ru": 600, "de": 200}
 SIZES = {
@@ -24,7 +23,9 @@ SIZES = {
 }
 TRAINING = Training(
     arch="transformer",
-    options={f"{side}_{key}": it for side in ("encoder", "decoder") for key, it in SIZES.items()},
+    options={
+        f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in SIZES.items()
+    },
     dropout=0.1,
     weight_decay=1e-4,
     lr=0.01,
@@ -69,14 +70,14 @@ class Data:
         train_model("m", binaries, self.sentencepiece, training, {}, store, record, **job or {})
         return ModelFolder.of_record(record)
 
-    def start(self, store, *flags, **changes):
-        """The rule's script, as a process of its own."""
-        command = [
-            *(sys.executable, ROOT / "workflow/scripts/train_model.py", "--name", "m"),
-            *("--binaries", *self.binaries, "--sentencepiece", self.sentencepiece),
-            *("--training", json.dumps(asdict(replace(TRAINING, **changes))), "--lineage", "{}"),
-            *("--store", store, "--output", store / "model.json", *flags),
-        ]
-        return subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
+    def start(self, store, job, **changes):
+        arguments = {
+            "model": "m",
+            "binaries": self.binaries,
+            "sentencepiece": self.sentencepiece,
+            "training": replace(TRAINING, **changes),
+            "lineage": {},
+            "store": store,
+            "output": store / "model.json",
+        }
+        return start_job(sys.executable, "translation.training.job:train_model", arguments | job)

@@ -7,13 +7,15 @@ import sentencepiece
 import torch
 import transformers
 
-from isomt import bitext
 from isomt.downloads.hub import download_hub_model
 from isomt.errors import IsomtError
 from isomt.specs import Direction, ModelCard
-from isomt.translation.inference import features_of
-from isomt.translation.plausibility import check_import
-from isomt.translation.translator import load_translator
+from isomt.storage import bitext
+from isomt.translation.evaluation.inference import features_of
+from isomt.translation.evaluation.plausibility import check_import
+from isomt.translation.hub_models import families
+from isomt.translation.loading import load_translator
+from support.examples import FILES
 from support.pretend_cuda import pretend_cuda
 from support.text import ROOT, clean_pairs
 
@@ -113,7 +115,8 @@ def test_a_decoder_only_model_with_real_weights():
     )
     ours = features_of(translator, pairs, direction)
     tokenizer, model = (
-        it.from_pretrained(folder) for it in (transformers.AutoTokenizer, transformers.AutoModel)
+        auto_class.from_pretrained(folder)
+        for auto_class in (transformers.AutoTokenizer, transformers.AutoModel)
     )
     for row, (source, target) in enumerate(pairs):
         prompt, answer = (
@@ -142,7 +145,9 @@ def small_tokenizer(folder, family):
     pieces, vocabulary = str(folder / "pieces"), str(folder / "pieces.json")
     listed = sentencepiece.SentencePieceProcessor(pieces).id_to_piece(list(range(3, 400)))
     tokens = ["<s>", "<pad>", "</s>", "<unk>", ">>fra<<", ">>deu<<", *listed]
-    (folder / "pieces.json").write_text(json.dumps({it: index for index, it in enumerate(tokens)}))
+    (folder / "pieces.json").write_text(
+        json.dumps({token: index for index, token in enumerate(tokens)})
+    )
     if family == "marian":
         return transformers.MarianTokenizer(pieces, pieces, vocabulary)
     if family == "m2m":
@@ -179,3 +184,18 @@ def test_small_random_models_of_the_real_classes(tmp_path, monkeypatch, family, 
     assert not target_tag or decoded[0][1] == tokenizer.convert_tokens_to_ids(target_tag)
     with pytest.raises(IsomtError, match="language_names: unknown language 'xx'"):
         translator.encode(PAIRS[0], Direction("en-xx", None, None, None, NAMES[0], ["xx"]))
+
+
+def test_the_docs_family_is_one_file(tmp_path, monkeypatch):
+    tokenizer = small_tokenizer(tmp_path, "marian")
+    tokenizer.save_pretrained(tmp_path)
+    config = transformers.BartConfig(vocab_size=700, tokenizer_class="MarianTokenizer", **SMALL)
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(tmp_path)
+    with pytest.raises(IsomtError, match="'bart' is not among"):
+        load_translator(CARD, [tmp_path], "cpu")
+    (tmp_path / "families").mkdir()
+    code = FILES["workflow/scripts/isomt/translation/hub_models/families/bart.py"]
+    (tmp_path / "families/bart.py").write_text(code)
+    monkeypatch.setattr(families, "__path__", [*families.__path__, str(tmp_path / "families")])
+    translator, examples, _ = compare_with_direct(tmp_path, tokenizer, "", 0, 0)
+    assert type(translator).__name__ == "Bart" and len(translator.translate(examples[:1], 1)) == 1

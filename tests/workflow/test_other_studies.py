@@ -2,13 +2,16 @@ import re
 import shlex
 import sys
 
-from isomt.files import read_tsv
+import pytest
+
+from isomt.storage.files import read_tsv
 from support import stand_ins
 from support.project import RECIPE, TINY, Project, job_counts
 from support.server import serving
 from support.text import ROOT, as_tsv, clean_pairs, lid_176, lines
 
 
+@pytest.mark.slow
 def test_the_tutorial_in_four_other_scripts(tmp_path):
     project, page = (
         Project.create(tmp_path / "my folder"),
@@ -23,25 +26,28 @@ def test_the_tutorial_in_four_other_scripts(tmp_path):
         project.call("bash", "-ec", command)
     results = project.folder / "results/scripts"
     signatures = {
-        it["pair"]: it["signature"]
-        for it in read_tsv(results / "provenance/signatures.tsv")
-        if it["metric"] == "bleu"
+        row["pair"]: row["signature"]
+        for row in read_tsv(results / "provenance/signatures.tsv")
+        if row["metric"] == "bleu"
     }
     assert "tok:ja-mecab" in signatures["en-ja"] and "tok:char" in signatures["en-th"]
-    assert {it["bi_references_changed"] for it in read_tsv(results / "audit/vocabulary.tsv")} == {
+    assert {row["bi_references_changed"] for row in read_tsv(results / "audit/vocabulary.tsv")} == {
         "0"
     }
-    assert sum(it["step"] == "similarity" for it in read_tsv(results / "audit/filtering.tsv")) == 4
-    assert {it["pair"] for it in read_tsv(results / "figures/figure_layers.tsv")} == {
+    assert (
+        sum(row["step"] == "similarity" for row in read_tsv(results / "audit/filtering.tsv")) == 4
+    )
+    assert {row["pair"] for row in read_tsv(results / "figures/figure_layers.tsv")} == {
         "all",
         *signatures,
     }
     assert "en-ta" in (results / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_many_to_many_with_temperature_chrf_and_a_test_set(tmp_path):
     project = Project.create(tmp_path)
-    german, russian = (lines(f"multiparallel/train.{it}", 230) for it in ("de", "ru"))
+    german, russian = (lines(f"multiparallel/train.{code}", 230) for code in ("de", "ru"))
     for split, rows in {
         "train": slice(190),
         "dev": slice(190, 210),
@@ -112,9 +118,9 @@ def test_downloads_feed_a_study_that_then_needs_no_network(tmp_path):
         project.run("audit")
         assert len(server.requests) == asked == 3
     read = {
-        (it["pair"], it["part"]): it["pairs_in"]
-        for it in project.table("audit/filtering.tsv")
-        if it["step"] == "read"
+        (row["pair"], row["part"]): row["pairs_in"]
+        for row in project.table("audit/filtering.tsv")
+        if row["step"] == "read"
     }
     assert read == {
         ("en-ru", stand_ins.NEWS_COMMENTARY): "400",
@@ -163,7 +169,7 @@ def test_the_wheel_carries_the_workflow(tmp_path):
     assert job_counts(project.call(*run, "-np", *demo))["train_model"] == 9
     for graph in ("--dag", "--rulegraph"):
         assert "digraph snakemake_dag" in project.call(*run, graph, *demo)
-    assert not (tmp_path / "conda").exists() and not (project.folder / "cache").exists()
-    where = "from isomt.files import WORKFLOW_ROOT; print(WORKFLOW_ROOT)"
+    assert not (tmp_path / "conda").exists() and not list(project.folder.glob("cache/*/*"))
+    where = "from isomt.installation import WORKFLOW_ROOT; print(WORKFLOW_ROOT)"
     assert project.call(sys.executable, "-c", where).strip() == str(installed / "isomt/bundle")
     assert "kept your config/demo.yaml" in project.call(installed / "bin/isomt", "init", ".")

@@ -23,7 +23,7 @@ def test_the_whole_paper_is_planned_without_data_or_envs(fresh):
 
 def test_a_table_needs_only_its_own_experiments(fresh):
     table2, table3, table4 = (fresh.call("snakemake", "-n", f"table{n}") for n in (2, 3, 4))
-    assert [job_counts(it)["train_model"] for it in (table2, table3, table4)] == [18, 9, 9]
+    assert [job_counts(plan)["train_model"] for plan in (table2, table3, table4)] == [18, 9, 9]
     assert "models/ted" not in table2 and "wmt" not in table3 and "mtdata" not in table3
     assert job_counts(table4)["download_mtdata"] == 6 and "mtdata-train" not in table4
 
@@ -42,13 +42,10 @@ def test_download_prepares_data_models_and_envs(fresh):
 def test_every_rule_has_an_env_a_log_and_its_needs(fresh):
     text = "".join(path.read_text() for path in (fresh.folder / "workflow/rules").glob("*.smk"))
     rules = re.split(r"^rule ", text, flags=re.M)[1:]
-    scripts = {path.stem for path in (fresh.folder / "workflow/scripts").glob("*.py")}
-    assert {rule.split(":")[0] for rule in rules} == scripts
+    assert len(rules) > 30
     for rule in rules:
-        assert all(
-            key in rule
-            for key in ("conda:", "log:", "threads:", "**request.", f"/{rule.split(':')[0]}.py")
-        )
+        function = f':{rule.split(":")[0]}"'  # each calls the function of its own name
+        assert all(key in rule for key in ("conda:", "log:", "threads:", "**request.", function))
 
 
 def test_a_faulty_config_gets_one_message(fresh):

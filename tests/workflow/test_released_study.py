@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from isomt.files import file_digest, read_json, remove
-from isomt.metrics import KEY_COLUMNS
+from isomt.storage.columns import KEY_COLUMNS
+from isomt.storage.digests import file_digest
+from isomt.storage.files import read_json, remove
 from support.project import Project, job_counts
 from support.text import ROOT
 

@@ -5,8 +5,8 @@ import re
 import shutil
 import signal
 
-from isomt.files import remove
-from isomt.store import holder
+from isomt.storage.files import read_json, remove, write_json
+from isomt.translation.training.ownership import holder
 from support.project import job_counts
 from support.waiting import wait_until
 
@@ -38,7 +38,7 @@ def test_a_deleted_table_is_all_that_is_rebuilt(project):
 
 
 def test_a_move_and_edits_to_an_env_a_command_or_a_resource_rerun_nothing(project):
-    project.edit("workflow/rules/train.smk", "exec python", "exec python -u")
+    project.edit("workflow/scripts/isomt/launch/calls.py", "exec python", "exec python -u")
     project.edit("workflow/rules/train.smk", "memory_gb=(6,", "memory_gb=(9,")
     (project.folder / "profiles/site.yaml").write_text("max_hours: 3\ngpus: 4")
     assert job_counts(project.run()) == {}
@@ -52,7 +52,7 @@ def test_touching_everything_and_editing_a_plot_makes_no_update(project):
     for name in ("Snakefile", "workflow", "envs", "resources", "my text", "study.yaml"):
         for path in (project.folder / name, *(project.folder / name).rglob("*")):
             os.utime(path)
-    project.edit("workflow/scripts/isomt/report/figures.py", '"decoder layer"', '"depth"')
+    project.edit("workflow/scripts/isomt/report/views/layers.py", '"decoder layer"', '"depth"')
     command = project.command("results/tiny/metrics.tsv", "figure_layers")
     output = project.call(*(word for word in command if word not in ("--quiet", "rules")))
     asked = re.findall(
@@ -69,8 +69,8 @@ def test_touching_everything_and_editing_a_plot_makes_no_update(project):
 def test_a_new_seed_group_test_set_or_criterion_trains_only_new_models(project):
     before = project.stored_models()
     tests = {
-        f"corpora__text__pairs__en-{it}__test": [{"tsv": f"my text/test {it}.tsv"}]
-        for it in ("ru", "zh", "de")
+        f"corpora__text__pairs__en-{target}__test": [{"tsv": f"my text/test {target}.tsv"}]
+        for target in ("ru", "zh", "de")
     }
     project.configure(
         seeds=[1, 2],
@@ -88,6 +88,33 @@ def test_a_new_seed_group_test_set_or_criterion_trains_only_new_models(project):
     assert before.items() <= project.stored_models().items()
     assert len(project.stored_models()) == 5  # the second group's en-zh model is the first's
     assert project.folder_of(new[2]) == project.folder_of(MODELS[2])
+
+
+def test_select_by_picks_the_checkpoint_of_its_own_criterion(project):
+    folder = project.folder_of(MODELS[1])
+    summary = read_json(folder / "finished.json")
+    for metric, value in {"chrf": 99, "bleu": -1, "loss": 99}.items():
+        row = {"updates": 5, "epoch": 1, "pair": "en-ru", "metric": metric, "value": value}
+        summary["history"].append(row)
+    write_json(folder / "finished.json", summary)
+    checkpoint = f"results/tiny/models/{MODELS[1]}/checkpoint.pt"
+    for criterion in ("loss", "chrf"):
+        project.configure(recipes__small__select_by=criterion)
+        assert job_counts(project.run(checkpoint)) == {"select_checkpoint": 1}
+        is_the_snapshot = (project.folder / checkpoint).samefile(folder / "weights-5.pt")
+        assert is_the_snapshot == (criterion == "chrf")
+
+
+def test_one_target_under_another_config_leaves_the_config_of_all_results(project):
+    def beam():
+        return read_json(project.results / "provenance/config.json")["experiments"]["one"]["beam"]
+
+    project.configure(experiments__one__beam=1)
+    project.run("--force", "results/tiny/tables/table_sizes.md")
+    assert beam() == 2
+    project.configure(experiments__one__beam=2, comparable_with_paper=True)
+    project.run()
+    assert read_json(project.results / "provenance/config.json")["comparable_with_paper"]
 
 
 def test_changed_data_retrains_exactly_its_models(project):
@@ -149,5 +176,5 @@ def test_a_killed_trainer_is_retried_and_a_hopeless_one_is_not(project, lengthen
     os.kill(trainer["pid"], signal.SIGKILL)
     assert "resuming from update" in run.communicate()[0] and run.returncode == 0
     assert project.outcome(model) == unbroken
-    project.edit("workflow/scripts/train_model.py", "run(train_model)", "1 / 0")
+    project.edit("workflow/scripts/run_job.py", "    main()", "    1 / 0")
     assert project.run("--force", record, status=1).count("Trying to restart") == 1

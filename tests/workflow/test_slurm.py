@@ -19,6 +19,7 @@ def cluster(tmp_path_factory):
         yield cluster
 
 
+@pytest.mark.slow
 def test_the_tiny_study_gives_the_same_metrics_on_slurm(cluster, finished, tmp_path):
     project = Project.create(tmp_path / "my project")
     project.environment, scratch = cluster.environment, tmp_path / "my scratch"
@@ -88,6 +89,6 @@ def test_training_survives_scancel_and_the_death_of_the_driver(
     assert [job["gres"].endswith("gpu:v100-32:2") for job in trainers] == [True] * 2
     assert trainers[-1]["state"] == "COMPLETED" and "Stopping" not in logs()
     drivers = sorted(
-        (int(it["id"]), it["state"]) for it in cluster.jobs() if it["name"] == "isomt-driver"
+        (int(job["id"]), job["state"]) for job in cluster.jobs() if job["name"] == "isomt-driver"
     )
     assert [state for _, state in drivers][1:] == ["COMPLETED", "CANCELLED"]

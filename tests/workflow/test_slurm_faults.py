@@ -16,12 +16,13 @@ FATES = {
 }
 # Put before the real job: its first attempt leaves its id, then meets its fate.
 FIRST_ATTEMPT = f"""
-import os, sys, time
+import io, os, sys, time
 from pathlib import Path
 from isomt.errors import NodeError
-from isomt.job import stop_on_error
+from isomt.messages import stop_on_error
 
-(fate,) = (fate for fate, output in {FATES!r}.items() if output in sys.argv)
+sys.stdin = io.StringIO(arguments := sys.stdin.read())
+(fate,) = (fate for fate, output in {FATES!r}.items() if output in arguments)
 if not Path(fate).exists():
     Path(fate).write_text(os.environ["SLURM_JOB_ID"])
     if fate == "memory":
@@ -67,9 +68,7 @@ def first_attempt(project, fate):
 
 def test_each_ending_gets_its_own_next_attempt(cluster, project):
     expected = {fate: (project.folder / path).read_text() for fate, path in FATES.items()}
-    project.edit(
-        "workflow/scripts/translate.py", "from isomt.job", f"{FIRST_ATTEMPT}from isomt.job"
-    )
+    project.edit("workflow/scripts/run_job.py", "from isomt.job", f"{FIRST_ATTEMPT}from isomt.job")
     project.edit("profiles/site.yaml", "\n", "\ngpu_constraint: volta\ngpu_flags: --nice=7\n", 1)
     run = start(project, *FATES.values(), "--force")
     ids = {fate: first_attempt(project, fate) for fate in FATES}

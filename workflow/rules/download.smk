@@ -3,7 +3,7 @@
 
 rule download_file:
     output:
-        layout.download,
+        output=layout.download,
     log:
         f"{layout.download_logs}/{{download}}.log",
     localrule: True
@@ -13,18 +13,17 @@ rule download_file:
     resources:
         **request.local(minutes=600),
     params:
-        address=lambda w: corpora.downloads[w.download].at,
-        sha256=lambda w: corpora.downloads[w.download].sha256 or [],
+        **arguments(
+            address=lambda w: plan.downloads.files[w.download].at,
+            sha256=lambda w: plan.downloads.files[w.download].sha256,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/download_file.py" --address {params.address:q} \
-            --sha256 {params.sha256:q} --output {output:q} &>{log:q}
-        """
+        call("downloads.transfer:download_file")
 
 
 rule download_hub_model:
     output:
-        directory(layout.hub_model),
+        output=directory(layout.hub_model),
     log:
         f"{layout.download_logs}/{{repository}}.log",
     localrule: True
@@ -34,17 +33,16 @@ rule download_hub_model:
     resources:
         **request.local(minutes=600),
     params:
-        name=lambda w: corpora.hub_models[w.repository],
+        **arguments(
+            name=lambda w: plan.downloads.hub_models[w.repository],
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/download_hub_model.py" --name {params.name:q} --output {output:q} \
-            &>{log:q}
-        """
+        call("downloads.hub:download_hub_model")
 
 
 rule index_mtdata:
     output:
-        layout.mtdata_index,
+        output=layout.mtdata_index,
     log:
         f"{layout.download_logs}/mtdata-index.log",
     localrule: True
@@ -54,19 +52,16 @@ rule index_mtdata:
     resources:
         **request.local(memory_gb=2),
     params:
-        cache=subpath(output[0], parent=True),
+        **arguments(),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/index_mtdata.py" --cache {params.cache:q} --output {output:q} \
-            &>{log:q}
-        """
+        call("downloads.mtdata_index:index_mtdata")
 
 
 rule download_mtdata:
     input:
         index=layout.mtdata_index,
     output:
-        layout.mtdata_receipt,
+        output=layout.mtdata_receipt,
     log:
         f"{layout.download_logs}/{{dataset}}.log",
     localrule: True
@@ -76,9 +71,6 @@ rule download_mtdata:
     resources:
         **request.local(memory_gb=2, minutes=600),
     params:
-        cache=subpath(input.index, parent=True),
+        **arguments(),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/download_mtdata.py" --dataset {wildcards.dataset:q} \
-            --cache {params.cache:q} --output {output:q} &>{log:q}
-        """
+        call("downloads.mtdata:download_mtdata", "wildcards.dataset")

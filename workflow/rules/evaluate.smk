@@ -3,66 +3,61 @@
 
 rule check_import:
     input:
-        files=lambda w: models.files(models[w.model]),
-        evaluation=lambda w: data.evaluation_sets(models[w.model].pairs, w.dev, w.split),
+        files=lambda w: model(w).files,
+        evaluation_sets=lambda w: evaluation(w).sets,
     output:
-        layout.plausibility,
+        output=layout.plausibility,
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/plausibility.log",
     conda:
-        lambda w: session.env(models.env(models[w.model]))
+        lambda w: session.env(model(w).env)
     threads: 1
     resources:
         **request.gpu(memory_gb=(6, 3), minutes=(30, 10)),
     params:
-        card=lambda w: as_json(models.card(models[w.model])),
-        directions=lambda w: as_json(models.directions(models[w.model])),
-        max_loss=lambda w: study.imported[models[w.model].system].max_loss or [],
-        labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
-        stamps=lambda w: stamps(models.files(models[w.model])),
+        **arguments(
+            card=lambda w: model(w).card,
+            directions=lambda w: model(w).directions,
+            max_loss=lambda w: model(w).description.max_loss,
+            labels=lambda w: evaluation(w).labels,
+            rerun_on=lambda w: layout.stamps(model(w).files),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/check_import.py" --card {params.card:q} --files {input.files:q} \
-            --directions {params.directions:q} --evaluation-sets {input.evaluation:q} \
-            --max-loss {params.max_loss} --labels {params.labels:q} --device {resources.device} \
-            --output {output:q} &>{log:q}
-        """
+        call("translation.evaluation.plausibility:check_import", "resources.device")
 
 
 rule translate:
     input:
-        files=lambda w: models.files(models[w.model]),
-        evaluation=lambda w: data.evaluation_sets([w.pair], w.dev, w.split),
-        check=lambda w: models.check_before_use(models[w.model], w.dev, w.split),
+        files=lambda w: model(w).files,
+        evaluation_set=lambda w: evaluation(w).set_of(w.pair),
+        after=lambda w: evaluation(w).check,
     output:
-        layout.translations,
+        output=layout.translations,
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/translate.{{pair}}.log",
     conda:
-        lambda w: session.env(models.env(models[w.model]))
+        lambda w: session.env(model(w).env)
     threads: 1
     resources:
         **request.gpu(memory_gb=(6, 3), minutes=(30, 30)),
     params:
-        card=lambda w: as_json(models.card(models[w.model])),
-        direction=lambda w: as_json(models.direction(models[w.model], w.pair)),
-        beam=lambda w: study.experiments[models[w.model].experiment].beam,
-        stamps=lambda w: stamps(models.files(models[w.model])),
+        **arguments(
+            card=lambda w: model(w).card,
+            direction=lambda w: model(w).direction(w.pair),
+            beam=lambda w: model(w).settings.beam,
+            rerun_on=lambda w: layout.stamps(model(w).files),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/translate.py" --card {params.card:q} --files {input.files:q} \
-            --direction {params.direction:q} --evaluation-set {input.evaluation:q} \
-            --beam {params.beam} --device {resources.device} --output {output:q} &>{log:q}
-        """
+        call("translation.evaluation.inference:translate", "resources.device")
 
 
 rule score_translations:
     input:
-        translations=lambda w: [fill(layout.translations, w, pair=p) for p in models[w.model].pairs],
-        baselines=lambda w: models.baselines(models[w.model], w.dev, w.split),
-        evaluation=lambda w: data.evaluation_sets(models[w.model].pairs, w.dev, w.split),
+        translations=lambda w: evaluation(w).of_each_pair(layout.translations),
+        baselines=lambda w: evaluation(w).baselines(layout.translations),
+        evaluation_sets=lambda w: evaluation(w).sets,
     output:
-        scores=layout.quality,
+        output=layout.quality,
         signatures=layout.signatures,
         samples=layout.samples,
     log:
@@ -74,53 +69,69 @@ rule score_translations:
     resources:
         **request.local(),
     params:
-        tokenizers=lambda w: as_json(models.tokenizers(models[w.model])),
-        labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
+        **arguments(
+            tokenizers=lambda w: evaluation(w).tokenizers,
+            labels=lambda w: evaluation(w).labels,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/score_translations.py" --tokenizers {params.tokenizers:q} \
-            --translations {input.translations:q} --baselines {input.baselines:q} \
-            --evaluation-sets {input.evaluation:q} --labels {params.labels:q} \
-            --output {output.scores:q} --signatures {output.signatures:q} \
-            --samples {output.samples:q} &>{log:q}
-        """
+        call("translation.evaluation.quality:score_translations")
 
 
 rule dump_features:
     input:
-        files=lambda w: models.files(models[w.model]),
-        evaluation=lambda w: data.evaluation_sets(
-            [w.direction.removesuffix(SECOND_TAG)], w.dev, w.split
-        ),
-        check=lambda w: models.check_before_use(models[w.model], w.dev, w.split),
+        files=lambda w: model(w).files,
+        evaluation_set=lambda w: evaluation(w).set_of(w.direction),
+        after=lambda w: evaluation(w).check,
     output:
-        layout.features,
+        output=layout.features,
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/features.{{direction}}.log",
     conda:
-        lambda w: session.env(models.env(models[w.model]))
+        lambda w: session.env(model(w).env)
     threads: 1
     resources:
         **request.gpu(memory_gb=(6, 3), minutes=(15, 10)),
     params:
-        card=lambda w: as_json(models.card(models[w.model])),
-        direction=lambda w: as_json(models.direction(models[w.model], w.direction)),
-        stamps=lambda w: stamps(models.files(models[w.model])),
+        **arguments(
+            card=lambda w: model(w).card,
+            direction=lambda w: model(w).direction(w.direction),
+            rerun_on=lambda w: layout.stamps(model(w).files),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/dump_features.py" --card {params.card:q} --files {input.files:q} \
-            --direction {params.direction:q} --evaluation-set {input.evaluation:q} \
-            --device {resources.device} --output {output:q} &>{log:q}
-        """
+        call("translation.evaluation.inference:dump_features", "resources.device")
+
+
+rule dump_token_moments:
+    input:
+        files=lambda w: model(w).files,
+        evaluation_sets=lambda w: evaluation(w).sets,
+        after=lambda w: evaluation(w).check,
+    output:
+        output=directory(layout.token_moments),
+    log:
+        f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/token-moments.log",
+    conda:
+        lambda w: session.env(model(w).env)
+    threads: 1
+    resources:
+        **request.gpu(memory_gb=(8, 3), minutes=(60, 10)),
+    params:
+        **arguments(
+            card=lambda w: model(w).card,
+            directions=lambda w: model(w).directions,
+            rerun_on=lambda w: layout.stamps(model(w).files),
+        ),
+    shell:
+        call("translation.evaluation.inference:dump_token_moments", "resources.device")
 
 
 rule dump_snapshots:
     input:
-        files=lambda w: models.files(models[w.model]),
+        files=lambda w: model(w).files,
         record=layout.model_record,
-        evaluation=lambda w: data.evaluation_sets(models[w.model].pairs, w.dev, w.split),
+        evaluation_sets=lambda w: evaluation(w).sets,
     output:
-        directory(layout.snapshot_features),
+        output=directory(layout.snapshot_features),
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/snapshots.log",
     conda:
@@ -129,12 +140,9 @@ rule dump_snapshots:
     resources:
         **request.gpu(memory_gb=(6, 3), minutes=60),
     params:
-        card=lambda w: as_json(models.card(models[w.model])),
-        directions=lambda w: as_json(models.directions(models[w.model])),
+        **arguments(
+            card=lambda w: model(w).card,
+            directions=lambda w: model(w).directions,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/dump_snapshots.py" --card {params.card:q} --files {input.files:q} \
-            --record {input.record:q} --directions {params.directions:q} \
-            --evaluation-sets {input.evaluation:q} --device {resources.device} \
-            --output {output:q} &>{log:q}
-        """
+        call("translation.evaluation.inference:dump_snapshots", "resources.device")

@@ -3,9 +3,9 @@
 
 rule fit_identifier:
     input:
-        lambda w: corpora.fitting_texts(w.filter, "language_id"),
+        texts=lambda w: fitted_identifier(w).texts,
     output:
-        layout.identifier,
+        output=layout.identifier,
     log:
         f"{layout.logs}/filter/fit-identifier.{{filter}}.log",
     conda:
@@ -14,21 +14,20 @@ rule fit_identifier:
     resources:
         **request.cpu(memory_gb=2, minutes=30),
     params:
-        fitting=lambda w: as_json(corpora.fitting(w.filter, "language_id")),
-        store=layout.store,
-        stamps=lambda w: stamps(corpora.fitting_texts(w.filter, "language_id")),
+        **arguments(
+            fitting=lambda w: fitted_identifier(w).fitting,
+            store=layout.store,
+            rerun_on=lambda w: layout.stamps(fitted_identifier(w).texts),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/fit_identifier.py" --texts {input:q} --fitting {params.fitting:q} \
-            --store {params.store:q} --output {output:q} &>{log:q}
-        """
+        call("corpus.filtering.fit_identifier:fit_identifier")
 
 
 rule fit_encoder:
     input:
-        lambda w: corpora.fitting_texts(w.filter, "encoder"),
+        texts=lambda w: fitted_encoder(w).texts,
     output:
-        directory(layout.encoder),
+        output=directory(layout.encoder),
     log:
         f"{layout.logs}/filter/fit-encoder.{{filter}}.log",
     priority: 5
@@ -38,21 +37,20 @@ rule fit_encoder:
     resources:
         **request.cpu(memory_gb=4, minutes=60),
     params:
-        fitting=lambda w: as_json(corpora.fitting(w.filter, "encoder")),
-        store=layout.store,
-        stamps=lambda w: stamps(corpora.fitting_texts(w.filter, "encoder")),
+        **arguments(
+            fitting=lambda w: fitted_encoder(w).fitting,
+            store=layout.store,
+            rerun_on=lambda w: layout.stamps(fitted_encoder(w).texts),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/fit_encoder.py" --texts {input:q} --fitting {params.fitting:q} \
-            --store {params.store:q} --output {output:q} &>{log:q}
-        """
+        call("corpus.filtering.fit_encoder:fit_encoder")
 
 
 rule train_length_model:
     input:
-        lambda w: corpora.part_files(layout.part, w.corpus, w.pair, "train"),
+        parts=lambda w: filtered(w).text.files,
     output:
-        layout.length_model,
+        output=layout.length_model,
     log:
         f"{layout.logs}/filter/{{corpus}}/{{pair}}/length-model.log",
     conda:
@@ -61,21 +59,20 @@ rule train_length_model:
     resources:
         **request.cpu(memory_gb=4, minutes=(30, 3)),
     params:
-        size=lambda w: study.filter_of(w.corpus).length_vocabulary,
-        store=layout.store,
-        order=lambda w: corpora.part_order(w.corpus, w.pair, "train"),
+        **arguments(
+            size=lambda w: filtered(w).settings.length_vocabulary,
+            store=layout.store,
+            rerun_on=lambda w: filtered(w).text.part_names,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/train_length_model.py" --parts {input:q} --size {params.size} \
-            --store {params.store:q} --output {output:q} &>{log:q}
-        """
+        call("corpus.preparing.vocabulary:train_length_model")
 
 
 rule split_corpus:
     input:
-        lambda w: corpora.part_files(layout.part, w.corpus, w.pair, "train"),
+        parts=lambda w: filtered(w).text.files,
     output:
-        temp(directory(layout.raw_shards)),
+        output=temp(directory(layout.raw_shards)),
     log:
         f"{layout.logs}/filter/{{corpus}}/{{pair}}/split.log",
     conda:
@@ -84,26 +81,25 @@ rule split_corpus:
     resources:
         **request.cpu(memory_gb=3, minutes=(10, 5)),
     params:
-        labels=lambda w: as_json([it.label for it in corpora.parts(w.corpus, w.pair, "train")]),
-        rules=lambda w: as_json(corpora.filter_rules(w.corpus, w.pair)),
-        shards=lambda w: study.corpora[w.corpus].shards,
-        order=lambda w: corpora.part_order(w.corpus, w.pair, "train"),
+        **arguments(
+            labels=lambda w: [part.source.kind.label for part in filtered(w).text.parts],
+            rules=lambda w: filtered(w).rules,
+            shards=lambda w: filtered(w).shard_count,
+            rerun_on=lambda w: filtered(w).text.part_names,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/split_corpus.py" --parts {input:q} --labels {params.labels:q} \
-            --rules {params.rules:q} --shards {params.shards} --output {output:q} &>{log:q}
-        """
+        call("corpus.filtering.shards:split_corpus")
 
 
 rule filter_shard:
     input:
         shards=layout.raw_shards,
-        dev=fill(layout.evaluation_set, corpus="{corpus}", pair="{pair}", split="dev"),
-        records=lambda w: corpora.part_files(layout.part_record, w.corpus, w.pair, "train"),
-        length_model=lambda w: corpora.length_model(w.corpus, w.pair),
-        identifier=lambda w: corpora.identifier(w.corpus),
+        dev=lambda w: filtered(w).path(layout.evaluation_set, split="dev"),
+        part_records=lambda w: filtered(w).text.records,
+        length_model=lambda w: filtered(w).length_model or [],
+        identifier=lambda w: filtered(w).identifier or [],
     output:
-        shard=temp(layout.shard),
+        output=temp(layout.shard),
         tally=temp(layout.shard_tally),
     log:
         f"{layout.logs}/filter/{{corpus}}/{{pair}}/filter-{{shard}}.log",
@@ -111,26 +107,22 @@ rule filter_shard:
         session.env("corpus")
     threads: 1
     resources:
-        **request.cpu(memory_gb=(2, 1), minutes=(15, 60), shares=corpora.shard_count),
+        **request.cpu(memory_gb=(2, 1), minutes=(15, 60), shares=lambda w: filtered(w).shard_count),
     params:
-        rules=lambda w: as_json(corpora.filter_rules(w.corpus, w.pair)),
-        stamps=lambda w: stamps(corpora.identifier(w.corpus)),
+        **arguments(
+            rules=lambda w: filtered(w).rules,
+            rerun_on=lambda w: layout.stamps(optional(filtered(w).identifier)),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/filter_shard.py" --shards {input.shards:q} \
-            --index {wildcards.shard} --rules {params.rules:q} --dev {input.dev:q} \
-            --part-records {input.records:q} --length-model {input.length_model:q} \
-            --identifier {input.identifier:q} --output {output.shard:q} --tally {output.tally:q} \
-            &>{log:q}
-        """
+        call("corpus.filtering.shards:filter_shard", "wildcards.shard")
 
 
 rule score_shard:
     input:
         shard=layout.shard,
-        encoder=lambda w: corpora.encoder(w.corpus),
+        encoder=lambda w: filtered(w).encoder,
     output:
-        layout.similarities,
+        output=layout.similarities,
     log:
         f"{layout.logs}/filter/{{corpus}}/{{pair}}/score-{{shard}}.log",
     conda:
@@ -139,26 +131,23 @@ rule score_shard:
     resources:
         **request.gpu(memory_gb=12, minutes=(30, 600), is_stored=session.similarities_are_stored),
     params:
-        languages=lambda w: as_json(corpora.languages(w.pair)),
-        store=layout.store,
-        stamps=lambda w: stamps(corpora.encoder(w.corpus)),
+        **arguments(
+            languages=lambda w: study.languages_of(w.pair),
+            store=layout.store,
+            rerun_on=lambda w: layout.stamps(filtered(w).encoder),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/score_shard.py" --shard {input.shard:q} \
-            --encoder {input.encoder:q} --languages {params.languages:q} \
-            --store {params.store:q} --device {resources.device} --threads {threads} \
-            --output {output:q} &>{log:q}
-        """
+        call("corpus.filtering.similarity:score_shard", "resources.device", "threads")
 
 
 rule merge_shards:
     input:
-        shards=lambda w: corpora.shards(layout.shard, w.corpus, w.pair),
-        tallies=lambda w: corpora.shards(layout.shard_tally, w.corpus, w.pair),
-        similarities=lambda w: corpora.similarities(w.corpus, w.pair),
-        records=lambda w: corpora.part_files(layout.part_record, w.corpus, w.pair, "train"),
+        shards=lambda w: filtered(w).shards(layout.shard),
+        tallies=lambda w: filtered(w).shards(layout.shard_tally),
+        similarities=lambda w: filtered(w).similarities,
+        part_records=lambda w: filtered(w).text.records,
     output:
-        pairs=layout.filtered,
+        output=layout.filtered,
         record=layout.filtered_record,
         steps=layout.filter_steps,
         rejected=layout.rejected,
@@ -170,12 +159,8 @@ rule merge_shards:
     resources:
         **request.cpu(memory_gb=4, minutes=(10, 8)),
     params:
-        limits=lambda w: as_json(corpora.filter_limits(w.corpus)),
+        **arguments(
+            limits=lambda w: filtered(w).limits,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/merge_shards.py" --corpus {wildcards.corpus} \
-            --pair {wildcards.pair} --shards {input.shards:q} --tallies {input.tallies:q} \
-            --similarities {input.similarities:q} --part-records {input.records:q} \
-            --limits {params.limits:q} --output {output.pairs:q} --record {output.record:q} \
-            --steps {output.steps:q} --rejected {output.rejected:q} &>{log:q}
-        """
+        call("corpus.filtering.shards:merge_shards", "wildcards.corpus", "wildcards.pair")

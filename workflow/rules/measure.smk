@@ -1,11 +1,13 @@
+geometry_code = code_digest("geometry")
+
+
 rule measure_geometry:
     input:
-        features=lambda w: [
-            fill(layout.features, w, direction=name) for name in models[w.model].feature_names
-        ],
-        matched_sets=lambda w: models.matched_sets(models[w.model], w.dev, w.split),
+        features=lambda w: evaluation(w).of_each_pair(layout.features),
+        second_tag=lambda w: evaluation(w).second_tag_features or [],
+        matched_sets=lambda w: evaluation(w).matched_sets,
     output:
-        scores=layout.geometry,
+        output=layout.geometry,
         curves=layout.curves,
         influence=layout.influence,
     log:
@@ -16,23 +18,65 @@ rule measure_geometry:
     resources:
         **request.cpu(memory_gb=(2, 5), minutes=(10, 60)),
     params:
-        pairs=lambda w: as_json(models[w.model].pairs),
-        labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
-        code=session.code_digest("geometry"),
+        **arguments(
+            pairs=lambda w: model(w).pairs,
+            labels=lambda w: evaluation(w).labels,
+            rerun_on=geometry_code,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/measure_geometry.py" --pairs {params.pairs:q} \
-            --features {input.features:q} --matched-sets {input.matched_sets:q} \
-            --labels {params.labels:q} --output {output.scores:q} --curves {output.curves:q} \
-            --influence {output.influence:q} &>{log:q}
-        """
+        call("geometry.measurement:measure_geometry")
+
+
+rule measure_tokens:
+    input:
+        moments=layout.token_moments,
+    output:
+        output=layout.tokens,
+    log:
+        f"{layout.logs}/measure/{{model}}/{{dev}}.{{split}}/tokens.log",
+    conda:
+        session.env("report")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=(2, 2), minutes=20),
+    params:
+        **arguments(
+            pairs=lambda w: model(w).pairs,
+            labels=lambda w: evaluation(w).labels,
+            rerun_on=geometry_code,
+        ),
+    shell:
+        call("geometry.measurement:measure_tokens")
+
+
+rule measure_similarity:
+    input:
+        features=lambda w: evaluation(w).of_each_pair(layout.features),
+        baselines=lambda w: evaluation(w).baselines(layout.features),
+    output:
+        output=layout.similarity,
+    log:
+        f"{layout.logs}/measure/{{model}}/{{dev}}.{{split}}/similarity.log",
+    conda:
+        session.env("report")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=(2, 2), minutes=20),
+    params:
+        **arguments(
+            pairs=lambda w: model(w).pairs,
+            labels=lambda w: evaluation(w).labels,
+            rerun_on=geometry_code,
+        ),
+    shell:
+        call("geometry.measurement:measure_similarity")
 
 
 rule measure_trajectory:
     input:
-        layout.snapshot_features,
+        snapshots=layout.snapshot_features,
     output:
-        layout.trajectory,
+        output=layout.trajectory,
     log:
         f"{layout.logs}/measure/{{model}}/{{dev}}.{{split}}/trajectory.log",
     conda:
@@ -41,11 +85,10 @@ rule measure_trajectory:
     resources:
         **request.cpu(memory_gb=2, minutes=20),
     params:
-        pairs=lambda w: as_json(models[w.model].pairs),
-        labels=lambda w: as_json(models.labels(models[w.model], w.dev, w.split)),
-        code=session.code_digest("geometry"),
+        **arguments(
+            pairs=lambda w: model(w).pairs,
+            labels=lambda w: evaluation(w).labels,
+            rerun_on=geometry_code,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/measure_trajectory.py" --snapshots {input:q} \
-            --pairs {params.pairs:q} --labels {params.labels:q} --output {output:q} &>{log:q}
-        """
+        call("geometry.curves:measure_trajectory")

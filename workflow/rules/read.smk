@@ -1,8 +1,8 @@
 rule read_part:
     input:
-        lambda w: corpora.part_inputs(corpora.part(w.corpus, w.pair, w.part)),
+        files=lambda w: part(w).inputs,
     output:
-        pairs=layout.part,
+        output=layout.part,
         record=layout.part_record,
     log:
         f"{layout.logs}/read/{{corpus}}/{{pair}}/{{part}}.log",
@@ -14,23 +14,21 @@ rule read_part:
     resources:
         **request.cpu(memory_gb=1, minutes=(10, 10)),
     params:
-        reading=lambda w: as_json(corpora.reading(corpora.part(w.corpus, w.pair, w.part))),
-        label=lambda w: corpora.part(w.corpus, w.pair, w.part).label,
-        stamps=lambda w: stamps(corpora.part_inputs(corpora.part(w.corpus, w.pair, w.part))),
+        **arguments(
+            reading=lambda w: part(w).reading,
+            label=lambda w: part(w).source.kind.label,
+            rerun_on=lambda w: layout.stamps(part(w).inputs),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/read_part.py" --files {input:q} --reading {params.reading:q} \
-            --label {params.label:q} --output {output.pairs:q} --record {output.record:q} \
-            &>{log:q}
-        """
+        call("corpus.reading.parts:read_part")
 
 
 rule read_mtdata_part:
     input:
-        receipt=lambda w: corpora.part_inputs(corpora.part(w.corpus, w.pair, w.part)),
+        receipt=lambda w: part(w).receipt,
         index=layout.mtdata_index,
     output:
-        pairs=layout.part,
+        output=layout.part,
         record=layout.part_record,
     log:
         f"{layout.logs}/read/{{corpus}}/{{pair}}/{{part}}.log",
@@ -42,22 +40,19 @@ rule read_mtdata_part:
     resources:
         **request.cpu(memory_gb=4, minutes=240),
     params:
-        dataset=lambda w: corpora.part(w.corpus, w.pair, w.part).source.mtdata,
-        reading=lambda w: as_json(corpora.reading(corpora.part(w.corpus, w.pair, w.part))),
-        cache=subpath(input.index, parent=True),
+        **arguments(
+            dataset=lambda w: part(w).mtdata_id,
+            reading=lambda w: part(w).reading,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/read_mtdata_part.py" --dataset {params.dataset:q} \
-            --cache {params.cache:q} --receipt {input.receipt:q} --reading {params.reading:q} \
-            --output {output.pairs:q} --record {output.record:q} &>{log:q}
-        """
+        call("corpus.reading.parts:read_mtdata_part")
 
 
 rule join_evaluation_set:
     input:
-        lambda w: corpora.part_files(layout.part, w.corpus, w.pair, w.split),
+        parts=lambda w: text(w).files,
     output:
-        pairs=layout.evaluation_set,
+        output=layout.evaluation_set,
         record=layout.evaluation_record,
     log:
         f"{layout.logs}/read/{{corpus}}/{{pair}}/{{split}}.log",
@@ -68,13 +63,11 @@ rule join_evaluation_set:
     resources:
         **request.local(),
     params:
-        swap=lambda w: as_json(study.stored_pair(w.corpus, w.pair) != w.pair),
-        languages=lambda w: as_json(corpora.languages(w.pair)),
-        labels=lambda w: as_json(dict(w.items())),
-        order=lambda w: corpora.part_order(w.corpus, w.pair, w.split),
+        **arguments(
+            swap=lambda w: text(w).is_stored_reversed,
+            languages=lambda w: study.languages_of(w.pair),
+            labels=wildcard_values,
+            rerun_on=lambda w: text(w).part_names,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/join_evaluation_set.py" --parts {input:q} --swap {params.swap} \
-            --languages {params.languages:q} --labels {params.labels:q} \
-            --output {output.pairs:q} --record {output.record:q} &>{log:q}
-        """
+        call("corpus.reading.evaluation_sets:join_evaluation_set")

@@ -1,13 +1,13 @@
 # A table or figure reads only its own experiments' scores, never the study's metrics.tsv.
 
-report_code = session.code_digest("report")
+report_code = code_digest("report")
 
 
 rule join_tables:
     input:
-        lambda w: outputs.joined[w.joined],
+        pieces=lambda w: plan.results.joined[w.joined],
     output:
-        report(layout.joined, category="Data", labels={"file": "{joined}"}),
+        output=report(layout.joined, category="Data", labels={"file": "{joined}"}),
     log:
         f"{layout.logs}/report/{{joined}}.log",
     localrule: True
@@ -16,15 +16,15 @@ rule join_tables:
     threads: 1
     resources:
         **request.local(),
+    params:
+        **arguments(),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/join_tables.py" --pieces {input:q} --output {output:q} &>{log:q}
-        """
+        call("report.provenance:join_tables")
 
 
 rule write_table:
     input:
-        lambda w: outputs.inputs(outputs.tables[w.table]),
+        inputs=lambda w: plan.views.table_inputs(w.table),
     output:
         tsv=report(f"{layout.table}.tsv", category="Tables", labels={"table": "{table}"}),
         markdown=f"{layout.table}.md",
@@ -38,19 +38,17 @@ rule write_table:
     resources:
         **request.local(),
     params:
-        view=lambda w: as_json(outputs.tables[w.table]),
-        code=report_code,
+        **arguments(
+            view=lambda w: plan.views.tables[w.table],
+            rerun_on=report_code,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/write_table.py" --view {params.view:q} --inputs {input:q} \
-            --tsv {output.tsv:q} --markdown {output.markdown:q} --latex {output.latex:q} \
-            &>{log:q}
-        """
+        call("report.writing:write_table")
 
 
 rule draw_figure:
     input:
-        lambda w: outputs.inputs(outputs.figures[w.figure]),
+        inputs=lambda w: plan.views.figure_inputs(w.figure),
     output:
         png=report(f"{layout.figure}.png", category="Figures", labels={"figure": "{figure}"}),
         pdf=f"{layout.figure}.pdf",
@@ -64,20 +62,19 @@ rule draw_figure:
     resources:
         **request.local(),
     params:
-        view=lambda w: as_json(outputs.figures[w.figure]),
-        code=report_code,
+        **arguments(
+            view=lambda w: plan.views.figures[w.figure],
+            rerun_on=report_code,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/draw_figure.py" --view {params.view:q} --inputs {input:q} \
-            --png {output.png:q} --pdf {output.pdf:q} --tsv {output.tsv:q} &>{log:q}
-        """
+        call("report.writing:draw_figure")
 
 
 rule draw_learning_curve:
     input:
-        layout.history,
+        history=layout.history,
     output:
-        layout.learning_curve,
+        output=layout.learning_curve,
     log:
         f"{layout.logs}/train/{{model}}/learning-curve.log",
     localrule: True
@@ -87,19 +84,18 @@ rule draw_learning_curve:
     resources:
         **request.local(),
     params:
-        code=report_code,
+        **arguments(
+            rerun_on=report_code,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/draw_learning_curve.py" --history {input:q} --output {output:q} \
-            &>{log:q}
-        """
+        call("report.writing:draw_learning_curve")
 
 
 rule judge_claims:
     input:
-        outputs.claim_inputs,
+        inputs=lambda w: plan.results.claim_inputs,
     output:
-        report(layout.claims, category="Data", labels={"file": "claims"}),
+        output=report(layout.claims, category="Data", labels={"file": "claims"}),
     log:
         f"{layout.logs}/report/claims.log",
     localrule: True
@@ -109,18 +105,17 @@ rule judge_claims:
     resources:
         **request.local(memory_gb=2),
     params:
-        overview=lambda w: as_json(outputs.overview),
-        code=report_code,
+        **arguments(
+            overview=lambda w: overview_of(plan),
+            rerun_on=report_code,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/judge_claims.py" --overview {params.overview:q} \
-            --inputs {input:q} --output {output:q} &>{log:q}
-        """
+        call("report.claims_table:judge_claims")
 
 
 rule record_packages:
     output:
-        layout.packages,
+        output=layout.packages,
     log:
         f"{layout.logs}/report/packages.{{env}}.log",
     localrule: True
@@ -130,20 +125,20 @@ rule record_packages:
     resources:
         **request.local(),
     params:
-        env=lambda w: session.env_digest(w.env),
+        **arguments(
+            rerun_on=lambda w: session.env_digest(w.env),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/record_packages.py" --output {output:q} &>{log:q}
-        """
+        call("report.provenance:record_packages")
 
 
 rule record_provenance:
     input:
-        parts=corpora.part_records,
-        model_files=corpora.outside_models,
-        models=[fill(layout.model_record, model=model.id) for model in models.trained],
+        parts=lambda w: [part.path(layout.part_record) for part in plan.parts],
+        model_files=lambda w: plan.downloads.outside_models,
+        models=lambda w: [model.record for model in plan.trained],
     output:
-        layout.provenance,
+        output=layout.provenance,
     log:
         f"{layout.logs}/report/provenance.log",
     localrule: True
@@ -152,26 +147,24 @@ rule record_provenance:
     threads: 1
     resources:
         **request.local(),
+    params:
+        **arguments(),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/record_provenance.py" --parts {input.parts:q} \
-            --model-files {input.model_files:q} --models {input.models:q} --output {output:q} \
-            &>{log:q}
-        """
+        call("report.provenance:record_provenance")
 
 
 rule write_report:
     """Makes its own tables from the scores, so that rebuilding one table leaves the page alone."""
     input:
-        scores=outputs.view_inputs,
-        figures=[outputs.figure_files(name)[0] for name in outputs.figures],
+        scores=lambda w: plan.results.table_inputs,
+        images=lambda w: expand(f"{layout.figure}.png", figure=plan.views.figures),
         claims=layout.claims,
-        samples=outputs.samples,
-        audit=outputs.joined_files("audit/") + outputs.joined_files("provenance/"),
-        packages=expand(layout.packages, env=plan.envs),
+        samples=lambda w: plan.results.samples,
+        audit=lambda w: plan.results.joined_files(("audit/", "provenance/")),
+        packages=lambda w: expand(layout.packages, env=plan.envs),
         provenance=layout.provenance,
     output:
-        report(layout.report, category="Report"),
+        output=report(layout.report, category="Report"),
     log:
         f"{layout.logs}/report/report.log",
     localrule: True
@@ -181,15 +174,11 @@ rule write_report:
     resources:
         **request.local(memory_gb=2),
     params:
-        overview=lambda w: as_json(outputs.overview),
-        tables=lambda w: as_json(list(outputs.tables.values())),
-        figures=lambda w: as_json(list(outputs.figures.values())),
-        code=report_code,
+        **arguments(
+            overview=lambda w: overview_of(plan),
+            tables=list(plan.views.tables.values()),
+            figures=list(plan.views.figures.values()),
+            rerun_on=report_code,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/write_report.py" --overview {params.overview:q} \
-            --tables {params.tables:q} --figures {params.figures:q} --scores {input.scores:q} \
-            --images {input.figures:q} --claims {input.claims:q} --samples {input.samples:q} \
-            --audit {input.audit:q} --packages {input.packages:q} \
-            --provenance {input.provenance:q} --output {output:q} &>{log:q}
-        """
+        call("report.page:write_report")

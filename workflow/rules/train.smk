@@ -1,6 +1,6 @@
 rule check_recipe:
     output:
-        layout.recipe_check,
+        output=layout.recipe_check,
     log:
         f"{layout.logs}/train/recipe.{{recipe}}.log",
     priority: 20
@@ -11,23 +11,22 @@ rule check_recipe:
     resources:
         **request.local(memory_gb=2),
     params:
-        training=lambda w: as_json(training_of(study.recipes[w.recipe], 1, {})),
+        **arguments(
+            training=lambda w: study.recipes[w.recipe].training(1, {}, temperature=1.0),
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/check_recipe.py" --name {wildcards.recipe} \
-            --training {params.training:q} --output {output:q} &>{log:q}
-        """
+        call("translation.training.recipe_check:check_recipe", "wildcards.recipe")
 
 
 rule train_model:
     """The weights live in the store, where Snakemake cannot delete them. The output points there."""
     input:
-        binaries=lambda w: models.binaries(models[w.model]),
-        sentencepiece=lambda w: models.sentencepiece(models[w.model]),
-        matched_to=lambda w: models.trained_first(models[w.model]),
-        checks=lambda w: models.checks_before_training(models[w.model]),
+        binaries=lambda w: model(w).binaries,
+        sentencepiece=lambda w: model(w).vocabulary.sentencepiece,
+        matched_to=lambda w: model(w).trained_first or [],
+        after=lambda w: model(w).checks_before_training,
     output:
-        layout.model_record,
+        output=layout.model_record,
     log:
         f"{layout.logs}/train/{{model}}/train.log",
     conda:
@@ -41,26 +40,26 @@ rule train_model:
             is_stored=session.model_is_stored,
         ),
     params:
-        training=lambda w: as_json(models.training(models[w.model])),
-        match=lambda w: models.match(models[w.model]) or [],
-        lineage=lambda w: as_json(models.lineage(models[w.model])),
-        store=layout.store,
+        **arguments(
+            training=lambda w: model(w).training,
+            match=lambda w: model(w).match,
+            lineage=lambda w: lineage(model(w)),
+            store=layout.store,
+        ),
     shell:
-        # With exec, a SIGTERM ends no shell before the trainer has saved.
-        """
-        exec python "$ISOMT_SCRIPTS/train_model.py" --name {wildcards.model:q} \
-            --binaries {input.binaries:q} --sentencepiece {input.sentencepiece:q} \
-            --training {params.training:q} --match {params.match} \
-            --matched-to {input.matched_to:q} --lineage {params.lineage:q} \
-            --store {params.store:q} --device {resources.device} \
-            --processes {resources.processes} --precision {resources.precision} \
-            --save-seconds {resources.save_seconds} --output {output:q} &>{log:q}
-        """
+        call(
+            "translation.training.job:train_model",
+            "wildcards.model",
+            "resources.device",
+            "resources.processes",
+            "resources.precision",
+            "resources.save_seconds",
+        )
 
 
 rule select_checkpoint:
     input:
-        layout.model_record,
+        record=layout.model_record,
     output:
         checkpoint=layout.checkpoint,
         history=layout.history,
@@ -73,11 +72,9 @@ rule select_checkpoint:
     resources:
         **request.local(),
     params:
-        criterion=lambda w: study.recipe_of(models[w.model].experiment).select_by,
-        labels=lambda w: as_json(models[w.model].labels),
+        **arguments(
+            criterion=lambda w: model(w).dataset.recipe.select_by,
+            labels=lambda w: model(w).labels,
+        ),
     shell:
-        """
-        python "$ISOMT_SCRIPTS/select_checkpoint.py" --record {input:q} \
-            --criterion {params.criterion} --labels {params.labels:q} \
-            --checkpoint {output.checkpoint:q} --history {output.history:q} &>{log:q}
-        """
+        call("translation.training.selection:select_checkpoint")

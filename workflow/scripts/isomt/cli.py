@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import signal
 import sys
@@ -13,7 +12,7 @@ from typing import Annotated
 import typer
 
 from isomt.errors import IsomtError, exit_on_error
-from isomt.files import WORKFLOW_ROOT
+from isomt.installation import WORKFLOW_ROOT
 
 app = typer.Typer(
     help="Compare the geometry of bilingual and multilingual translation models.",
@@ -23,10 +22,6 @@ app = typer.Typer(
 )
 
 _EDITABLE = ("config", "profiles", "resources/corpora")
-# Snakemake's flags that start no job. The short ones can be run together, as in -np.
-_INSPECTING = re.compile(
-    r"-[pkfF]*[nh][pkfFqn]*|--(dry-?run|(d3)?dag|(rule|file)graph|lint|help|version)(=.*)?"
-)
 
 
 @app.command()
@@ -56,16 +51,17 @@ def pairs(
     ] = None,
 ) -> None:
     """Print pairs as the workflow reads them. What was repaired or dropped goes to stderr."""
-    from isomt.corpus.lines import Tally, known_encoding
-    from isomt.corpus.reading import read_source
+    from isomt.corpus.reading.parts import read_source
+    from isomt.sources import kind_of_file
     from isomt.specs import Reading
     from isomt.study.languages import canonical_language, describe
+    from isomt.text.cleaning import Tally
+    from isomt.text.lines import known_encoding
 
     if len(files) > 2:
         raise IsomtError(f"Give two aligned files or one table, not {len(files)} files.")
-    is_csv = ".csv" in [suffix.lower() for suffix in files[0].suffixes]
     reading = Reading(
-        layout="files" if len(files) == 2 else "csv" if is_csv else "tsv",
+        layout="files" if len(files) == 2 else kind_of_file(files[0]),
         languages=[describe(canonical_language(language)) for language in langs],
         encoding=known_encoding(encoding),
         columns=list(columns) if columns else None,
@@ -104,7 +100,8 @@ def measure(
         ]
     print("\t".join(rows[0]))
     for row in rows:
-        print("\t".join(f"{it:.4f}" if isinstance(it, float) else str(it) for it in row.values()))
+        cells = (f"{value:.4f}" if isinstance(value, float) else value for value in row.values())
+        print(*cells, sep="\t")
 
 
 @app.command()
@@ -135,14 +132,14 @@ def init(folder: Path) -> None:
 )
 def run() -> None:
     """Run the workflow in the current folder. All arguments go to Snakemake."""
-    from isomt.job import die_with_parent
     from isomt.launch.conda import install_conda
     from isomt.launch.scratch import link_to_scratch
-    from isomt.launch.snakemake import snakemake_command
-    from isomt.study.loading import load_site
+    from isomt.launch.snakemake import may_start_jobs, snakemake_command
+    from isomt.signals import die_with_parent
+    from isomt.study.config.loading import load_site
 
     arguments = sys.argv[2:]  # as typed: the parser would swallow `--`
-    if not any(map(_INSPECTING.fullmatch, arguments)):
+    if may_start_jobs(arguments):
         link_to_scratch(load_site())
         install_conda()
     if "ISOMT_START" in os.environ:  # set by profiles/slurm/submit.sh
@@ -155,7 +152,7 @@ def run() -> None:
 def sbatch_options() -> None:
     """For profiles/slurm/submit.sh: the site's settings for the job that runs Snakemake."""
     from isomt.launch.resources import driver_request
-    from isomt.study.loading import load_site
+    from isomt.study.config.loading import load_site
 
     site = load_site()
     print(*driver_request(site).sbatch_options(site.queue("cpu")), sep="\n")

@@ -1,29 +1,39 @@
 """What each job is told: plain records that the plan fills in and the jobs read, as JSON.
 
-Jobs run in envs without pydantic, and get only the settings that shape their own result.
-Snakemake reruns a job when its JSON changes, so a new field is made with `added_later`.
-Some of these are digested into the names of stored results (see `isomt.store`), so adding a field
-to `Fitting`, `VocabularySpec` or `Training` must leave the digest of existing values unchanged.
+A job gets only the settings that shape its own result. A record's `canonical` form decides whether
+Snakemake reruns the job, and names the result in the store.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
 Option = bool | int | float | str
+Json = dict[str, Any]
 
 
-def added_later(default: Any) -> Any:
-    """A field that `canonical` leaves out at its default, so that stored results stay valid."""
-    return field(default=default, metadata={"added_later": True})
+def canonical(value: Any) -> Any:
+    """Plain data, in which a field at its default adds nothing. So a new one reruns nothing."""
+    if is_dataclass(value):
+        return {
+            entry.name: float(setting) if entry.type is float else canonical(setting)
+            for entry in fields(value)
+            if _is_written(entry, setting := getattr(value, entry.name))
+        }
+    if isinstance(value, dict):
+        return {key: canonical(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [canonical(item) for item in value]
+    return value
 
 
-def canonical(spec: Any) -> dict[str, Any]:
-    """A record's own fields, for `json.dumps(default=...)`."""
-    return {
-        entry.name: getattr(spec, entry.name)
-        for entry in fields(spec)
-        if not (entry.metadata and getattr(spec, entry.name) == entry.default)
-    }
+def _is_written(entry: Field, setting: Any) -> bool:
+    default = entry.default if entry.default_factory is MISSING else entry.default_factory()
+    return "version_1" in entry.metadata or setting != default
+
+
+def _version_1(**default: Any) -> Any:
+    """Version 1 wrote these fields even at their defaults. No new field takes this."""
+    return field(**default, metadata={"version_1": True})
 
 
 @dataclass(frozen=True)
@@ -36,13 +46,13 @@ class Language:
 
 @dataclass(frozen=True)
 class Reading:
-    layout: Literal["files", "tsv", "csv", "mtdata"]
+    layout: str  # the kind of source that reads it
     languages: list[Language]
-    strict: bool = False  # evaluation sets may lose no sentence
-    encoding: str | None = None
-    columns: list[int] | None = None
-    members: list[str] | None = None  # inside an archive
-    max_lines: int | None = added_later(None)
+    strict: bool = _version_1(default=False)  # evaluation sets may lose no sentence
+    encoding: str | None = _version_1(default=None)
+    columns: list[int] | None = _version_1(default=None)
+    members: list[str] | None = _version_1(default=None)  # inside an archive
+    max_lines: int | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class Fitting:
     dimension: int
     epochs: int
     max_sentences: int
-    vocabulary: int = 0
+    vocabulary: int = _version_1(default=0)
 
 
 @dataclass(frozen=True)
@@ -59,11 +69,11 @@ class FilterRules:
     """Steps 1 to 5. None switches a step off."""
 
     languages: list[Language]
-    max_punctuation: float | None = None
-    deduplicate: bool = False
-    max_foreign_letters: float | None = None
-    max_length_ratio: float | None = None
-    max_subwords: int | None = None
+    max_punctuation: float | None = _version_1(default=None)
+    deduplicate: bool = _version_1(default=False)
+    max_foreign_letters: float | None = _version_1(default=None)
+    max_length_ratio: float | None = _version_1(default=None)
+    max_subwords: int | None = _version_1(default=None)
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ class Sampling:
     pivot: str | None  # the language to join on, for multiparallel data
     max_pairs: int | None
     seed: int
-    may_fall_short: bool = added_later(False)  # of another experiment's size
+    may_fall_short: bool = False  # of another experiment's size
 
 
 @dataclass(frozen=True)
@@ -87,7 +97,7 @@ class VocabularySpec:
     normalization: str
     max_sentences: int
     tags: list[str]
-    may_fall_short: bool = added_later(False)  # of `size`, where the text cannot fill it
+    may_fall_short: bool = False  # of `size`, where the text cannot fill it
 
 
 @dataclass(frozen=True)
@@ -95,6 +105,13 @@ class Validation:
     every_epochs: int | None
     every_updates: int | None
     beam: int
+
+
+@dataclass(frozen=True)
+class WeightedTerm:
+    name: str  # in `isomt.loss_terms`
+    version: int
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -119,7 +136,12 @@ class Training:
     temperature: float
     seed: int
     tokenizers: dict[str, str]  # sacrebleu's, for each pair
-    max_sentences_seen: int | None = None
+    max_sentences_seen: int | None = _version_1(default=None)
+    loss_terms: list[WeightedTerm] = field(default_factory=list)
+
+    @property
+    def batches_an_update(self) -> int:
+        return self.update_tokens // self.batch_tokens
 
 
 @dataclass(frozen=True)
@@ -127,11 +149,11 @@ class Direction:
     """How one model is asked for one pair."""
 
     pair: str
-    source_tag: str | None = None
-    target_tag: str | None = None
-    prompt: str | None = None  # holds {source}
-    source_names: list[str] = field(default_factory=list)  # a word first, then codes
-    target_names: list[str] = field(default_factory=list)
+    source_tag: str | None = _version_1(default=None)
+    target_tag: str | None = _version_1(default=None)
+    prompt: str | None = _version_1(default=None)  # holds {source}
+    source_names: list[str] = _version_1(default_factory=list)  # a word first, then codes
+    target_names: list[str] = _version_1(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -141,21 +163,48 @@ class ModelCard:
     name: str
     kind: Literal["fairseq", "huggingface"]
     files: list[str]
-    extra_symbols: list[str] = field(default_factory=list)
-    language_tags: list[str] = field(default_factory=list)
+    extra_symbols: list[str] = _version_1(default_factory=list)
+    language_tags: list[str] = _version_1(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One side of a comparison: the models that have these labels."""
+
+    systems: list[str]
+    variant: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two sets of an experiment's models. Their cells pair up by group, pair and seed."""
+
+    experiment: str
+    variant: str
+    setting: str  # its name in tables: the experiment, and an imported multilingual model
+    bi: Arm
+    multi: Arm
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """An experiment on one evaluation set."""
+
+    experiment: str
+    dev: str
+    split: str
 
 
 @dataclass(frozen=True)
 class View:
-    """What a table or a figure shows."""
+    """What one table or figure shows, in order."""
 
     name: str
     kind: str
-    evaluations: list[list[str]]  # [experiment, dev, split], in order
+    evaluated: list[Evaluated]
     groups: dict[str, list[str]]
+    comparisons: list[Comparison]
     metrics: list[str] = field(default_factory=list)
-    # experiment > imported model > [its role (bi or multi), the multi model it is compared with]
-    roles: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -165,10 +214,7 @@ class Overview:
     name: str
     comparable_with_paper: bool
     scopes: list[View]
-    scale_pairs: list[list[str]]  # [larger experiment, smaller experiment]
+    resampled: dict[str, list[str]]  # experiment > those that sample the same text another way
     multiparallel: list[str]
     same_script_groups: list[str]
     notes: list[str]
-
-
-Json = dict[str, Any]

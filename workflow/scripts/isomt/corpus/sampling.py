@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isomt import bitext
+from isomt.storage import bitext
 
 _CHUNK = 1 << 20
 _BUCKET_SHIFT = np.uint64(48)
@@ -40,7 +40,7 @@ class Sample:
         for _, buckets in chunks():
             counts += np.bincount(buckets, minlength=len(counts))
         bucket = np.searchsorted(np.cumsum(counts), size)
-        inside = np.sort(np.concatenate([values[b == bucket] for values, b in chunks()]))
+        inside = np.sort(np.concatenate([values[own == bucket] for values, own in chunks()]))
         return np.uint64(inside[size - counts[:bucket].sum() - 1])
 
     def holds(self, rows: np.ndarray) -> np.ndarray:

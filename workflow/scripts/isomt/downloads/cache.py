@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlparse
 
-from isomt.files import read_json, remove
+from isomt.storage.files import read_json, remove
 
 _SHARD_INDEXES = {"*.safetensors": "model.safetensors", "*.bin": "pytorch_model.bin"}
 

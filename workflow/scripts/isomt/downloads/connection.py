@@ -10,7 +10,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
-from isomt.job import say
+from isomt.messages import say
 
 # A folder for one run. Without it, each of a dead host's forty files would be waited for in turn.
 SILENT_HOSTS_VARIABLE = "ISOMT_SILENT_HOSTS"

@@ -9,8 +9,8 @@ import requests
 from isomt.downloads import connection
 from isomt.downloads.cache import missing_from_model, unfinished_model
 from isomt.errors import IsomtError
-from isomt.files import atomic
-from isomt.job import say
+from isomt.messages import say
+from isomt.storage.files import remove
 
 _SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*/pytorch_model.bin")
 _WEIGHTS_BY_PREFERENCE = ("*.safetensors", "*pytorch_model*.bin")
@@ -35,12 +35,15 @@ def explain_hub_fault(name: str, error: requests.RequestException | OSError) -> 
     )
 
 
+def _matches(file: str, patterns: list[str]) -> bool:
+    return any(fnmatch(file, pattern) for pattern in patterns)
+
+
 def _wanted_files(name: str, listed: list[str]) -> list[str]:
     offered = [file for file in listed if not file.startswith(_OTHER_RUNTIMES)]
     for weights in _WEIGHTS_BY_PREFERENCE:
         if any(fnmatch(file, weights) and "/" not in file for file in offered):
-            patterns = (*_SMALL_FILES, weights)
-            return [file for file in offered if any(fnmatch(file, each) for each in patterns)]
+            return [file for file in offered if _matches(file, [*_SMALL_FILES, weights])]
     raise IsomtError(f"The model '{name}' has no PyTorch weights. Choose one that has.")
 
 
@@ -63,5 +66,5 @@ def download_hub_model(name: str, output: Path) -> None:
             f"The model '{name}' lacks {', '.join(missing)} on the hub. Choose another, or give "
             "the path of a whole copy."
         )
-    with atomic(output) as finished:
-        folder.replace(finished)
+    remove(output)
+    folder.rename(output)

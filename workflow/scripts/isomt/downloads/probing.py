@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-from isomt.downloads import connection, mtdata, vetting
+from isomt.downloads import connection, mtdata_index, vetting
 from isomt.downloads.closed_hosts import replacement_for
 from isomt.downloads.hub import explain_hub_fault, hub_endpoint
 from isomt.errors import IsomtError
@@ -42,7 +42,10 @@ def file_fault(address: str, name: str) -> str | None:
 
 
 def hub_fault(model: str) -> str | None:
-    address, token = f"{hub_endpoint()}/{model}/resolve/main/config.json", os.environ.get("HF_TOKEN")
+    address, token = (
+        f"{hub_endpoint()}/{model}/resolve/main/config.json",
+        os.environ.get("HF_TOKEN"),
+    )
     try:
         with _ask(address, {"Authorization": f"Bearer {token}"} if token else {}) as reply:
             reply.raise_for_status()
@@ -53,7 +56,7 @@ def hub_fault(model: str) -> str | None:
 
 def dataset_fault(dataset: str, cache: Path) -> str | None:
     try:
-        files = mtdata.files_of(mtdata.look_up(dataset, cache), cache)
+        files = mtdata_index.files_of(mtdata_index.look_up(dataset, cache), cache)
     except IsomtError as error:
         return str(error)
     faults = (file_fault(address, path.name) for address, path in files.items())

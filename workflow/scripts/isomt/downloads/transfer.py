@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import requests
+import tenacity
 
 from isomt.downloads import connection, vetting
 from isomt.errors import IsomtError
-from isomt.files import file_digest, read_json, remove, write_json
-from isomt.job import say
-from isomt.store import locked
+from isomt.messages import say
+from isomt.storage.digests import file_digest
+from isomt.storage.files import read_json, remove, write_json
+from isomt.storage.locks import locked
 
-_DROPS_WITHOUT_PROGRESS = 5
+_TRIES_FOR_ONE_STRETCH = 5
 _REPORT_EVERY_SECONDS = 10
 
 
@@ -29,6 +31,7 @@ class _Transfer:
     address: str
     target: Path
     content_type: str = ""
+    furthest: int = 0
 
     @property
     def partial(self) -> Path:
@@ -43,7 +46,11 @@ class _Transfer:
         return self.partial.stat().st_size if self.partial.exists() else 0
 
     def finish(self, sha256: str | None) -> str:
-        self._download()
+        try:
+            while not self._get_further():
+                say(f"{self.address}: the connection broke; going on")
+        except _Dropped as dropped:
+            raise IsomtError(connection.explain_silence(self.address, dropped.args[0])) from None
         try:
             found = self._vet(sha256)
             self.partial.replace(self.target)
@@ -52,20 +59,22 @@ class _Transfer:
             remove(self.partial)
             remove(self.validator_file)
 
-    def _download(self) -> None:
-        drops = furthest = 0
-        while True:
-            try:
-                return self._continue()
-            except _Dropped as dropped:
-                drops = 1 if self.size > furthest else drops + 1
-                furthest = max(self.size, furthest)
-                if drops == _DROPS_WITHOUT_PROGRESS:
-                    raise IsomtError(
-                        connection.explain_silence(self.address, dropped.args[0])
-                    ) from None
-                say(f"{self.address}: the connection broke; going on")
-                time.sleep(2**drops)
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception_type(_Dropped),
+        stop=tenacity.stop_after_attempt(_TRIES_FOR_ONE_STRETCH),
+        wait=tenacity.wait_exponential(2),
+        reraise=True,
+    )
+    def _get_further(self) -> bool:
+        """Whether the file is complete. A drop counts as a failure only where it gained nothing."""
+        try:
+            self._continue()
+        except _Dropped:
+            if self.size <= self.furthest:
+                raise
+            self.furthest = self.size
+            return False
+        return True
 
     def _request(self, headers: dict[str, str]) -> requests.Response:
         session = connection.patient_session(self.address)
@@ -143,17 +152,19 @@ def _validator(reply: requests.Response) -> str | None:
     return reply.headers.get("ETag") or reply.headers.get("Last-Modified")
 
 
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(_Damaged),
+    stop=tenacity.stop_after_attempt(2),
+    reraise=True,
+)
+def _download(address: str, target: Path, sha256: str | None) -> str:
+    return _Transfer(address, target).finish(sha256)
+
+
 def fetch(address: str, target: Path, sha256: str | None = None) -> str:
     """Download to `target` unless it is there, and return its SHA-256."""
     with locked(target.with_name(f".{target.name}.lock")):
-        if target.exists():
-            found = file_digest(target)
-        else:
-            try:
-                found = _Transfer(address, target).finish(sha256)
-            except _Damaged:
-                say(f"{address} arrived damaged; downloading it once more")
-                found = _Transfer(address, target).finish(sha256)
+        found = file_digest(target) if target.exists() else _download(address, target, sha256)
         write_json(target.with_name(f"{target.name}.json"), {"address": address, "sha256": found})
     return found
 

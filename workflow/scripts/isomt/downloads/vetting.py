@@ -5,9 +5,9 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from isomt.corpus.archives import extract
-from isomt.corpus.lines import decompressed
 from isomt.errors import IsomtError
+from isomt.text.archives import extract
+from isomt.text.compression import decompressed, open_bytes
 
 OPENING_BYTES = 1 << 14
 
@@ -42,8 +42,10 @@ def explain_wrong_kind(address: str, kind: str) -> str:
 
 def require_whole(path: Path, name: str) -> None:
     """Reads all of an archive or a compressed file, whose checksums then show any damage."""
-    with path.open("rb") as file:
-        if file.peek(4).startswith(_ZIP_OPENING):
+    with open_bytes(path) as file:
+        is_zip = file.read(4) == _ZIP_OPENING
+        file.seek(0)
+        if is_zip:
             _test_zip(path)
         elif _ARCHIVE_NAME.search(name):
             extract(path, [], path.parent)

@@ -59,9 +59,9 @@ class Estimate:
 
 def total(estimates: list[Estimate]) -> Estimate:
     return Estimate(
-        sum(it.value for it in estimates),
-        np.concatenate([it.influence for it in estimates]),
-        np.concatenate([it.sentences for it in estimates]),
+        sum(estimate.value for estimate in estimates),
+        np.concatenate([estimate.influence for estimate in estimates]),
+        np.concatenate([estimate.sentences for estimate in estimates]),
     )
 
 

@@ -1,154 +1,73 @@
-"""Every geometric score of one model on one evaluation set: by pair and pooled, at each layer."""
+"""The jobs that put one model's states on one evaluation set through the metrics."""
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from pathlib import Path
 
 import numpy as np
 
-from isomt.features import Features
-from isomt.files import atomic, read_json, write_tsv
-from isomt.geometry import explanation
-from isomt.geometry.intervals import Estimate, debiased_isoscore
-from isomt.geometry.scores import Spread
-from isomt.job import say
-from isomt.metrics import CURVE_COLUMNS, METRIC_COLUMNS, POOLED, SystemLabels
+from isomt.geometry.clouds import SentenceMeans, TwoModels, language_labels
+from isomt.geometry.curves import curves_of
+from isomt.geometry.intervals import Estimate
+from isomt.geometry.metrics import OfSample, Score, scores_of
+from isomt.messages import say
 from isomt.specs import Json
-
-_SECOND_TAG = "second tag"
-_DRAWS = 5
-_CURVE_POINTS = 7
-_THRESHOLDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+from isomt.storage.columns import CURVE_COLUMNS, METRIC_COLUMNS, POOLED, SystemLabels
+from isomt.storage.features import SIDES, Features
+from isomt.storage.files import read_json, whole_file, write_tsv
+from isomt.storage.token_moments import load_moments
 
 
 @dataclass(frozen=True)
-class Cloud:
-    """One layer's states for some sentences."""
+class _Place:
+    """The columns of metrics.tsv that say which states a score is of."""
 
-    points: np.ndarray
-    content: np.ndarray  # without tag and EOS
-    tokens: np.ndarray
-    sentences: np.ndarray
+    pair: str
+    side: str
+    layer: int
+    is_final_layer: bool
+    n: int
+    dim: int
 
-    @classmethod
-    def pooled(cls, clouds: list["Cloud"]) -> "Cloud":
-        fields = cls.__dataclass_fields__
-        return cls(*(np.concatenate([getattr(it, name) for it in clouds]) for name in fields))
-
-    @cached_property
-    def spread(self) -> Spread:
-        return Spread.of(self.points)
-
-    @cached_property
-    def directions(self) -> np.ndarray:
-        return explanation.principal_directions(self.spread.scatter)
-
-    @cached_property
-    def debiased(self) -> Estimate:
-        return debiased_isoscore(self.points, self.sentences)
-
-    def at_size(self, size: int) -> dict[str, float]:
-        """Mean scores of seeded samples of the rows."""
-        draws = range(_DRAWS if size < len(self.points) else 1)
-        samples = [np.random.RandomState(it).permutation(len(self.points))[:size] for it in draws]
-        spreads = [Spread.of(self.points[rows]) for rows in samples]
-        debiased = [debiased_isoscore(self.points[it], self.sentences[it]).value for it in samples]
-        return {
-            "isoscore": float(np.mean([it.isoscore() for it in spreads])),
-            "id": float(np.mean([it.intrinsic_dimension() for it in spreads])),
-            "isoscore_debiased": float(np.mean(debiased)),
-        }
+    def rows(self, labels: SystemLabels, scores: dict[str, Score]) -> Iterator[Json]:
+        row = {**labels, **vars(self)}
+        for name, score in scores.items():
+            if isinstance(score, Estimate):
+                low, high = score.interval
+                for suffix, value in (("", score.value), ("_low", low), ("_high", high)):
+                    yield row | {"metric": name + suffix, "value": value}
+            elif isinstance(score, OfSample):
+                yield row | {"metric": name, "value": score.value, "n": score.n}
+            elif score is not None:
+                yield row | {"metric": name, "value": score}
 
 
-def layers_of(files: dict[str, Features], side: str) -> Iterator[dict[str, Cloud]]:
-    arrays = {
-        name: (file[side], file[f"{side}_content"], file[f"{side}_tokens"], file.sentences)
-        for name, file in files.items()
-    }
-    for layer in range(next(iter(arrays.values()))[0].shape[1]):
-        yield {
-            name: Cloud(states[:, layer], content[:, layer], tokens, sentences)
-            for name, (states, content, tokens, sentences) in arrays.items()
-        }
+def _with_pooled(clouds: dict[str, SentenceMeans], side: str) -> dict[str, SentenceMeans]:
+    if len(clouds) == 1:
+        return clouds
+    sizes = [len(cloud.points) for cloud in clouds.values()]
+    languages = np.repeat(language_labels(list(clouds), side), sizes)
+    pooled = replace(SentenceMeans.joined(list(clouds.values())), languages=languages)
+    return clouds | {POOLED: pooled}
 
 
-def _scores(cloud: Cloud) -> dict[str, float | Estimate]:
-    spread = cloud.spread
-    return {
-        "isoscore": spread.isoscore(),
-        "id": spread.intrinsic_dimension(),
-        "isoscore_debiased": cloud.debiased,
-        "participation_ratio_debiased": 1 + cloud.debiased.value * (spread.dim - 1),
-        "mean_singular_value": float(np.sqrt(spread.eigenvalues).mean()),
-        "isoscore_without_top": explanation.isoscore_without_top(spread.eigenvalues),
-        "isoscore_content": debiased_isoscore(cloud.content, cloud.sentences).value,
-        "length_r2": explanation.length_share(cloud.points, cloud.directions[:, 0], cloud.tokens),
-    }
-
-
-def language_labels(pairs: list[str], side: str) -> list[str]:
-    """A side's own language, or the other side's where its own is the same in every pair."""
-    own, other = ([pair.split("-")[it] for pair in pairs] for it in (0, 1))
-    own, other = (own, other) if side == "encoder" else (other, own)
-    return own if len(set(own)) > 1 else other
-
-
-def _separation(clouds: dict[str, Cloud], pooled: Cloud, side: str) -> dict[str, float | Estimate]:
-    languages = language_labels(list(clouds), side)
-    labels = np.repeat(languages, [len(cloud.points) for cloud in clouds.values()])
-    scatters = [Spread.of(pooled.points[labels == it]).scatter for it in sorted(set(languages))]
-    directions = [explanation.principal_directions(scatter) for scatter in scatters]
-    centred = explanation.centre_each(pooled.points, labels)
-    return {
-        "between_language_share": explanation.between_share(pooled.points, labels),
-        "isoscore_centred": debiased_isoscore(centred, pooled.sentences),
-        "probe_accuracy": explanation.probe_accuracy(pooled.points, labels, pooled.sentences),
-        "subspace_overlap": explanation.subspace_overlap(directions),
-    }
-
-
-def _curves(cloud: Cloud) -> Iterator[Json]:
-    def point(curve: str, x: float, metric: str, value: float) -> Json:
-        return {"curve": curve, "x": x, "metric": metric, "value": value}
-
-    for rank, value in enumerate(np.sqrt(cloud.spread.eigenvalues), 1):
-        yield point("spectrum", rank, "singular_value", float(value))
-    for threshold in _THRESHOLDS:
-        yield point("threshold", threshold, "id", cloud.spread.intrinsic_dimension(threshold))
-    n = len(cloud.points)
-    sizes = np.geomspace(min(n, max(16, n // 32)), n, _CURVE_POINTS)
-    for size in np.unique(sizes.round().astype(int)):
-        for metric, value in cloud.at_size(size).items():
-            yield point("sentences", int(size), metric, value)
-
-
-def _with_pooled(clouds: dict[str, Cloud]) -> dict[str, Cloud]:
-    return clouds | ({POOLED: Cloud.pooled(list(clouds.values()))} if len(clouds) > 1 else {})
-
-
-def _layer_scores(
-    clouds: dict[str, Cloud], side: str
-) -> Iterator[tuple[str, Cloud, dict[str, float | Estimate]]]:
-    """For each pair, and for all of them pooled."""
-    second = clouds.get(_SECOND_TAG)
-    clouds = {pair: cloud for pair, cloud in clouds.items() if pair != _SECOND_TAG}
-    for pair, cloud in _with_pooled(clouds).items():
-        scores = _scores(cloud)
-        if pair == POOLED:
-            scores |= _separation(clouds, cloud, side)
-        if second:
-            scores["isoscore_both_tags"] = Cloud.pooled([cloud, second]).debiased.value
-        yield pair, cloud, scores
-
-
-def _influences(prefix: str, scores: dict[str, float | Estimate]) -> dict[str, np.ndarray]:
-    return {
-        f"{prefix}|{metric}": score.influence.astype(np.float32)
-        for metric, score in scores.items()
-        if isinstance(score, Estimate)
-    }
+def _clouds(
+    files: dict[str, Features], second_tag: Features | None, matched_size: int, side: str
+) -> Iterator[tuple[_Place, SentenceMeans]]:
+    by_pair = [SentenceMeans.by_layer(file, side) for file in files.values()]
+    under_second_tag = SentenceMeans.by_layer(second_tag, side) if second_tag else None
+    for layer, clouds in enumerate(zip(*by_pair, strict=True)):
+        is_final = layer == len(by_pair[0]) - 1
+        for pair, cloud in _with_pooled(dict(zip(files, clouds, strict=True)), side).items():
+            cloud = replace(
+                cloud,
+                second_tag=under_second_tag[layer] if under_second_tag else None,
+                matched_size=matched_size if is_final else None,
+            )
+            yield _Place(pair, side, layer, is_final, *cloud.points.shape), cloud
 
 
 def measure_geometry(
@@ -159,63 +78,69 @@ def measure_geometry(
     output: Path,
     curves: Path,
     influence: Path,
+    second_tag: Path | None = None,
 ) -> None:
-    """Score a model's features. One file more than `pairs` is the pair under its second tag."""
+    """The metrics of sentence means, and what the report needs for their intervals."""
     warnings.simplefilter("ignore", UserWarning)  # small samples are drawn on purpose
-    files = dict(zip([*pairs, _SECOND_TAG], map(Features, features), strict=False))
-    matched = min(read_json(record)["pairs"] for record in matched_sets)
+    files = dict(zip(pairs, map(Features, features), strict=True))
+    second = Features(second_tag) if second_tag else None
+    matched_size = min(read_json(record)["pairs"] for record in matched_sets)
     rows: list[Json] = []
-    curve_rows: list[Json] = []
+    points: list[Json] = []
     influences: dict[str, np.ndarray] = {}
     for side in files[pairs[0]].sides:
-        layers = list(layers_of(files, side))
-        for layer, clouds in enumerate(layers):
-            final = layer == len(layers) - 1
-            for pair, cloud, scores in _layer_scores(clouds, side):
-                where = {**labels, "pair": pair, "side": side}
-                n, dim = cloud.points.shape
-                if final:
-                    sample = cloud.at_size(matched)
-                    scores |= {f"{name}_matched": sample[name] for name in ("isoscore", "id")}
-                    curve_rows += [where | point for point in _curves(cloud)]
-                if final and n <= dim:
-                    say(
-                        f"Warning: {pair} has {n} sentences for {dim} dimensions; "
-                        "the plain scores are strongly biased."
-                    )
-                for metric, value in _flatten(scores):
-                    size = matched if metric.endswith("_matched") else n
-                    shape = {"layer": layer, "is_final_layer": final, "n": size, "dim": dim}
-                    rows.append({**where, **shape, "metric": metric, "value": value})
-                influences[f"sentences|{pair}"] = cloud.sentences
-                influences |= _influences(f"{pair}|{side}|{layer}", scores)
-    with atomic(influence) as partial, partial.open("wb") as file:
+        for place, cloud in _clouds(files, second, matched_size, side):
+            scores = scores_of(cloud)
+            rows += place.rows(labels, scores)
+            influences[f"sentences|{place.pair}"] = cloud.sentences
+            for name, score in scores.items():
+                if isinstance(score, Estimate):
+                    key = f"{place.pair}|{side}|{place.layer}|{name}"
+                    influences[key] = score.influence.astype(np.float32)
+            if place.is_final_layer:
+                where = {**labels, "pair": place.pair, "side": side}
+                points += [where | point for point in curves_of(cloud)]
+            if place.is_final_layer and place.n <= place.dim:
+                say(
+                    f"Warning: {place.pair} has {place.n} sentences for {place.dim} dimensions; "
+                    "the plain scores are strongly biased."
+                )
+    with whole_file(influence) as file:
         np.savez(file, **influences)  # type: ignore[arg-type]
-    write_tsv(curves, CURVE_COLUMNS, curve_rows)
+    write_tsv(curves, CURVE_COLUMNS, points)
     write_tsv(output, METRIC_COLUMNS, rows)
 
 
-def _flatten(scores: dict[str, float | Estimate]) -> Iterator[tuple[str, float]]:
-    for metric, score in scores.items():
-        if isinstance(score, Estimate):
-            low, high = score.interval
-            yield from ((metric, score.value), (f"{metric}_low", low), (f"{metric}_high", high))
-        else:
-            yield metric, score
+def measure_tokens(pairs: list[str], moments: Path, labels: SystemLabels, output: Path) -> None:
+    """The metrics of token states. `n` counts tokens."""
+    rows: list[Json] = []
+    for side in (side for side in SIDES if (moments / side).exists()):
+        by_pair = [load_moments(moments / side / f"{pair}.npz") for pair in pairs]
+        for layer, of_pairs in enumerate(zip(*by_pair, strict=True)):
+            pooled = {POOLED: reduce(add, of_pairs)} if len(pairs) > 1 else {}
+            for pair, tokens in (dict(zip(pairs, of_pairs, strict=True)) | pooled).items():
+                is_final = layer == len(by_pair[0]) - 1
+                place = _Place(pair, side, layer, is_final, tokens.count, len(tokens.mean))
+                rows += place.rows(labels, scores_of(tokens))
+    write_tsv(output, METRIC_COLUMNS, rows)
 
 
-def measure_trajectory(
-    snapshots: Path, pairs: list[str], labels: SystemLabels, output: Path
+def measure_similarity(
+    pairs: list[str],
+    features: list[Path],
+    baselines: list[Path],
+    labels: SystemLabels,
+    output: Path,
 ) -> None:
-    """Score the last layer at each kept update."""
-    warnings.simplefilter("ignore", UserWarning)
-    rows = []
-    for folder in sorted(snapshots.glob("[0-9]*"), key=lambda path: int(path.name)):
-        files = {pair: Features(folder / f"{pair}.npz") for pair in pairs}
-        for side in files[pairs[0]].sides:
-            (clouds,) = layers_of(files, side)
-            for pair, cloud in _with_pooled(clouds).items():
-                where = {**labels, "pair": pair, "side": side, "curve": "updates", "x": folder.name}
-                scores = cloud.at_size(len(cloud.points))
-                rows += [where | {"metric": name, "value": it} for name, it in scores.items()]
-    write_tsv(output, CURVE_COLUMNS, rows)
+    """The metrics of two models. Where their depths differ, only the last layers meet."""
+    rows: list[Json] = []
+    files = zip(pairs, map(Features, features), map(Features, baselines), strict=True)
+    for pair, own, baseline in files:
+        for side in (side for side in own.sides if side in baseline.sides):
+            bi, multi = SentenceMeans.by_layer(own, side), SentenceMeans.by_layer(baseline, side)
+            last = len(bi) - 1
+            partners = dict(enumerate(multi)) if len(bi) == len(multi) else {last: multi[-1]}
+            for layer, partner in partners.items():
+                place = _Place(pair, side, layer, layer == last, *bi[layer].points.shape)
+                rows += place.rows(labels, scores_of(TwoModels(bi[layer], partner)))
+    write_tsv(output, METRIC_COLUMNS, rows)

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from isomt.errors import IsomtError
-from isomt.features import Features
 from isomt.geometry.intervals import debiased_isoscore
 from isomt.geometry.scores import Spread, block_starts, check_shape
 from isomt.specs import Json
+from isomt.storage.features import Features
 
 
 def _summary(spread: Spread, debiased: float) -> Json:

@@ -47,6 +47,11 @@ def debiased_ratio(n: int, trace: Any, square: Any, own_traces: Any, own_squares
         return np.where(denominator > 1e-12 * n * n * square, numerator / denominator, np.nan)
 
 
+def principal_directions(scatter: np.ndarray) -> np.ndarray:
+    """As columns, the strongest first."""
+    return np.linalg.eigh(scatter)[1][:, ::-1]
+
+
 def check_shape(shape: tuple[int, ...], dtype: np.dtype) -> None:
     if dtype.kind not in "fiub":
         raise IsomtError(f"The points must be real numbers; their type is {dtype}.")

@@ -15,10 +15,10 @@ from isomt.launch.scratch import link_to_scratch
 from isomt.launch.slurm import limits
 from isomt.launch.snakemake import snakemake_command
 from isomt.study.changes import finished_models
+from isomt.study.config.loading import DEFAULT_CONFIG, SITE_FILE, load_site, load_study
+from isomt.study.config.site import Site
 from isomt.study.forecast import ASSUMPTIONS, Forecast
-from isomt.study.loading import DEFAULT_CONFIG, SITE_FILE, load_site, load_study
-from isomt.study.plan import Plan
-from isomt.study.site import Site
+from isomt.study.plan.plan import Plan
 
 
 def _dry_run(configs: list[Path]) -> str:
@@ -75,9 +75,9 @@ def _check_cuda_build(site: Site) -> None:
 def _check_addresses(plan: Plan) -> None:
     from isomt.downloads.probing import online_faults
 
-    corpora = plan.corpora
-    files = {file.at: Path(name).name for name, file in corpora.downloads.items()}
-    sources = files, corpora.mtdata_ids, list(corpora.hub_models.values())
+    downloads = plan.downloads
+    files = {file.at: file.safe_name for file in downloads.files.values()}
+    sources = files, downloads.mtdata_ids, list(downloads.hub_models.values())
     print(f"Asking for the first bytes of {sum(map(len, sources))} sources.", flush=True)
     if faults := online_faults(*sources, Path(plan.layout.mtdata_cache)):
         raise IsomtError("\n- ".join([f"{len(faults)} of them cannot be downloaded:", *faults]))
@@ -86,14 +86,13 @@ def _check_addresses(plan: Plan) -> None:
 
 def _report_finished_models(plan: Plan) -> None:
     finished = list(finished_models(plan))
-    changed = [it for it in finished if it[1] or it[2]]
-    total = len(plan.models.trained)
+    changed = [model for model in finished if model.recipe_changes or model.data_changes]
+    total = len(plan.trained)
     print(f"\nFinished models: {len(finished)} of {total}; changes touch {len(changed)}.")
-    for model, recipe, data in changed:
-        if recipe:
-            print(f"  {model.id}: will be retrained; changed: {', '.join(recipe)}")
-        else:
-            print(f"  {model.id}: retrained if its rows differ; changed: {', '.join(data)}")
+    for model in changed:
+        fate = "will be retrained" if model.recipe_changes else "retrained if its rows differ"
+        keys = ", ".join(model.recipe_changes or model.data_changes)
+        print(f"  {model.id}: {fate}; changed: {keys}")
 
 
 def check_study(configs: list[Path], online: bool) -> None:
@@ -101,7 +100,7 @@ def check_study(configs: list[Path], online: bool) -> None:
     plan, site = Plan(load_study(configs)), load_site()
     link_to_scratch(site, plan.study.name)
     print(f"{' + '.join(map(str, configs))} is valid, and its local files exist.")
-    for warning in closed_host_warnings(plan.corpora.mtdata_ids):
+    for warning in closed_host_warnings(plan.downloads.mtdata_ids):
         print(warning)
     if online:
         _check_addresses(plan)
@@ -109,7 +108,9 @@ def check_study(configs: list[Path], online: bool) -> None:
     jobs, forecast = _job_counts(dry_run), Forecast(plan)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
     print(f"\nJobs to run: {jobs.get('total', 0)} ({jobs.get('train_model', 0)} for training).")
-    print(textwrap.fill(f"Targets: {', '.join(['download', 'audit', *plan.targets])}.", 100))
+    print(
+        textwrap.fill(f"Targets: {', '.join(['download', 'audit', *plan.results.targets])}.", 100)
+    )
     print("For the whole study, roughly:")
     print(f"  disk       {forecast.gigabytes:,.0f} GB ({free:,.0f} GB are free)")
     print(f"  files      {forecast.files:,}")

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from isomt.files import write_text
 from isomt.launch.state import STATE
+from isomt.storage.files import write_text
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from isomt.launch.retries import Cause, RetryPolicy
-from isomt.study.loading import SITE_FILE
+from isomt.study.config.loading import SITE_FILE
 
 _WAY_OUT = {
     Cause.OUT_OF_MEMORY: f". Raise the ceiling on memory in {SITE_FILE}, or `--set-resources`.",

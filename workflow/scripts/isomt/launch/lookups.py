@@ -1,33 +1,32 @@
 """Whether a GPU job will find its result in the store. Asked once the job's inputs are there."""
 
 from pathlib import Path
-from typing import Any
 
-from isomt.corpus.similarity_store import similarities_entry
-from isomt.files import read_json
-from isomt.store import is_built
-from isomt.study.layout import fill
-from isomt.study.plan import Plan
-from isomt.translation.training import matched, model_folder
+from isomt.corpus.filtering.similarity_store import similarities_entry
+from isomt.storage.files import read_json
+from isomt.storage.store import is_built
+from isomt.study.config.study import Study
+from isomt.study.plan.filtering import FilteredPair
+from isomt.study.plan.trained import TrainedModel
+from isomt.translation.training.job import matched, model_folder
 
 
-def model_is_stored(plan: Plan, wildcards: Any) -> bool:
-    models = plan.models
-    model = models[wildcards.model]
-    training, binaries = models.training(model), [Path(path) for path in models.binaries(model)]
+def model_is_stored(model: TrainedModel) -> bool:
+    training, binaries = model.training, [Path(path) for path in model.binaries]
     try:
-        if match := models.match(model):
-            training = matched(training, match, read_json(Path(models.trained_first(model)[0])))
-        return model_folder(Path(plan.layout.store), binaries, training).is_finished
+        if model.match and model.trained_first:
+            training = matched(training, model.match, read_json(Path(model.trained_first)))
+        return model_folder(Path(model.layout.store), binaries, training).is_finished
     except FileNotFoundError:
         return False
 
 
-def similarities_are_stored(plan: Plan, wildcards: Any) -> bool:
-    encoder = [Path(path) for path in plan.corpora.encoder(wildcards.corpus)]
-    languages, store = plan.corpora.languages(wildcards.pair), Path(plan.layout.store)
+def similarities_are_stored(study: Study, corpus: str, pair: str, shard: str) -> bool:
+    filtered = FilteredPair(study, corpus, pair)
+    layout, encoder = filtered.layout, [Path(path) for path in filtered.encoder]
     try:
-        text = read_json(Path(fill(plan.layout.shard_tally, wildcards))).get("text_digest")
-        return bool(text) and is_built(similarities_entry(store, text, encoder, languages))
+        text = read_json(Path(filtered.path(layout.shard_tally, shard=shard))).get("text_digest")
+        entry = similarities_entry(Path(layout.store), text, encoder, study.languages_of(pair))
     except FileNotFoundError:
         return False
+    return is_built(entry)

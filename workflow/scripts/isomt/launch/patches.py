@@ -1,9 +1,49 @@
-"""Mends for faults of Snakemake 9.27 and its SLURM plugin."""
+"""All that we change inside Snakemake 9.27 and its SLURM plugin, for want of a public means.
 
+This is why both are pinned to a minor version. tests/driver/test_patches.py shows each fault.
+"""
+
+import platform
 import shlex
 import time
 from pathlib import Path
 from typing import Any
+
+import snakemake_executor_plugin_slurm as slurm_plugin
+from snakemake.deployment.conda import Conda
+from snakemake.jobs import Job
+from snakemake.persistence.file import FilePersistence
+from snakemake.scheduling.job_scheduler import JobScheduler
+from snakemake_executor_plugin_slurm_jobstep import Executor as JobstepExecutor
+from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
+
+from isomt.launch import conda
+from isomt.launch.retries import RetryPolicy
+from isomt.launch.slurm.executor import Executor, own_sbatch_flags
+from isomt.study.config.site import Site
+
+_ACTIVATE = (
+    'export CONDA_PREFIX={env}; export PATH="$CONDA_PREFIX/bin:$PATH"; '
+    'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; '
+    'do if [ -e "$script" ]; then . "$script"; fi; done'
+)
+
+
+def apply_to_any_workflow(workflow: Any) -> None:
+    keep_other_runs_locks(FilePersistence)
+    keep_one_timer(JobScheduler)
+    quote_python(slurm_plugin.Executor)
+    quote_python(JobstepExecutor)
+    activate_envs_directly(Conda)
+    builds_envs = workflow.is_main_process and not workflow.output_settings.dryrun
+    if conda.is_installed() or not builds_envs:  # or else it is the user's, and wants checking
+        ask_conda_nothing(Conda)
+
+
+def apply_to_the_driver(site: Site, policy: RetryPolicy) -> None:
+    """A cluster job's own Snakemake must not retry inside its allocation too."""
+    retry_by_cause(Job, policy)
+    watch_the_queue_ourselves(site, policy)
 
 
 def keep_other_runs_locks(persistence_class: Any) -> None:
@@ -35,12 +75,33 @@ def quote_python(executor_class: Any) -> None:
     executor_class.get_python_executable = lambda executor: shlex.quote(unquoted(executor))
 
 
-def quote_conda(conda_class: Any) -> None:
-    """The same fault, in the path to conda's `activate`."""
-    unquoted = conda_class.bin_path
-    conda_class.bin_path = lambda conda: shlex.quote(unquoted(conda))
+def activate_envs_directly(conda_class: Any) -> None:
+    """The same fault, in the path to conda's `activate`, which also outlasts many a job."""
+
+    def in_env(conda: Any, env: str, command: str) -> str:
+        return f"{_ACTIVATE.format(env=shlex.quote(env))}; {command}"
+
+    conda_class.shellcmd = in_env
 
 
-def trust_conda(conda_class: Any) -> None:
-    """Each cluster job would start conda four more times, to check what its run has checked."""
-    conda_class._check = lambda conda: None
+def ask_conda_nothing(conda_class: Any) -> None:
+    """Every start would run conda three times: in each cluster job, and before it is installed."""
+    shared = conda_class.__new__(conda_class)
+    shared.container_img, shared.prefix_path = None, str(conda.prefix())
+    shared.platform = f"linux-{platform.machine().removeprefix('x86_')}"
+
+
+def retry_by_cause(job_class: Any, policy: RetryPolicy) -> None:
+    """`retries` is a fixed count, which Snakemake reads from this property after a failure."""
+    job_class.restart_times = property(
+        lambda job: job.attempt if job.log and policy.should_retry(job) else 0
+    )
+
+
+def watch_the_queue_ourselves(site: Site, policy: RetryPolicy) -> None:
+    """See `slurm/executor.py`. It keeps the plugin's name, so users' profiles stay valid."""
+    Executor.site, Executor.policy = site, policy
+    slurm_plugin.set_gres_string = own_sbatch_flags  # it refuses a type such as `v100-32`
+    registered = ExecutorPluginRegistry().get_plugin("slurm")
+    registered.executor = Executor
+    registered.common_settings.init_seconds_before_status_checks = 1

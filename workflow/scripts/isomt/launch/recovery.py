@@ -1,6 +1,5 @@
 """After Snakemake itself was killed: its stale lock, and the jobs that outlived it."""
 
-import fcntl
 import os
 import shutil
 import signal
@@ -11,12 +10,15 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
+import portalocker
+
 from isomt.errors import IsomtError
-from isomt.files import remove
 from isomt.launch.slurm import queue
 from isomt.launch.state import STATE
-from isomt.store import holder, try_lock
-from isomt.study.layout import RESULTS
+from isomt.storage.files import remove
+from isomt.storage.locks import try_lock
+from isomt.study.plan.layout import RESULTS
+from isomt.translation.training.ownership import holder
 
 _PATIENCE_SECONDS = 600
 
@@ -30,18 +32,18 @@ class Presence:
         self._slurm = (STATE / "slurm").open("a+")  # names the last study that ran there
         try:
             self._alone = try_lock(self._running)
-        except OSError as error:
+        except portalocker.LockException as error:
             raise IsomtError(
                 f"This file system has no file locks ({error}), which keep two trainers apart. "
                 "Work on one that has; Lustre needs the mount option `flock`."
             ) from None
         if self._alone:
             self._clear_stale_locks()
-        fcntl.flock(self._running, fcntl.LOCK_SH)
+        portalocker.lock(self._running, portalocker.LockFlags.SHARED)
 
     def _clear_stale_locks(self) -> None:
         locks = Path(".snakemake/locks").glob("*.lock")
-        for lock in [it for it in locks if f"{RESULTS}/{self._study}/" in it.read_text()]:
+        for lock in [lock for lock in locks if f"{RESULTS}/{self._study}/" in lock.read_text()]:
             remove(lock.with_name(lock.name.replace("output", "input")))
             remove(lock)
 

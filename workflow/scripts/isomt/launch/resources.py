@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from isomt.launch.retries import Cause, RetryPolicy
-from isomt.study.site import Queue, QueueKind, Site
+from isomt.study.config.site import Queue, QueueKind, Site
 
 PerJob = Callable[[Any], float]  # of the job's wildcards
 Amount = float | tuple[float, float] | PerJob  # a pair is (constant, for each GB of input)

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from isomt.job import NODE_MARK, PROGRESS_MARK, STOPPED_MARK
+from isomt.messages import NODE_MARK, PROGRESS_MARK, STOPPED_MARK
 
 
 class Cause(Enum):
@@ -122,10 +122,3 @@ class RetryPolicy:
         is_training_crash = ending.cause is Cause.CRASH and job.rule.name == "train_model"
         most = _MOST_CRASHES_OF_TRAINING if is_training_crash else _MOST_ENDINGS[ending.cause]
         return history.since_progress[ending.cause] < most
-
-
-def install_retry_policy(job_class: Any, policy: RetryPolicy) -> None:
-    """Snakemake's `retries` is a fixed count, which it reads from this property after a failure."""
-    job_class.restart_times = property(
-        lambda job: job.attempt if job.log and policy.should_retry(job) else 0
-    )

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from isomt.errors import IsomtError
-from isomt.study.layout import CACHE, RESULTS
-from isomt.study.site import Site
+from isomt.study.config.site import Site
+from isomt.study.plan.layout import CACHE, RESULTS
 
 
 def _link(link: Path, target: Path) -> None:

@@ -1,11 +1,7 @@
-"""One call of Snakemake: the settings that it runs with, and what it does before any job."""
+"""One call of Snakemake: the settings that it runs with, and what it does around its jobs."""
 
 import os
-import subprocess
 import sys
-from collections.abc import Mapping, Sequence
-from datetime import datetime, timezone
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,74 +9,72 @@ from isomt.downloads.cache import forget_incomplete
 from isomt.downloads.closed_hosts import closed_host_warnings
 from isomt.downloads.connection import SILENT_HOSTS_VARIABLE
 from isomt.errors import IsomtError
-from isomt.files import WORKFLOW_ROOT, digest, read_json, read_tsv, remove, write_json, write_tsv
-from isomt.launch import lookups
+from isomt.installation import WORKFLOW_ROOT
+from isomt.launch import lookups, patches
+from isomt.launch.calls import SCRIPT_VARIABLE
 from isomt.launch.conda import configure_conda
 from isomt.launch.cuda_envs import cuda_twin
 from isomt.launch.failures import list_failures
+from isomt.launch.history import History
 from isomt.launch.recovery import Presence
 from isomt.launch.resources import Resources
 from isomt.launch.retries import RetryPolicy
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.slurm.queue import require_slurm
 from isomt.launch.state import STATE
-from isomt.study.changes import changed_keys
-from isomt.study.config import Study
+from isomt.storage.digests import digest
+from isomt.storage.files import read_json, remove, write_json
+from isomt.study.config.loading import load_site, load_study
+from isomt.study.config.site import Site
+from isomt.study.config.study import Study
 from isomt.study.forecast import Forecast
-from isomt.study.loading import load_site, load_study
-from isomt.study.plan import Plan
-from isomt.study.site import Site
+from isomt.study.plan.plan import Plan
+from isomt.study.plan.trained import TrainedModel
 
 # Each cluster job reads the Snakefile afresh. This variable points it at its own run's settings.
 _FROZEN_SETTINGS = "ISOMT_FROZEN_SETTINGS"
-_SCRIPTS = WORKFLOW_ROOT / "workflow" / "scripts"
+_ENVIRONMENT_OF_JOBS = {
+    SCRIPT_VARIABLE: str(WORKFLOW_ROOT / "workflow" / "scripts" / "run_job.py"),
+    "PYTHONNOUSERSITE": "1",
+    "PYTHONUTF8": "1",
+    "POLARS_MAX_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
+
+def _settings(workflow: Any) -> tuple[Study, Site]:
+    """config/config.yaml, or the --configfile in its place."""
+    if not workflow.is_main_process and _FROZEN_SETTINGS in os.environ:
+        frozen = read_json(Path(os.environ[_FROZEN_SETTINGS]))
+        return Study.model_validate(frozen["study"]), Site.model_validate(frozen["site"])
+    return load_study(workflow.overwrite_configfiles, workflow.config_settings.config), load_site()
 
 
 class Session:
-    def __init__(
-        self, config_files: Sequence[Path], overrides: Mapping[str, Any], is_job: bool
-    ) -> None:
-        if is_job and _FROZEN_SETTINGS in os.environ:
-            frozen = read_json(Path(os.environ[_FROZEN_SETTINGS]))
-            study, self.site = Study.model_validate(frozen["study"]), Site(**frozen["site"])
-        else:
-            study, self.site = load_study(config_files, overrides), load_site()
-        self.plan = Plan(study)
-        self._is_job, self.retry_policy = is_job, RetryPolicy()
-        self.resources = Resources(self.site, study.device, self.retry_policy)
+    def __init__(self, workflow: Any) -> None:
+        study, self.site = _settings(workflow)
+        self._workflow, self.plan, self._history = workflow, Plan(study), History(study)
+        self._retry_policy = RetryPolicy()
+        self.resources = Resources(self.site, study.device, self._retry_policy)
         link_to_scratch(self.site, study.name)
         configure_conda(self.site.cuda_version)
-        os.environ.update(
-            ISOMT_SCRIPTS=str(_SCRIPTS),
-            PYTHONNOUSERSITE="1",
-            PYTHONUTF8="1",
-            POLARS_MAX_THREADS="1",
-            TOKENIZERS_PARALLELISM="false",
-        )
-        self._presence = None if is_job else Presence(study.name)
-        # Lives and dies with Snakemake's records of the parameters behind each result.
-        self._tracked = STATE / f"{study.name}.tracked"
-        if not is_job:
-            self._refuse_edits_that_would_go_unnoticed()
-            corpora, mtdata_cache = self.plan.corpora, Path(self.plan.layout.mtdata_cache)
-            forget_incomplete(
-                map(Path, corpora.mtdata_receipts), mtdata_cache, map(Path, corpora.hub_folders)
-            )
+        os.environ.update(_ENVIRONMENT_OF_JOBS)
+        patches.apply_to_any_workflow(workflow)
+        # Without a scheduler, every job would take the first GPU.
+        for resource, limit in {"queue_slots": self.site.max_queued_jobs, "gpu_slots": 1}.items():
+            if resource not in workflow.global_resources:
+                workflow.register_resource(resource, limit)
+        if workflow.is_main_process:
+            self._take_charge()
 
-    def _changed_keys(self) -> list[str]:
-        last = Path(self.plan.layout.resolved_config)
-        return changed_keys(read_json(last), self.resolved_config) if last.exists() else []
-
-    def _refuse_edits_that_would_go_unnoticed(self) -> None:
-        changes = [key for key in self._changed_keys() if key != "device"]
-        if changes and not self._tracked.exists():
-            root = self.plan.layout.root
-            raise IsomtError(
-                f"The config has changed since {root}/ was built ({', '.join(changes)}), and the "
-                ".snakemake/ that built it is gone, so stale results would be kept. Bring that "
-                f"folder back, undo the change, or delete all in {root}/ except store/; the rest "
-                "is then rebuilt, and no stored model is trained again."
-            )
+    def _take_charge(self) -> None:
+        """What a cluster job's own Snakemake must not do again."""
+        patches.apply_to_the_driver(self.site, self._retry_policy)
+        self._presence = Presence(self.plan.study.name)
+        self._history.refuse_edits_that_would_go_unnoticed()
+        downloads, mtdata_cache = self.plan.downloads, Path(self.plan.layout.mtdata_cache)
+        receipts, models = map(Path, downloads.mtdata_receipts), map(Path, downloads.hub_folders)
+        forget_incomplete(receipts, mtdata_cache, models)
 
     def env(self, name: str) -> str:
         cuda = self.site.cuda_envs
@@ -88,86 +82,63 @@ class Session:
         file = WORKFLOW_ROOT / "envs" / f"{name}.yaml"
         return str(cuda_twin(file, self.site.cuda_version) if cuda else file)
 
-    # A cluster job has its allocation already, and need not work these out again.
-    def model_is_stored(self, wildcards: Any) -> bool:
-        return not self._is_job and lookups.model_is_stored(self.plan, wildcards)
-
-    def similarities_are_stored(self, wildcards: Any) -> bool:
-        return not self._is_job and lookups.similarities_are_stored(self.plan, wildcards)
-
-    def training_gpus(self, wildcards: Any) -> int:
-        return self.plan.models.gpus(self.plan.models[wildcards.model], self.site.gpus)
-
-    def training_minutes(self, wildcards: Any) -> float:
-        model = self.plan.models[wildcards.model]
-        return Forecast(self.plan).minutes_to_ask_for(model, self.training_gpus(wildcards))
-
     def env_digest(self, name: str) -> str:
         return digest(Path(self.env(name)).read_text())[:12]
 
-    def code_digest(self, package: str) -> str:
-        """A parameter of cheap jobs: an edit to their code reruns them, and a touch does not."""
-        files = sorted((_SCRIPTS / "isomt" / package).glob("*.*"))
-        return digest([file.read_text(encoding="utf-8") for file in files])[:12]
+    def _trained(self, wildcards: Any) -> TrainedModel:
+        model = self.plan.models[wildcards.model]
+        assert isinstance(model, TrainedModel)
+        return model
 
-    @property
-    def resolved_config(self) -> dict[str, Any]:
-        return self.plan.study.model_dump(mode="json")
+    # A cluster job has its allocation already, and need not work these out again.
+    def model_is_stored(self, wildcards: Any) -> bool:
+        return self._workflow.is_main_process and lookups.model_is_stored(self._trained(wildcards))
 
-    def start(self, workflow: Any) -> None:
+    def similarities_are_stored(self, wildcards: Any) -> bool:
+        is_driver, study = self._workflow.is_main_process, self.plan.study
+        return is_driver and lookups.similarities_are_stored(study, **dict(wildcards.items()))
+
+    def training_gpus(self, wildcards: Any) -> int:
+        return self._trained(wildcards).gpus(self.site.gpus)
+
+    def training_minutes(self, wildcards: Any) -> float:
+        model = self._trained(wildcards)
+        return Forecast(self.plan).minutes_to_ask_for(model, model.gpus(self.site.gpus))
+
+    def refuse_taken_names(self) -> None:
+        for name in self.plan.results.targets.keys() & {rule.name for rule in self._workflow.rules}:
+            raise IsomtError(f"The table or figure '{name}' has a rule's name; choose another.")
+
+    def start(self) -> None:
         """Called once jobs are about to run, so never in a dry run."""
-        if self._presence:
-            if workflow.non_local_exec:
-                require_slurm()
-            adopt = getattr(workflow.scheduler._executor, "adopt_earlier_jobs", None)
-            self._presence.take_over(Path(self.plan.layout.store), adopt)
+        workflow = self._workflow
+        if workflow.non_local_exec:
+            require_slurm()
+        adopt = getattr(workflow.scheduler._executor, "adopt_earlier_jobs", None)
+        self._presence.take_over(Path(self.plan.layout.store), adopt)
         if any(job.rule.name.startswith("download_") for job in workflow.dag.needrun_jobs()):
-            self._prepare_downloads(workflow.scheduler)
-        settings = {"study": self.resolved_config, "site": self.site.model_dump(mode="json")}
-        frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"
-        write_json(frozen, settings)
-        os.environ[_FROZEN_SETTINGS] = str(frozen)
-        self._record_start()
+            self._prepare_downloads()
+        self._freeze_settings()
+        self._history.note_start(sorted(workflow.dag_settings.targets) or ["all"])
 
-    def _prepare_downloads(self, scheduler: Any) -> None:
-        scheduler.keepgoing = True  # one dead source must not stop the others
+    def _prepare_downloads(self) -> None:
+        self._workflow.scheduler.keepgoing = True  # one dead source must not stop the others
         silent_hosts = STATE.resolve() / f"{self.plan.study.name}.silent-hosts"
         remove(silent_hosts)
         os.environ[SILENT_HOSTS_VARIABLE] = str(silent_hosts)
-        for warning in closed_host_warnings(self.plan.corpora.mtdata_ids):
+        for warning in closed_host_warnings(self.plan.downloads.mtdata_ids):
             print(warning, file=sys.stderr)
 
-    def report_failures(self, workflow: Any) -> None:
-        print(list_failures(workflow.scheduler.failed, self.retry_policy), file=sys.stderr)
+    def _freeze_settings(self) -> None:
+        sections = {"study": self.plan.study, "site": self.site}
+        settings = {name: section.model_dump(mode="json") for name, section in sections.items()}
+        frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"
+        write_json(frozen, settings)
+        os.environ[_FROZEN_SETTINGS] = str(frozen)
 
-    def _record_start(self) -> None:
-        config, runs = Path(self.plan.layout.resolved_config), Path(self.plan.layout.runs)
-        if not config.exists():
-            self._tracked.touch()
-        if changes := self._changed_keys():
-            print(
-                f"The config has changed since the last run: {', '.join(changes)}", file=sys.stderr
-            )
-        write_json(config, self.resolved_config)
-        row = {
-            "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
-            "isomt": version("isomt"),
-            "snakemake": version("snakemake"),
-            "commit": _commit(),
-            "config_digest": digest(self.resolved_config)[:16],
-        }
-        write_tsv(runs, list(row), [*(read_tsv(runs) if runs.exists() else []), row])
+    def finish(self) -> None:
+        if any(job.rule.name == "all" for job in self._workflow.dag.jobs):
+            self._history.note_all_results_built()
 
-    def refuse_taken_names(self, rule_names: Sequence[str]) -> None:
-        for name in self.plan.targets.keys() & set(rule_names):
-            raise IsomtError(f"The table or figure '{name}' has a rule's name; choose another.")
-
-
-def _commit() -> str:
-    if not (WORKFLOW_ROOT / ".git").exists():
-        return "not a checkout"
-    command = ["git", "-C", str(WORKFLOW_ROOT), "describe", "--always", "--dirty", "--abbrev=12"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True).stdout.strip() or "unknown"
-    except FileNotFoundError:
-        return "unknown"
+    def report_failures(self) -> None:
+        print(list_failures(self._workflow.scheduler.failed, self._retry_policy), file=sys.stderr)

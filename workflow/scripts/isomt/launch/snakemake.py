@@ -1,24 +1,31 @@
 """The command that runs this workflow in the current folder."""
 
-import os
-import re
+import argparse
 import sys
 
-from isomt.files import WORKFLOW_ROOT
+from snakemake.cli import get_argument_parser
 
-_SAYS_WHERE_TO_RUN = re.compile(r"-[cje].*|--(cores|jobs|profile|executor)(=.*)?")
+from isomt.installation import WORKFLOW_ROOT
+
+_STARTS_NO_JOB = ("dryrun", "dag", "d3dag", "rulegraph", "filegraph", "lint")
+_SAYS_WHERE_TO_RUN = ("cores", "jobs", "profile", "executor")
+
+
+def _parsed(arguments: list[str]) -> argparse.Namespace:
+    # A plugin's flags are among the unknown ones.
+    known: argparse.Namespace = get_argument_parser().parse_known_args(arguments)[0]
+    return known
+
+
+def may_start_jobs(arguments: list[str]) -> bool:
+    parsed = _parsed(arguments)
+    return not any(getattr(parsed, option) for option in _STARTS_NO_JOB)
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
     """On all cores of this machine, unless the arguments say otherwise."""
-    says_where = any(map(_SAYS_WHERE_TO_RUN.fullmatch, arguments))
-    cores = [] if says_where or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
-    return [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "--snakefile",
-        str(WORKFLOW_ROOT / "Snakefile"),
-        *cores,
-        *arguments,
-    ]
+    parsed = _parsed(arguments)
+    says_where = any(getattr(parsed, option) for option in _SAYS_WHERE_TO_RUN)
+    workflow = ["--snakefile", str(WORKFLOW_ROOT / "Snakefile")]
+    cores = [] if says_where else ["--cores", "all"]
+    return [sys.executable, "-m", "snakemake", *workflow, *cores, *arguments]

@@ -44,7 +44,7 @@ class Table:
         return f"{text} [{', '.join(format(end, column.format) for end in ends)}]"
 
     def cells(self, row: int) -> list[tuple[str, bool]]:
-        return [(self.text(row, it), (row, it.key) in self.bold) for it in self.columns]
+        return [(self.text(row, column), (row, column.key) in self.bold) for column in self.columns]
 
     def starts_block(self, row: int) -> bool:
         keys = self.frame[list(self.blocks_by)]
@@ -53,6 +53,20 @@ class Table:
     @property
     def rows(self) -> range:
         return range(len(self.frame))
+
+
+def label_columns(*keys: str) -> list[Column]:
+    return [Column(key, key) for key in keys]
+
+
+def plain_table(
+    caption: str, frame: pd.DataFrame, formats: dict[str, str] | None = None, block_columns: int = 1
+) -> Table:
+    """All of a frame's columns, under their own names."""
+    formats = formats or {}
+    frame = frame.astype(dict.fromkeys(formats, float)).reset_index(drop=True)
+    columns = [Column(key, key.replace("_", " "), formats.get(key)) for key in frame]
+    return Table(caption, columns, frame, blocks_by=tuple(frame.columns[:block_columns]))
 
 
 def as_tsv(frame: pd.DataFrame) -> str:
@@ -68,34 +82,35 @@ def as_markdown(table: Table) -> str:
     for row in table.rows:
         cells = table.cells(row)
         rows.append([f"**{_markdown(text)}**" if bold else _markdown(text) for text, bold in cells])
-    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    layout = [(width, bool(it.format)) for width, it in zip(widths, table.columns, strict=True)]
-    rows.insert(1, ["-" * (width - right) + ":" * right for width, right in layout])
-    lines = [
-        " | ".join(
-            text.rjust(width) if right else text.ljust(width)
-            for text, (width, right) in zip(row, layout, strict=True)
+    padded = []
+    for column, (header, *texts) in zip(table.columns, zip(*rows, strict=True), strict=True):
+        width = max(3, len(header), *map(len, texts))
+        pad, rule = (
+            (str.rjust, ":".rjust(width, "-")) if column.format else (str.ljust, "-" * width)
         )
-        for row in rows
-    ]
-    return f"{_markdown(table.caption)}\n\n" + "".join(f"| {line} |\n" for line in lines)
+        padded.append([pad(text, width) for text in (header, rule, *texts)])
+    lines = (f"| {' | '.join(line)} |\n" for line in zip(*padded, strict=True))
+    return f"{_markdown(table.caption)}\n\n{''.join(lines)}"
 
 
 def _latex(text: str) -> str:
-    escaped = re.sub(r"[\\~^<>|&%$#_{}]", lambda it: _WORDS_IN_LATEX.get(it[0], "\\" + it[0]), text)
+    escaped = re.sub(
+        r"[\\~^<>|&%$#_{}]", lambda mark: _WORDS_IN_LATEX.get(mark[0], rf"\{mark[0]}"), text
+    )
     return re.sub(r"(?<![\w-])-(?=\d)", "$-$", escaped).replace("--", "-{}-")
 
 
 def as_latex(table: Table, name: str) -> str:
     lines = [
         r"\toprule",
-        " & ".join(_latex(it.header) for it in table.columns) + r" \\",
+        " & ".join(_latex(column.header) for column in table.columns) + r" \\",
         r"\midrule",
     ]
     for row in table.rows:
         lines += [r"\midrule"] * table.starts_block(row)
         cells = (
-            rf"\textbf{{{_latex(it)}}}" if bold else _latex(it) for it, bold in table.cells(row)
+            rf"\textbf{{{_latex(text)}}}" if bold else _latex(text)
+            for text, bold in table.cells(row)
         )
         lines.append(" & ".join(cells) + r" \\")
     lines.append(r"\bottomrule")

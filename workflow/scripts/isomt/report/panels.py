@@ -1,43 +1,57 @@
 """The look of all figures. Markers, dashes or hatches repeat whatever colour says."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import pandas as pd
-import seaborn as sns
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from isomt.files import atomic
-from isomt.metrics import POOLED
+from isomt.imports import import_heavy
+from isomt.storage.columns import POOLED
+from isomt.storage.files import whole_file
 
-matplotlib.use("agg")
-sns.set_theme("paper", "whitegrid", rc={"pdf.fonttype": 42, "axes.titlesize": 9})
-
-COLOURS = sns.color_palette("colorblind")
 _MARKERS = "osD^vP<>ph"
 _DASHES = ("", (4, 1.5), (1, 1.2), (4, 1.2, 1, 1.2))
 _MOST_MARKERS = 12
+_LONGEST_TITLE_LINE = 31
+
+
+@cache
+def seaborn() -> Any:
+    """With our look. Imported on first use, since the planner and the tables do without."""
+    import_heavy("matplotlib").use("agg")
+    seaborn = import_heavy("seaborn")
+    seaborn.set_theme("paper", "whitegrid", rc={"pdf.fonttype": 42, "axes.titlesize": 9})
+    return seaborn
+
+
+def colours() -> Any:
+    return seaborn().color_palette("colorblind")
 
 
 @dataclass(frozen=True)
 class Drawing:
-    figure: Figure
-    data: pd.DataFrame
+    figure: Any  # matplotlib's
+    data: pd.DataFrame  # written beside it
 
     def save(self, path: Path) -> None:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
-        with atomic(path) as partial:
-            self.figure.savefig(partial, dpi=160, bbox_inches="tight", metadata=undated)
+        with whole_file(path) as file:
+            self.figure.savefig(
+                file, format=path.suffix[1:], dpi=160, bbox_inches="tight", metadata=undated
+            )
 
 
 def titled(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """Add `panel`, the title of each row's panel. A long one takes two lines."""
-    titles = [", ".join(row) for row in frame[list(keys)].astype(str).to_numpy()]
-    return frame.assign(panel=[it if len(it) < 32 else it.replace(", ", ",\n", 1) for it in titles])
+
+    def title(words: list[str]) -> str:
+        line = ", ".join(words)
+        return line if len(line) <= _LONGEST_TITLE_LINE else line.replace(", ", ",\n", 1)
+
+    return frame.assign(panel=[title(row) for row in frame[list(keys)].astype(str).to_numpy()])
 
 
 def _columns(panels: int, wanted: int | None) -> int:
@@ -49,6 +63,25 @@ def _finish(grid: Any, x_label: str, y_label: str) -> None:
     if grid.legend:
         grid.legend.set_title(None)
     grid.tight_layout()
+
+
+def _mark_x_axis(axes: Any, values: pd.Series, is_logarithmic: bool) -> None:
+    from matplotlib import ticker
+
+    if not is_logarithmic:
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
+        return
+    if values.max() < 100 * values.min():
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+
+
+def _mark_zero(axes: Any) -> None:
+    from matplotlib import ticker
+
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(4))
 
 
 def lines(
@@ -65,14 +98,14 @@ def lines(
     dashes_of = data[dash] if dash else pd.Series("", data.index)
     series = (data[colour] + " " + dashes_of).str.strip()
     names = [name for name in data[colour].unique() if name != POOLED]
-    looks = dict(zip(names, zip(cycle(COLOURS), cycle(_MARKERS)), strict=False))
+    looks = dict(zip(names, zip(cycle(colours()), cycle(_MARKERS)), strict=False))
     looks[POOLED] = ((0, 0, 0), "X")
     patterns = dict(zip(sorted(set(dashes_of), reverse=True), cycle(_DASHES)))
     parts = dict(zip(series, zip(data[colour], dashes_of, strict=True), strict=True))
     rank = {name: index for index, name in enumerate(looks)}
     order = sorted(parts, key=lambda name: rank[parts[name][0]])
     points = data.groupby(["panel", series])[x].nunique().max()
-    grid = sns.relplot(
+    grid = seaborn().relplot(
         data.assign(series=series),
         x=x,
         y="value",
@@ -95,21 +128,14 @@ def lines(
     )
     for axes in grid.axes.flat:
         axes.set(**{f"{axis}scale": "log" for axis in log})
-        if "x" in log:
-            if data[x].max() < 100 * data[x].min():
-                axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-            axes.xaxis.set(
-                major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter()
-            )
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        _mark_x_axis(axes, data[x], is_logarithmic="x" in log)
     _finish(grid, *labels)
     return Drawing(grid.figure, data.drop(columns="panel"))
 
 
 def bars(data: pd.DataFrame, x_label: str) -> Drawing:
     """`value` for each `label`, a bar for each `series`. A line spans the range of seeds."""
-    grid = sns.catplot(
+    grid = seaborn().catplot(
         data,
         x="value",
         y="label",
@@ -117,7 +143,7 @@ def bars(data: pd.DataFrame, x_label: str) -> Drawing:
         col="panel",
         col_wrap=_columns(data["panel"].nunique(), None),
         kind="bar",
-        palette=COLOURS[: data["series"].nunique()],
+        palette=colours()[: data["series"].nunique()],
         errorbar=("pi", 100),
         err_kws={"linewidth": 1},
         sharey=False,
@@ -126,8 +152,7 @@ def bars(data: pd.DataFrame, x_label: str) -> Drawing:
     )
     hatched = grid.legend.legend_handles[-1]
     for axes in grid.axes.flat:
-        axes.axvline(0, color="black", linewidth=0.8)
-        axes.xaxis.set_major_locator(MaxNLocator(4))
+        _mark_zero(axes)
         for patch in [*axes.patches, hatched]:
             if patch.get_facecolor() == hatched.get_facecolor():
                 patch.set(hatch="////", edgecolor="white")
@@ -138,7 +163,7 @@ def bars(data: pd.DataFrame, x_label: str) -> Drawing:
 def intervals(data: pd.DataFrame, key: str, label: str, x_label: str) -> Drawing:
     """A point and its interval for each `label`; the first of a panel is its reference."""
     height = 1.1 + 0.26 * data.groupby("panel").size().max()
-    grid = sns.FacetGrid(
+    grid = seaborn().FacetGrid(
         data,
         col="panel",
         col_wrap=2,
@@ -149,10 +174,9 @@ def intervals(data: pd.DataFrame, key: str, label: str, x_label: str) -> Drawing
     )
     for axes, (_, rows) in zip(grid.axes.flat, data.groupby("panel", sort=False), strict=True):
         margins = rows[f"{key}_high"] - rows[key]
-        axes.errorbar(rows[key], rows[label], xerr=margins, fmt="o", color=COLOURS[0], capsize=2)
-        axes.axvline(rows[key].iloc[0], color=COLOURS[0], linestyle=":", linewidth=1)
-        axes.axvline(0, color="black", linewidth=0.8)
+        axes.errorbar(rows[key], rows[label], xerr=margins, fmt="o", color=colours()[0], capsize=2)
+        axes.axvline(rows[key].iloc[0], color=colours()[0], linestyle=":", linewidth=1)
+        _mark_zero(axes)
         axes.set_ylim(len(rows) - 0.5, -0.5)
-        axes.xaxis.set_major_locator(MaxNLocator(4))
     _finish(grid, x_label, "")
     return Drawing(grid.figure, data.drop(columns="panel"))

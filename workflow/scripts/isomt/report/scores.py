@@ -1,59 +1,20 @@
-"""The scores behind a table, a figure or a claim, ours or the paper's, in one shape.
+"""Looking up the scores of a view's comparisons, with their intervals."""
 
-`setting` is the experiment. For imported models it also names the multilingual one, and `system`
-is each model's role, so that declared partners pass through the same code as trained ones.
-"""
-
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from isomt.files import WORKFLOW_ROOT
-from isomt.geometry.intervals import Estimate
-from isomt.metrics import METRIC_COLUMNS, POOLED
-from isomt.specs import View
+from isomt.geometry.intervals import Estimate, mean
+from isomt.specs import Json, View
+from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED
 
-RESOURCES = WORKFLOW_ROOT / "resources"
-PAPER_RESULTS = RESOURCES / "paper-results.tsv"
-_NUMBERS = ("value", "n", "dim", "x", "layer", "updates")
-# What the paper's table of values leaves unsaid.
-_DEFAULTS = {"variant": "main", "seed": "1", "split": "dev", "is_final_layer": "True"}
-_SCORE_FILES = ("quality.tsv", "geometry.tsv", PAPER_RESULTS.name, "metrics.tsv")
-
-
-def read_table(path: Path) -> pd.DataFrame:
-    """All as text but the known numbers: an experiment may well be named `NA` or `2022`."""
-    frame = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
-    for column in frame.columns.intersection(_NUMBERS):
-        frame[column] = frame[column].replace("", "nan").astype(float)
-    return frame
-
-
-def in_view(paths: Iterable[Path], view: View) -> pd.DataFrame:
-    """The files' rows that the view shows, in its order, with `setting` and `model` added."""
-    frames = [read_table(path).assign(folder=str(path.parent)) for path in paths]
-    frame = pd.concat(frames, ignore_index=True)
-    frame = frame.assign(**{key: it for key, it in _DEFAULTS.items() if key not in frame})
-    if view.kind != "controls":
-        frame = frame[frame["variant"] == "main"].copy()
-    # A history has no evaluation set of its own.
-    keys = ["experiment", "dev", "split"] if "dev" in frame else ["experiment"]
-    shown = {tuple(it[: len(keys)]): index for index, it in enumerate(view.evaluations)}
-    groups = {group: index for index, group in enumerate(view.groups)}
-    frame["order"] = [shown.get(key) for key in frame[keys].itertuples(index=False, name=None)]
-    frame["group_order"] = frame["group"].map(groups)
-    frame = frame.assign(model=frame.get("system"), setting=frame["experiment"])
-    frame = frame.dropna(subset=["order", "group_order"])
-    for experiment, roles in view.roles.items():
-        for model, (role, multi) in roles.items():
-            rows = (frame["experiment"] == experiment) & (frame["model"] == model)
-            frame.loc[rows, ["system", "setting"]] = role, f"{experiment}: {multi}"
-    frame = frame.sort_values(["order", "group_order"], kind="stable")
-    return frame.drop(columns=["order", "group_order"]).reset_index(drop=True)
+DEBIASED = "isoscore_debiased"
+SERIES_KEYS = ["setting", "group", "system", "seed", "pair", "side"]
 
 
 @cache
@@ -67,21 +28,34 @@ def _influences(folder: str) -> dict[str, np.ndarray]:
 
 @dataclass(frozen=True)
 class Cell:
-    """One pair of one group, in one run."""
+    """One pair of one group under one seed, where a comparison's bi meets its multi."""
 
     setting: str
     group: str
     pair: str
     seed: str
+    variant: str
 
     @property
     def pooled(self) -> "Cell":
         return replace(self, pair=POOLED)
 
+    @property
+    def place(self) -> Json:
+        """The first columns of a table."""
+        return {"experiment": self.setting, "group": self.group, "pair": self.pair}
+
+
+class _Key(NamedTuple):
+    cell: Cell
+    system: str
+    side: str
+    metric: str
+    layer: float | None  # None for the last, and for a score without one
+
 
 class Scores:
-    def __init__(self, inputs: Iterable[Path], view: View) -> None:
-        frame = in_view((path for path in inputs if path.name in _SCORE_FILES), view)
+    def __init__(self, frame: pd.DataFrame, view: View) -> None:
         self.frame = frame.assign(**{key: np.nan for key in METRIC_COLUMNS if key not in frame})
         self.view = view
 
@@ -93,57 +67,58 @@ class Scores:
     def has(self, metric: str) -> bool:
         return bool((self.frame["metric"] == metric).any())
 
-    def runs(self, pooled: bool = False) -> Iterator[list[Cell]]:
+    def by_layer(self, metric: str) -> pd.DataFrame:
+        """The columns of SERIES_KEYS, `layer` and `value`."""
+        if not self.has(metric):
+            raise LookupError(f"{self.view.name}: no file that it `reads` has the metric {metric}")
+        return self.frame.loc[self.frame["metric"] == metric, [*SERIES_KEYS, "layer", "value"]]
+
+    def runs(self, pooled: bool = False, variant: str = MAIN) -> Iterator[list[Cell]]:
         """For each setting, group and pair, in order, its cell under every seed."""
-        for (setting, group), rows in self.final.groupby(["setting", "group"], sort=False):
-            present = set(rows["pair"])
-            for pair in [*self.view.groups[group], *[POOLED] * pooled]:
+        if variant not in (comparison.variant for comparison in self.view.comparisons):
+            raise LookupError(f"{self.view.name} compares no variant '{variant}'")
+        of_variant = self.final[self.final["variant"] == variant]
+        for (setting, group), rows in of_variant.groupby(["setting", "group"], sort=False):
+            present, seeds = set(rows["pair"]), rows["seed"].unique()
+            for pair in [*self.view.groups[group], *([POOLED] if pooled else [])]:
                 if pair in present:
-                    yield [Cell(setting, group, pair, seed) for seed in rows["seed"].unique()]
+                    yield [Cell(setting, group, pair, seed, variant) for seed in seeds]
 
     @cached_property
-    def _rows(self) -> dict[tuple, tuple[float, str, float]]:
-        keys = ["setting", "group", "pair", "seed", "system", "variant", "side", "metric"]
+    def _rows(self) -> dict[_Key, NamedTuple]:
         rows = {}
-        for frame, by_layer in ((self.frame.dropna(subset="layer"), True), (self.final, False)):
-            listed = frame[[*keys, "value", "folder", "layer"]].itertuples(index=False, name=None)
-            for *key, value, folder, layer in listed:
-                rows[(*key, layer if by_layer else None)] = value, folder, layer
+        for row in self.frame.itertuples():
+            cell = Cell(row.setting, row.group, row.pair, row.seed, row.variant)
+            if not np.isnan(row.layer):
+                rows[_Key(cell, row.system, row.side, row.metric, row.layer)] = row
+            if row.is_final_layer != "False":
+                rows[_Key(cell, row.system, row.side, row.metric, None)] = row
         return rows
 
     def get(
-        self,
-        cell: Cell,
-        system: str,
-        side: str,
-        metric: str,
-        variant: str = "main",
-        layer: int | None = None,
+        self, cell: Cell, system: str, side: str, metric: str, layer: int | None = None
     ) -> Estimate:
         """The last layer's unless one is named. NaN where there is no such score."""
-        key = (*vars(cell).values(), system, variant, side, metric, layer)
-        if key not in self._rows:
+        row: pd.Series = self._rows.get(_Key(cell, system, side, metric, layer))
+        if row is None:
             return Estimate(float("nan"))
-        value, folder, number = self._rows[key]
-        name = f"{cell.pair}|{side}|{number:.0f}|{metric}"
-        if name not in (influences := _influences(folder) if side else {}):
-            return Estimate(value)
-        return Estimate(value, influences[name], influences[f"sentences|{cell.pair}"])
+        influences = _influences(row.folder) if side else {}
+        name = f"{cell.pair}|{side}|{row.layer:.0f}|{metric}"
+        if name not in influences:
+            return Estimate(row.value)
+        return Estimate(row.value, influences[name], influences[f"sentences|{cell.pair}"])
 
-    def gap(self, cell: Cell, side: str, metric: str, variant: str = "main") -> Estimate:
-        """bi minus multi. A control without a multi model of its own meets the main one."""
-        multi = self.get(cell, "multi", side, metric, variant)
-        if np.isnan(multi.value):
-            multi = self.get(cell, "multi", side, metric)
-        return self.get(cell, "bi", side, metric, variant) - multi
+    def gap(self, cell: Cell, side: str, metric: str) -> Estimate:
+        """bi minus multi."""
+        return self.get(cell, "bi", side, metric) - self.get(cell, "multi", side, metric)
 
 
-def paper_view(*tables: str) -> View:
-    """The paper's own tables, as a view of its published values."""
-    values = read_table(PAPER_RESULTS)
-    values = values[values["table"].isin(tables)]
-    evaluations = values[["experiment", "dev"]].drop_duplicates().assign(split="dev")
-    by_pair = values[values["pair"] != POOLED].groupby("group", sort=False)["pair"]
-    groups = {group: list(pairs.unique()) for group, pairs in by_pair}
-    metrics = list(values["metric"].unique())
-    return View("+".join(tables), "scores", evaluations.to_numpy().tolist(), groups, metrics)
+def with_interval(key: str, estimates: list[Estimate]) -> Json:
+    """Their mean, as the three columns that a table prints in one."""
+    estimate = mean(estimates)
+    low, high = estimate.interval
+    return {key: estimate.value, f"{key}_low": low, f"{key}_high": high}
+
+
+def seed_sd(values: list[float]) -> float:
+    return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan

@@ -1,1 +1,1 @@
-"""The config, and the models, evaluations and files that it implies."""
+"""A study: its config, the plan that follows from it, and what it will cost."""

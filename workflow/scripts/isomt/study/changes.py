@@ -1,14 +1,24 @@
 """What differs between two sets of settings, and which finished models that touches."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from isomt.files import file_digest, read_json
-from isomt.study.layout import fill
-from isomt.study.model_plan import Model
-from isomt.study.plan import Plan
+from isomt.storage.digests import file_digest
+from isomt.storage.files import read_json
+from isomt.study.plan.lineage import lineage
+from isomt.study.plan.parts import Text
+from isomt.study.plan.plan import Plan
+from isomt.study.plan.trained import TrainedModel
+
+
+@dataclass(frozen=True)
+class FinishedModel:
+    id: str
+    recipe_changes: list[str]  # which retrain it
+    data_changes: list[str]  # which may
 
 
 def changed_keys(old: Any, new: Any, path: str = "") -> list[str]:
@@ -32,33 +42,29 @@ def _changed_files(record: Path) -> list[str]:
     ]
 
 
-def _changed_text(plan: Plan, model: Model) -> list[str]:
-    experiment = plan.study.experiments[model.experiment]
-    sized_by = plan.study.experiments.get(experiment.size_of or "", experiment)
-    records = (
-        record
-        for corpus in {experiment.corpus, sized_by.corpus}
-        for pair in plan.study.groups[model.group]
-        for split in ("train", "dev")
-        for record in plan.corpora.part_files(plan.layout.part_record, corpus, pair, split)
-    )
+def _changed_text(model: TrainedModel) -> list[str]:
+    study, settings = model.study, model.settings
+    sized_by = study.experiments[settings.size_of] if settings.size_of else settings
+    records = []
+    for corpus in {settings.corpus, sized_by.corpus}:
+        for pair in model.dataset.pairs:
+            records += Text(study, corpus, pair, "train").records
+            records += Text(study, corpus, pair, "dev").records
     return sorted({name for record in records for name in _changed_files(Path(record))})
 
 
-def _newer_filter_models(plan: Plan, model: Model, record: Path) -> list[str]:
+def _newer_filter_models(model: TrainedModel) -> list[str]:
     """The user's files behind steps 5 and 6 that were written after the model's record."""
-    rules = plan.study.filter_of(plan.study.experiments[model.experiment].corpus)
-    steps = [step for step in (rules.language_id, rules.encoder) if step] if rules else []
-    stamps = plan.stamps([file.at for step in steps for file in step.inputs])
-    return sorted({name for name, _, written in stamps if written > record.stat().st_mtime})
+    rules = model.study.filter_of(model.settings.corpus)
+    stamps = model.layout.stamps([file.at for file in rules.model_files] if rules else [])
+    finished = Path(model.record).stat().st_mtime
+    return sorted({name for name, _, written in stamps if written > finished})
 
 
-def finished_models(plan: Plan) -> Iterator[tuple[Model, list[str], list[str]]]:
-    """Each with the changes to its recipe, which retrain it, and those to its data, which may."""
-    for model in plan.models.trained:
-        record = Path(fill(plan.layout.model_record, model=model.id))
-        if record.exists():
-            old, new = read_json(record)["lineage"], plan.models.lineage(model)
-            data = changed_keys(old["data"], new["data"]) + _changed_text(plan, model)
-            data += _newer_filter_models(plan, model, record)
-            yield model, changed_keys(old["recipe"], new["recipe"]), data
+def finished_models(plan: Plan) -> Iterator[FinishedModel]:
+    for model in plan.trained:
+        if Path(model.record).exists():
+            old, new = read_json(Path(model.record))["lineage"], lineage(model)
+            data = changed_keys(old["data"], new["data"])
+            data += _changed_text(model) + _newer_filter_models(model)
+            yield FinishedModel(model.id, changed_keys(old["recipe"], new["recipe"]), data)

@@ -1,37 +1,19 @@
-"""A model's folder in the store, its history, and the choice among its checkpoints.
+"""A model's folder in the store.
 
 resume-N.pt     all that is needed to go on from update N; the last two are kept
 weights-N.pt    the best so far by each criterion, the recipe's snapshots, and the last
 finished.json   written last; from then on the folder does not change
 """
 
-import math
 import os
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 
 from isomt.errors import IsomtError
-from isomt.files import atomic, read_json, require_format, write_json, write_tsv
-from isomt.metrics import SystemLabels
 from isomt.specs import Json
+from isomt.storage.files import read_json, require_format, write_json
 
 FORMAT_VERSION = 1
-CRITERIA = {"bleu": max, "chrf": max, "loss": min}
-HISTORY_COLUMNS = ("updates", "epoch", "pair", "metric", "value")
-
-
-def best_update(history: list[Json], criterion: str) -> int | None:
-    """By the mean over pairs. A tie, as at BLEU 0, goes to the later checkpoint."""
-    scores = defaultdict(list)
-    for row in history:
-        if row["metric"] == criterion:
-            scores[row["updates"]].append(row["value"])
-    latest_first = [
-        it for it in sorted(scores, reverse=True) if all(map(math.isfinite, scores[it]))
-    ]
-    return CRITERIA[criterion](latest_first, key=lambda it: fmean(scores[it]), default=None)
 
 
 @dataclass(frozen=True)
@@ -44,8 +26,10 @@ class ModelFolder:
         require_format(record, fields["format_version"], FORMAT_VERSION)
         folder = cls(Path(os.path.normpath(record.parent / fields["folder"])))
         if not folder.is_finished:
-            raise IsomtError(f"{record} points at {folder.path}, which is gone. Restore that "
-                             "folder, or delete the record to train the model again.")  # fmt: skip
+            raise IsomtError(
+                f"{record} points at {folder.path}, which is gone. Restore that folder, or delete "
+                "the record to train the model again."
+            )
         return folder
 
     @property
@@ -81,23 +65,3 @@ class ModelFolder:
     def finish(self, summary: Json) -> None:
         write_json(self.path / "finished.json", {"format_version": FORMAT_VERSION, **summary})
         self.keep_only("resume", set())
-
-
-def select_checkpoint(
-    record: Path, criterion: str, labels: SystemLabels, checkpoint: Path, history: Path
-) -> None:
-    """Link the checkpoint that did best in validation, and write the model's history."""
-    folder = ModelFolder.of_record(record)
-    rows = folder.finished["history"]
-    chosen = best_update(rows, criterion) if rows else 0  # an untrained control has no history
-    if chosen is None:
-        raise IsomtError(
-            f"{record}: the validation {criterion} was never finite. Lower the recipe's `lr`, "
-            "or change its `select_by`."
-        )
-    if not folder.weights(chosen).exists():
-        raise IsomtError(f"{folder.weights(chosen)} is gone. Restore it, or delete its folder.")
-    table = ({**labels, **row, "selected": row["updates"] == chosen} for row in rows)
-    write_tsv(history, [*labels, *HISTORY_COLUMNS, "selected"], table)
-    with atomic(checkpoint) as link:
-        link.symlink_to(os.path.relpath(folder.weights(chosen), checkpoint.parent))

@@ -3,14 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from operator import add
 
 import numpy as np
 import torch
 
-from isomt.bitext import Pair
 from isomt.errors import IsomtError
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
+from isomt.storage.bitext import Pair
+from isomt.storage.token_moments import TokenMoments
 
 UNSCORED = -100
 _BATCH_TOKENS = 2048
@@ -24,12 +25,20 @@ class Tokens:
     content: range  # the sentence itself: no tag, prompt or EOS
     pooled_from: int = 0  # a decoder-only model's prompt is not pooled at all
 
+    @property
+    def pooled(self) -> range:
+        return range(self.pooled_from, len(self.ids))
+
 
 @dataclass(frozen=True)
 class Example:
     encoder: Tokens | None
     decoder: Tokens
     labels: list[int]  # what each decoder position should predict, or UNSCORED
+
+    def side(self, name: str) -> Tokens:
+        tokens: Tokens = getattr(self, name)
+        return tokens
 
     @property
     def length(self) -> int:
@@ -130,10 +139,10 @@ class Translator(ABC):
         arrays: dict[str, np.ndarray] = {}
         for rows, batch in self.batches(examples, max_sentences):
             for side, layers in self.run(batch).states.items():
-                read: list[Tokens] = [getattr(example, side) for example in batch]
+                read = [example.side(side) for example in batch]
                 spans = {
-                    side: [range(it.pooled_from, len(it.ids)) for it in read],
-                    f"{side}_content": [it.content for it in read],
+                    side: [tokens.pooled for tokens in read],
+                    f"{side}_content": [tokens.content for tokens in read],
                 }
                 for name, positions in spans.items():
                     means = _mean_over(torch.stack(layers, dim=1), positions)
@@ -142,26 +151,26 @@ class Translator(ABC):
                     arrays[name][rows] = means
         return arrays
 
+    @torch.no_grad()
+    def token_moments(self, examples: list[Example]) -> dict[str, list[TokenMoments]]:
+        """For each side and layer, of the sentences' own tokens. It holds one batch at a time."""
+        moments: dict[str, list[TokenMoments]] = {}
+        for _, batch in self.batches(examples):
+            for side, layers in self.run(batch).states.items():
+                spans = [example.side(side).content for example in batch]
+                new = [TokenMoments.of(_states_within(layer, spans)) for layer in layers]
+                moments[side] = list(map(add, moments[side], new)) if side in moments else new
+        return moments
+
 
 def _mean_over(states: torch.Tensor, spans: list[range]) -> np.ndarray:
     means = [
-        it[:, span.start : span.stop].mean(dim=1) for it, span in zip(states, spans, strict=True)
+        sentence[:, span.start : span.stop].mean(dim=1)
+        for sentence, span in zip(states, spans, strict=True)
     ]
     return np.asarray(torch.stack(means).cpu().numpy())
 
 
-def load_translator(card: ModelCard, files: list[Path], device: str) -> Translator:
-    """In float32, with dropout off."""
-    from isomt.devices import require_device, use_full_float32
-
-    require_device(device)
-    use_full_float32()
-    paths = dict(zip(card.files, files, strict=True))
-    # Each kind's library is in its own env.
-    if card.kind == "fairseq":
-        from isomt.translation.fairseq_model import load_fairseq
-
-        return load_fairseq(card, paths, device)
-    from isomt.translation.hub_model import load_hub_model
-
-    return load_hub_model(card.name, paths["folder"], device)
+def _states_within(layer: torch.Tensor, spans: list[range]) -> np.ndarray:
+    own = [sentence[span.start : span.stop] for sentence, span in zip(layer, spans, strict=True)]
+    return np.asarray(torch.cat(own).cpu().numpy())

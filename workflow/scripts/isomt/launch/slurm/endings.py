@@ -4,7 +4,7 @@ import re
 
 from isomt.launch.retries import Cause, Ending
 from isomt.launch.slurm.queue import QueuedJob
-from isomt.study.loading import SITE_FILE
+from isomt.study.config.loading import SITE_FILE
 
 _BY_STATE = {
     "PREEMPTED": (Cause.INTERRUPTED, "it was pre-empted"),

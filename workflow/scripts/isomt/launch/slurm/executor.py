@@ -4,6 +4,7 @@ The plugin waits for ever on a job that was pre-empted or has vanished, does not
 ended, and knows no job of an earlier run.
 """
 
+import os
 import shlex
 import time
 import uuid
@@ -14,14 +15,13 @@ from typing import Any, ClassVar
 
 import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
-from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
 from isomt.errors import IsomtError
-from isomt.files import remove
 from isomt.launch.retries import Cause, Ending, RetryPolicy
 from isomt.launch.slurm import endings, queue, submissions
 from isomt.launch.slurm.submissions import Submission
-from isomt.study.site import Site
+from isomt.storage.files import remove
+from isomt.study.config.site import Site
 
 _LOOKS_BEFORE_GIVING_UP = 3  # a reason can be stale, and a mark slow to cross the file system
 _PAUSE_WHEN_BUSY_SECONDS = 60
@@ -75,7 +75,7 @@ class Executor(plugin.Executor):
             queued = listed.get(submission.slurm_id)
             is_live = queued and queued.is_live and queued.is_from_this_folder
             job = ready.get(submission.fingerprint)
-            is_done = job and submission.has_succeeded and all(Path(f).exists() for f in job.output)
+            is_done = job and submission.has_succeeded and all(map(os.path.exists, job.output))
             if not (job and (is_live or is_done)):
                 submission.forget()
                 continue
@@ -133,17 +133,9 @@ class Executor(plugin.Executor):
         )
 
 
-def _own_sbatch_flags(job: Any) -> str:
-    """In place of the plugin's flag for GPUs, which refuses a type such as `v100-32`."""
+def own_sbatch_flags(job: Any) -> str:
+    """The job's GPUs, and the site's further flags."""
     gres = job.resources.get("gres")
     site_queue = Executor.site.queue("gpu" if gres else "cpu")
     flags = site_queue.further_flags(Executor.policy.bad_nodes if gres else ())
     return f" {shlex.join([*([f'--gres={gres}'] if gres else []), *flags])}"
-
-
-def install_executor(site: Site, policy: RetryPolicy) -> None:
-    Executor.site, Executor.policy = site, policy
-    plugin.set_gres_string = _own_sbatch_flags
-    registered = ExecutorPluginRegistry().get_plugin("slurm")
-    registered.executor = Executor
-    registered.common_settings.init_seconds_before_status_checks = 1

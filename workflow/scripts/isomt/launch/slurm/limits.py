@@ -4,10 +4,11 @@ import re
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from isomt.errors import unknown
 from isomt.launch.resources import Request
-from isomt.study.site import Queue, Site
+from isomt.study.config.site import Queue, Site
 
 _TIME = re.compile(r"(?:(\d+)-)?(?:(\d+):)?(\d+):\d+")
 _GPUS = re.compile(r"(?:^|,)gpu(?::([^:(,]+))?:(\d+)")
@@ -60,16 +61,16 @@ def _partitions(queue: Queue, nodes: list[Node]) -> dict[str, list[Node]]:
 def _size_faults(queue: Queue, nodes: list[Node], requests: list[Request]) -> Iterator[str]:
     name, key = nodes[0].partition, f"{queue.kind}_partition"
     most_gpus = max(node.gpus(queue.gpu_type) for node in nodes)
-    if (request := max(requests, key=lambda each: each.gpus)).gpus > most_gpus:
+    if (request := max(requests, key=attrgetter("gpus"))).gpus > most_gpus:
         yield f"gpus: {request.job} asks for {request.gpus}, and a node of {name} has {most_gpus}"
     most_mb = max(node.memory_mb for node in nodes)
-    if (request := max(requests, key=lambda each: each.memory_mb)).memory_mb > most_mb:
+    if (request := max(requests, key=attrgetter("memory_mb"))).memory_mb > most_mb:
         yield (
             f"{queue.memory_key}: {request.job} asks for {request.memory_mb / 1000:g} GB, and a "
             f"node of {name} has {most_mb / 1000:g}; lower it, or change {key}"
         )
     most_cpus = max(node.cpus for node in nodes)
-    if (request := max(requests, key=lambda each: each.cpus)).cpus > most_cpus:
+    if (request := max(requests, key=attrgetter("cpus"))).cpus > most_cpus:
         yield (
             f"max_cpus: {request.job} asks for {request.cpus} CPUs, and a node of {name} has "
             f"{most_cpus}; set it to that, or change {key}"
@@ -78,7 +79,10 @@ def _size_faults(queue: Queue, nodes: list[Node], requests: list[Request]) -> It
 
 def partition_faults(site: Site, nodes: list[Node], requests: list[Request]) -> Iterator[str]:
     for queue in site.queues:
-        key, own = f"{queue.kind}_partition", [r for r in requests if r.kind == queue.kind]
+        key, own = (
+            f"{queue.kind}_partition",
+            [asked for asked in requests if asked.kind == queue.kind],
+        )
         for name, members in _partitions(queue, nodes).items():
             if not members:
                 yield f"{key}: {unknown('partition', name, {node.partition for node in nodes})}"
@@ -113,7 +117,7 @@ def refusals(site: Site, requests: list[Request]) -> Iterator[str]:
     for queue in site.queues:
         own = [request for request in requests if request.kind == queue.kind]
         largest = {
-            max(own, key=lambda request: getattr(request, size))
+            max(own, key=attrgetter(size))
             for size in ("gpus", "cpus", "memory_mb", "minutes")
             if own
         }

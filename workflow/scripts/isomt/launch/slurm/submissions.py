@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from isomt.files import digest, read_json, remove, write_json
 from isomt.launch.state import STATE
-from isomt.study.site import Site
+from isomt.storage.digests import digest
+from isomt.storage.files import read_json, remove, write_json
+from isomt.study.config.site import Site
 
 _FOLDER = STATE / "jobs"
 _SETTINGS_OF_THE_DRIVER = {"driver_hours", "max_queued_jobs"}

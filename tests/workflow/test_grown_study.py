@@ -1,0 +1,181 @@
+"""What a finished study can be asked next, and that each figure shows the study's own numbers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from isomt.report.results import read_table
+from isomt.report.views import figure_kinds
+from isomt.storage.files import read_json
+from isomt.study.variants import CONTROLS
+from support.project import job_counts
+
+MULTI = "one/ru-zh/main/multi/seed1"
+PLACE = ["system", "pair", "side"]
+
+
+def table(project, name, query="index == index"):
+    return read_table(project.results / f"{name}.tsv").query(query)
+
+
+def values(frame, *keys):
+    assert len(frame) and not frame.duplicated(list(keys)).any()
+    return frame.set_index(list(keys))["value"].to_dict()
+
+
+def own(project, name, query):
+    """Rows of the main models that were trained here."""
+    return table(project, name, f"experiment == 'one' and variant == 'main' and ({query})")
+
+
+def drawn(project, kind, query="index == index"):
+    return table(project, f"figures/figure_{kind}", f"experiment == 'one' and ({query})")
+
+
+def final(project, system, pair, side, metric="isoscore", variant="main"):
+    wanted = {"system": system, "pair": pair, "side": side, "metric": metric, "variant": variant}
+    query = " and ".join(f"{key} == {value!r}" for key, value in wanted.items())
+    return table(project, "metrics", f"{query} and is_final_layer == 'True'")["value"].item()
+
+
+@pytest.mark.slow
+def test_controls_train_only_what_is_new(finished, grown):
+    before, after = finished.stored_models(), grown.stored_models()
+    assert before.items() <= after.items()
+    # Equal text is the main model already; three are untrained, and one is the docs' example.
+    assert len(after) - len(before) == 4 * 2 + 3 + 1
+    bi = {
+        variant: read_json(grown.results / f"models/one/ru-zh/{variant}/bi.en-ru/seed1/model.json")
+        for variant in ("main", *CONTROLS)
+    }
+    multi = read_json(grown.results / f"models/{MULTI}/model.json")
+    assert bi["equal_updates"]["updates"] == multi["updates"]
+    for control in ("multi_vocabulary", "tagged", "two_tags", "equal_text"):
+        assert bi[control]["sentences_seen"] == bi["main"]["sentences_seen"]
+    rows = grown.table("tables/table_controls.tsv")
+    gaps = {row["variant"]: row for row in rows if row["side"] == "decoder"}
+    assert list(gaps) == ["main", *CONTROLS, "untagged"] and gaps["two_tags"]["both_tags"]
+    assert gaps["equal_text"]["share_left"] == "1.0" != gaps["tagged"]["share_left"]
+    assert job_counts(grown.run("-n")) == {}
+
+
+def test_imported_models_through_to_the_report(grown):
+    def scores(query):
+        rows = table(grown, "metrics", f"variant == 'main' and {query}").fillna(-1)
+        rows = rows[~rows["metric"].str.contains("tokens|cka")]
+        return values(rows, "pair", "side", "layer", "metric")
+
+    assert scores("system == 'multi'").items() < scores("system == 'mine'").items()
+    assert (
+        scores("system == 'bi' and pair == 'en-ru'").items() < scores("system == 'russian'").items()
+    )
+    assert scores("system == 't5'")["en-de", "", -1, "bleu"] > 5
+    widths = {(row["model"], row["dim"]) for row in grown.table("tables/table_models.tsv")}
+    assert widths == {("mine", "16"), ("russian", "16"), ("t5", "512"), ("gpt", "768")}
+    claims = table(grown, "claims", "claim == 'decoder_isoscore'")
+    verdicts = dict(zip(claims["scope"], claims["verdict"], strict=True))
+    assert verdicts["table_hub"] == "not tested" and "in this run only" in verdicts["table_again"]
+
+
+def test_the_docs_metric_and_figure_reach_the_report(grown):
+    points = np.load(grown.results / f"features/{MULTI}/text.dev/en-ru.npz")["decoder"][:, 2]
+    directions = points / np.linalg.norm(points, axis=1, keepdims=True)
+    expected = ((directions @ directions.T).sum() - 24) / (24 * 23)
+    shown = values(drawn(grown, "cosines"), *PLACE, "layer")
+    assert shown["multi", "en-ru", "decoder", 2] == pytest.approx(expected, abs=1e-6)
+    assert "The mean cosine between two sentences" in (grown.results / "report.html").read_text()
+
+
+def test_the_docs_source_is_a_config_key_and_a_suffix(grown, tmp_path):
+    project = grown.copy_to(tmp_path / "project")
+    project.environment = {"PYTHONPATH": "workflow/scripts"}
+    (project.folder / "a.pipes").write_text("Yes ||| Да\nalone\n")
+    printed = project.call("isomt", "pairs", "--langs", "en", "ru", "a.pipes")
+    assert printed == "Yes\tДа\ndropped: 1 (not two sides)\n"
+    project.configure(**{"corpora__text__pairs__en-ru__train": [{"pipes": "a.pipes"}]})
+    assert job_counts(project.run("-n", "audit"))["read_part"] == 1
+
+
+BY_LAYER = {
+    "layers": "metric == 'isoscore' and system == 'multi' and side == 'decoder'",
+    "tokens": "metric == 'isoscore_tokens'",
+    "similarity": "metric == 'cka'",
+}
+CURVES = {
+    "spectrum": "curve == 'spectrum' and side == 'decoder' and pair != 'all'",
+    "sample_size": "curve == 'sentences' and side == 'decoder' and metric != 'id'",
+    "thresholds": "curve == 'threshold'",
+    "trajectory": "curve == 'updates' and metric == 'isoscore_debiased'",
+}
+
+
+def test_no_kind_of_figure_goes_unchecked():
+    one_by_one = {name.split("_figure_")[1] for name in globals() if "test_the_figure_" in name}
+    made_up = {"illustration"}  # in tests/report_env
+    assert {*BY_LAYER, *CURVES, *one_by_one, *made_up} == figure_kinds().keys()
+
+
+@pytest.mark.parametrize("kind", BY_LAYER)
+def test_a_figure_by_layer(grown, kind):
+    expected = values(own(grown, "metrics", BY_LAYER[kind]), *PLACE, "layer")
+    assert values(drawn(grown, kind), *PLACE, "layer") == expected
+    assert {layer for *_, layer in expected} == {0, 1, 2}
+
+
+@pytest.mark.parametrize("kind", CURVES)
+def test_a_figure_of_curves(grown, kind):
+    keys = (*PLACE, "metric", "x")
+    expected = values(own(grown, "curves", CURVES[kind]), *keys)
+    assert values(drawn(grown, kind), *keys) == pytest.approx(expected, nan_ok=True)
+    assert kind != "trajectory" or 5 in {updates for *_, updates in expected}
+
+
+def test_the_figure_gaps(grown):
+    shown = values(drawn(grown, "gaps"), "pair", "series")
+    assert len(shown) == 4
+    for (pair, series), value in shown.items():
+        side, first, _, second = series.replace(":", "").split()
+        assert value == pytest.approx(
+            final(grown, first, pair, side) - final(grown, second, pair, side)
+        )
+
+
+def test_the_figure_separation(grown):
+    shown = values(drawn(grown, "separation"), "pair", "series")
+    assert len(shown) == 4
+    for (pair, side), value in shown.items():
+        pooled = final(grown, "multi", "all", side)
+        assert value == pytest.approx(final(grown, "multi", pair, side) - pooled)
+
+
+def test_the_figure_explanation(grown):
+    shown = values(drawn(grown, "explanation"), "side", "layer", "metric")
+    pooled = values(own(grown, "metrics", "pair == 'all'"), "side", "layer", "metric")
+    assert len(shown) == 2 * 3 * 8 and shown.items() < pooled.items()
+
+
+def test_the_figure_learning(grown):
+    histories = map(read_table, grown.results.glob("models/one/ru-zh/main/*/seed1/history.tsv"))
+    keys = ("system", "pair", "updates", "metric")
+    expected = values(pd.concat(histories).query("metric in ('loss', 'bleu')"), *keys)
+    assert values(drawn(grown, "learning"), *keys) == expected
+
+
+def test_the_figure_controls(grown):
+    arms = {"untrained": ("untrained", "untrained"), "untagged": ("main", "untagged")}
+    shown = drawn(grown, "controls")
+    assert len(shown) == 2 * (len(CONTROLS) + 2)
+    for row in shown.itertuples():
+        bi, multi = arms.get(row.variant, (row.variant, "main"))
+        gaps = [
+            final(grown, "bi", pair, row.side, "isoscore_debiased", bi)
+            - final(grown, "multi", pair, row.side, "isoscore_debiased", multi)
+            for pair in ("en-ru", "en-zh")
+        ]
+        assert float(row.gap_low) < float(row.gap) == pytest.approx(np.mean(gaps))
+
+
+def test_the_figure_models(grown):
+    imported = table(grown, "metrics", "seed == '' and metric == 'participation_ratio_debiased'")
+    shown = values(table(grown, "figures/figure_models"), "model", "pair", "side", "layer")
+    assert shown == values(imported, *PLACE, "layer")

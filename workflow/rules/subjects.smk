@@ -1,0 +1,46 @@
+# What a job is about: from its wildcards to the part of the plan that knows the rest.
+
+from isomt.study.plan.datasets import Dataset
+from isomt.study.plan.evaluations import Evaluation
+from isomt.study.plan.filtering import FilteredPair, FittedModel
+from isomt.study.plan.parts import Text, part_named
+
+
+def part(w):
+    return part_named(study, w.corpus, w.pair, w.part)
+
+
+def text(w):
+    return Text(study, w.corpus, w.pair, w.split)
+
+
+def fitted_identifier(w):
+    return FittedModel(study, w.filter, "language_id")
+
+
+def fitted_encoder(w):
+    return FittedModel(study, w.filter, "encoder")
+
+
+def filtered(w):
+    return FilteredPair(study, w.corpus, w.pair)
+
+
+def dataset(w):
+    return Dataset(study, w.experiment, w.group)
+
+
+def vocabulary(w):
+    return dataset(w).vocabulary(w.vocabulary)
+
+
+def model(w):
+    return plan.models[w.model]
+
+
+def evaluation(w):
+    return Evaluation(study, model(w), w.dev, w.split)
+
+
+def wildcard_values(w):
+    return dict(w.items())

@@ -1,0 +1,1 @@
+"""From each source to pairs in the workflow's own format."""

@@ -1,0 +1,106 @@
+"""Direct tests of the paper's explanation: that language identity takes up the decoder's space."""
+
+from itertools import combinations
+
+import numpy as np
+
+from isomt.geometry.clouds import SentenceMeans
+from isomt.geometry.intervals import Estimate, debiased_isoscore, units_of
+from isomt.geometry.metrics import metric
+from isomt.geometry.scores import Spread, principal_directions, score_of_ratio
+
+_TOP_DIRECTIONS = 3
+_SUBSPACE_SHARE = 0.1  # of the dimensions
+_RIDGE = 1e-3
+
+
+@metric("isoscore_without_top", reads=SentenceMeans)
+def isoscore_without_top(cloud: SentenceMeans) -> float:
+    """The plain score in the space that is left."""
+    rest = cloud.spread.eigenvalues[_TOP_DIRECTIONS:]
+    if len(rest) < 2 or not rest.any():
+        return float("nan")
+    return float(score_of_ratio(rest.sum() ** 2 / np.square(rest).sum(), len(rest)))
+
+
+@metric("isoscore_content", reads=SentenceMeans)
+def isoscore_content(cloud: SentenceMeans) -> float:
+    return debiased_isoscore(cloud.content, cloud.sentences).value
+
+
+@metric("length_r2", reads=SentenceMeans)
+def length_r2(cloud: SentenceMeans) -> float:
+    """R^2 of the first component from length and 1 / length, the weight of a tag or EOS."""
+    component, tokens = cloud.points @ cloud.directions[:, 0], cloud.tokens
+    predictors = np.stack([np.ones(len(tokens)), tokens, 1 / tokens], axis=1)
+    residual = component - predictors @ np.linalg.lstsq(predictors, component, rcond=None)[0]
+    return float(1 - residual.var() / component.var())
+
+
+def _of_each_language(points: np.ndarray, languages: np.ndarray) -> list[np.ndarray]:
+    return [points[languages == language] for language in np.unique(languages)]
+
+
+def _centre_each(points: np.ndarray, languages: np.ndarray) -> np.ndarray:
+    means = [own.mean(axis=0, dtype=np.float64) for own in _of_each_language(points, languages)]
+    return np.asarray(points - np.stack(means)[np.unique(languages, return_inverse=True)[1]])
+
+
+@metric("between_language_share", reads=SentenceMeans)
+def between_language_share(cloud: SentenceMeans) -> float | None:
+    """The share of all variance that lies between the languages' means."""
+    if cloud.languages is None:
+        return None
+    within = _centre_each(cloud.points, cloud.languages).var(axis=0).sum()
+    return float(1 - within / cloud.points.var(axis=0, dtype=np.float64).sum())
+
+
+@metric("isoscore_centred", reads=SentenceMeans)
+def isoscore_centred(cloud: SentenceMeans) -> Estimate | None:
+    if cloud.languages is None:
+        return None
+    return debiased_isoscore(_centre_each(cloud.points, cloud.languages), cloud.sentences)
+
+
+@metric("probe_accuracy", reads=SentenceMeans)
+def probe_accuracy(cloud: SentenceMeans) -> float | None:
+    """Balanced accuracy of a ridge classifier for language, on units that it has not seen."""
+    if cloud.languages is None:
+        return None
+    classes, truth = np.unique(cloud.languages, return_inverse=True)
+    units = units_of(cloud.sentences)
+    in_first_half = np.random.RandomState(0).permutation(units.max() + 1)[units] % 2 == 0
+    predicted = np.empty_like(truth)
+    for train in (in_first_half, ~in_first_half):
+        weights = 1 / np.bincount(truth[train])[truth[train]]  # each language counts the same
+        if not len(weights):
+            return float("nan")
+        centred = cloud.points - np.average(cloud.points[train], axis=0, weights=weights)
+        weighted = centred[train].T * weights
+        scatter = weighted @ centred[train]
+        scatter += _RIDGE * np.trace(scatter) / len(scatter) * np.eye(len(scatter))
+        coefficients = np.linalg.solve(scatter, weighted @ np.eye(len(classes))[truth[train]])
+        predicted[~train] = (centred[~train] @ coefficients).argmax(axis=1)
+    recalls = [np.mean(predicted[truth == label] == label) for label in range(len(classes))]
+    return float(np.mean(recalls))
+
+
+@metric("subspace_overlap", reads=SentenceMeans)
+def subspace_overlap(cloud: SentenceMeans) -> float | None:
+    """Mean squared cosine between the languages' top tenths of directions; 0.1 by chance."""
+    if cloud.languages is None:
+        return None
+    top = max(1, round(_SUBSPACE_SHARE * cloud.spread.dim))
+    subspaces = [
+        principal_directions(Spread.of(points).scatter)[:, :top]
+        for points in _of_each_language(cloud.points, cloud.languages)
+    ]
+    couples = combinations(subspaces, 2)
+    return float(np.mean([np.square(first.T @ second).sum() / top for first, second in couples]))
+
+
+@metric("isoscore_both_tags", reads=SentenceMeans)
+def isoscore_both_tags(cloud: SentenceMeans) -> float | None:
+    if cloud.second_tag is None:
+        return None
+    return SentenceMeans.joined([cloud, cloud.second_tag]).debiased.value

@@ -1,0 +1,56 @@
+"""The rule's side of a job: its `params` and its `shell`. `isomt.job` is the other side.
+
+A rule's named inputs, outputs and arguments are the parameters of one function. Two names are
+only for Snakemake: the input `after` orders jobs, and the argument `rerun_on` reruns one.
+"""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from isomt.messages import WATCHER_VARIABLE
+from isomt.specs import canonical
+
+SCRIPT_VARIABLE = "ISOMT_RUN_JOB"
+
+
+def _of_job(argument: Any, wildcards: Any) -> Any:
+    return argument(wildcards) if callable(argument) else argument
+
+
+def _as_recorded(value: Any) -> Any:
+    """Snakemake reruns a job when this differs from its record, so version 1's forms stay."""
+    if value is None:
+        return []
+    return value if type(value) in (str, int, float) else json.dumps(canonical(value))
+
+
+def arguments(rerun_on: Any = None, **given: Any) -> dict[str, Any]:
+    """Each is a value, or a function of the wildcards."""
+
+    def recorded(argument: Any) -> Callable[[Any], Any]:
+        return lambda wildcards: _as_recorded(_of_job(argument, wildcards))
+
+    # It takes `input`, and so Snakemake keeps no record of it.
+    def as_json(wildcards: Any, input: Any, output: Any) -> str:
+        files = {
+            name: paths for name, paths in (*input.items(), *output.items()) if name != "after"
+        }
+        values = {name: _of_job(argument, wildcards) for name, argument in given.items()}
+        return json.dumps(canonical(files | values))
+
+    params = {name: recorded(argument) for name, argument in given.items()} | {"as_json": as_json}
+    return params if rerun_on is None else params | {"rerun_on": rerun_on}
+
+
+def optional(*paths: str | None) -> list[str]:
+    """Inputs that a job may not have."""
+    return [path for path in paths if path]
+
+
+def call(function: str, *settings: str) -> str:
+    """`settings` are arguments whose change reruns nothing, such as `resources.device`."""
+    words = "".join(f" {setting.split('.')[-1]}={{{setting}:q}}" for setting in settings)
+    # With exec, a SIGTERM ends no shell before a trainer has saved.
+    command = f'exec python "${SCRIPT_VARIABLE}" {function}{words}'
+    return f"{WATCHER_VARIABLE}=3 {command} <<<{{params.as_json:q}} 3>&2 &>{{log:q}}"

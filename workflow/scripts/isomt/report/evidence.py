@@ -1,0 +1,97 @@
+"""What a claim is judged on, and the ways to cut that into cells."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import product
+
+import pandas as pd
+
+from isomt.geometry.intervals import Estimate, mean
+from isomt.report.scores import Cell, Scores
+from isomt.storage.columns import POOLED
+
+
+@dataclass(frozen=True)
+class Evidence:
+    scores: Scores
+    multiparallel: list[str]
+    same_script_groups: list[str]
+    larger: str | None = None  # for claims about scale: the two experiments
+    smaller: str | None = None
+
+    @cached_property
+    def metric(self) -> str:
+        """The paper published the plain score only."""
+        return "isoscore_debiased" if self.scores.has("isoscore_debiased") else "isoscore"
+
+    def multi(self, cell: Cell, side: str, layer: int | None = None) -> Estimate:
+        return self.scores.get(cell, "multi", side, self.metric, layer=layer)
+
+    def gap(self, cell: Cell, side: str, metric: str | None = None) -> Estimate:
+        return self.scores.gap(cell, side, metric or self.metric)
+
+    def separation(self, cell: Cell, side: str) -> Estimate:
+        return self.multi(cell, side) - self.multi(cell.pooled, side)
+
+    def rise(self, cell: Cell) -> Estimate:
+        """From the first decoder layer's output to the last's."""
+        if pd.isna(self.scores.get(cell, "multi", "decoder", self.metric, layer=2).value):
+            return Estimate(float("nan"))
+        return self.multi(cell, "decoder") - self.multi(cell, "decoder", layer=1)
+
+
+Measure = Callable[[Evidence, Cell], Estimate]
+Cells = Callable[[Evidence], Iterator[dict[str, Estimate]]]  # each cell's estimate by seed
+
+
+def each_pair(measure: Measure, where: Callable[[Evidence, Cell], bool] = lambda *_: True) -> Cells:
+    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+        for run in evidence.scores.runs():
+            if where(evidence, run[0]):
+                yield {cell.seed: measure(evidence, cell) for cell in run}
+
+    return cells
+
+
+def each_group(measure: Measure) -> Cells:
+    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+        for run in evidence.scores.runs(pooled=True):
+            if run[0].pair == POOLED:
+                yield {cell.seed: measure(evidence, cell) for cell in run}
+
+    return cells
+
+
+def smaller_for_same_script(measure: Measure) -> Cells:
+    """A cell for each two groups of a multiparallel experiment, of which one shares a script."""
+
+    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+        groups: dict[tuple[str, str], dict[str, list[Estimate]]] = {}
+        for cell in (cell for run in evidence.scores.runs() for cell in run):
+            if cell.setting in evidence.multiparallel:
+                by_seed = groups.setdefault((cell.setting, cell.group), {})
+                by_seed.setdefault(cell.seed, []).append(measure(evidence, cell))
+        for same, other in product(groups, repeat=2):
+            shares = [group in evidence.same_script_groups for _, group in (same, other)]
+            if same[0] == other[0] and shares == [True, False]:
+                yield {
+                    seed: mean(groups[other][seed]) - mean(estimates)
+                    for seed, estimates in groups[same].items()
+                }
+
+    return cells
+
+
+def lower_at_scale(side: str, pooled: bool = False) -> Cells:
+    def drop(evidence: Evidence, system: str, small: Cell) -> Estimate:
+        large = replace(small, setting=str(evidence.larger))
+        score = partial(evidence.scores.get, system=system, side=side, metric=evidence.metric)
+        return score(small) - score(large)
+
+    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+        for run, system in product(evidence.scores.runs(pooled=True), ("multi", "bi")):
+            if run[0].setting == evidence.smaller and (run[0].pair == POOLED) == pooled:
+                yield {cell.seed: drop(evidence, system, cell) for cell in run}
+
+    return cells

@@ -1,0 +1,56 @@
+"""The record of what made a study's results, and the joining of its many small tables."""
+
+import os
+from importlib.metadata import distributions
+from pathlib import Path
+
+from isomt.storage.digests import file_digest
+from isomt.storage.files import read_json, whole_file, write_json, write_tsv
+
+FORMAT_VERSION = 1
+
+
+def record_packages(output: Path) -> None:
+    """List the packages of the conda env that this runs in."""
+    records = map(read_json, Path(os.environ["CONDA_PREFIX"], "conda-meta").glob("*.json"))
+    rows = [(record["name"], record["version"], record["build"]) for record in records]
+    for package in distributions():
+        if (package.read_text("INSTALLER") or "").strip() == "pip":
+            rows.append((package.metadata["Name"], package.version, "pip"))
+    columns = ("package", "version", "build")
+    write_tsv(output, columns, (dict(zip(columns, row, strict=True)) for row in sorted(rows)))
+
+
+def record_provenance(
+    parts: list[Path], model_files: list[Path], models: list[Path], output: Path
+) -> None:
+    """Gather the digests of all text and of all models that came from outside."""
+    text_digests: dict[str, str] = {}
+    trained = {}
+    for record in parts:
+        text_digests |= read_json(record)["sha256"]
+    for record in models:
+        model_id = "/".join(record.parts[-6:-1])
+        trained[model_id] = read_json(record)
+        del trained[model_id]["lineage"]
+    provenance = {
+        "format_version": FORMAT_VERSION,
+        "text_sha256": text_digests,
+        "model_sha256": {str(path): file_digest(path) for path in model_files},
+        "trained": trained,
+    }
+    write_json(output, provenance)
+
+
+def join_tables(pieces: list[Path], output: Path) -> None:
+    """Join TSV files that have the same columns."""
+    with whole_file(output) as joined:
+        first_header = None
+        for piece in pieces:
+            header, rows = piece.read_bytes().split(b"\n", 1)
+            if first_header is None:
+                first_header = header
+                joined.write(header + b"\n")
+            elif header != first_header:
+                raise RuntimeError(f"{piece} does not have the columns of {pieces[0]}")
+            joined.write(rows)

@@ -1,0 +1,113 @@
+"""What a view is given: the rows of its own models, each in its place in a comparison.
+
+A comparison adds three columns. `setting` is its name, `model` a row's own system, and `system`
+becomes its role, bi or multi. So imported partners pass through the same code as trained models.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from isomt.report.scores import SERIES_KEYS, Scores
+from isomt.specs import Json, View
+from isomt.storage.files import read_json
+
+_NUMBERS = ("value", "n", "dim", "x", "layer", "updates")
+_SCORES = ("quality", "geometry", "tokens", "similarity")
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """All as text but the known numbers: an experiment may well be named `NA` or `2022`."""
+    frame = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
+    for column in frame.columns.intersection(_NUMBERS):
+        frame[column] = frame[column].replace("", "nan").astype(float)
+    return frame
+
+
+def evaluated_on(view: View) -> str:
+    """A sentence for a caption."""
+    sets = dict.fromkeys(f"{evaluated.dev} ({evaluated.split})" for evaluated in view.evaluated)
+    return f"Evaluated on {', '.join(sets)}."
+
+
+def in_scope(frame: pd.DataFrame, view: View) -> pd.DataFrame:
+    """The rows of the view's experiments and groups, in its order."""
+    places = pd.DataFrame(
+        {**vars(evaluated), "group": group} for evaluated in view.evaluated for group in view.groups
+    )
+    # A history has no evaluation set of its own.
+    places = places[places.columns.intersection(frame.columns)].drop_duplicates()
+    placed = frame.merge(places.assign(place=range(len(places))))
+    return placed.sort_values("place", kind="stable").drop(columns="place").reset_index(drop=True)
+
+
+def _in_comparisons(frame: pd.DataFrame, view: View) -> pd.DataFrame:
+    """A model's rows come once for each comparison that it is part of, under that `variant`."""
+    members = []
+    for comparison in view.comparisons:
+        own = {"setting": comparison.setting, "comparison": comparison.variant}
+        for role, arm in (("bi", comparison.bi), ("multi", comparison.multi)):
+            labels = {"experiment": comparison.experiment, "variant": arm.variant, "role": role}
+            members += [own | labels | {"system": system} for system in arm.systems]
+    merged = frame.merge(pd.DataFrame(members).drop_duplicates())
+    names = {"system": "model", "role": "system", "comparison": "variant"}
+    return merged.drop(columns="variant").rename(columns=names)
+
+
+class Results:
+    def __init__(self, view: View, reads: Iterable[str], files: Iterable[Path]) -> None:
+        """Of `files`, only the kinds in `reads` are seen, as when the view is built alone."""
+        self.view, self._reads, self._files = view, list(reads), list(files)
+
+    def _declared(self, *readings: str) -> list[str]:
+        if not (declared := [reading for reading in readings if reading in self._reads]):
+            raise LookupError(f"{self.view.name} must list {' or '.join(readings)} in its `reads`")
+        return declared
+
+    def _rows(self, *readings: str) -> pd.DataFrame:
+        names = [f"{reading}.tsv" for reading in self._declared(*readings)]
+        files = [path for path in self._files if path.name in names]
+        tables = [read_table(path).assign(folder=str(path.parent)) for path in files]
+        return self._shown(pd.concat(tables, ignore_index=True))
+
+    def _shown(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return _in_comparisons(in_scope(frame, self.view), self.view)
+
+    @cached_property
+    def scores(self) -> Scores:
+        return Scores(self._rows(*_SCORES), self.view)
+
+    def curve(self, name: str) -> pd.DataFrame:
+        frame = self._rows("trajectory" if name == "updates" else "curves")
+        return frame.loc[frame["curve"] == name, [*SERIES_KEYS, "x", "metric", "value"]]
+
+    @property
+    def history(self) -> pd.DataFrame:
+        keys = [key for key in SERIES_KEYS if key != "side"]
+        return self._rows("history")[[*keys, "updates", "metric", "value"]]
+
+    @cached_property
+    def _records(self) -> list[Json]:
+        self._declared("sizes")
+        return [read_json(path) for path in self._files if path.suffix == ".json"]
+
+    @property
+    def training_sizes(self) -> list[Json]:
+        """Each has `experiment`, `group` and `pair`, and the `filtered` and the sampled `pairs`."""
+        experiments = {evaluated.experiment for evaluated in self.view.evaluated}
+        return [
+            record
+            for record in self._records
+            if record.get("experiment") in experiments and record["group"] in self.view.groups
+        ]
+
+    def evaluation_size(self, experiment: str, pair: str) -> int:
+        evaluated = next(own for own in self.view.evaluated if own.experiment == experiment)
+        wanted = {"corpus": evaluated.dev, "pair": pair, "split": evaluated.split}
+        return next(record["pairs"] for record in self._records if wanted.items() <= record.items())
+
+    @property
+    def evaluated_on(self) -> str:
+        return evaluated_on(self.view)

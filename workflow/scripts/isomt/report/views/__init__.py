@@ -1,0 +1,101 @@
+"""The kinds of table and figure. Each file of this folder declares its own.
+
+The planner imports them too, and it has no plotting library: see `panels.seaborn`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from typing import Generic, TypeVar
+
+from isomt.declarations import instances_in
+from isomt.errors import unknown
+from isomt.report.formats import Table
+from isomt.report.panels import Drawing
+from isomt.report.results import Results
+
+Made = TypeVar("Made", Table, Drawing)
+
+READINGS = (
+    "quality",
+    "geometry",
+    "tokens",
+    "similarity",
+    "curves",
+    "trajectory",
+    "history",
+    "sizes",
+)
+_IN_THE_REPORTS_ORDER = (
+    *("sizes", "scores", "intervals", "illustration", "spectrum", "differences", "layers"),
+    *("sensitivity", "learning", "explanation", "controls", "imported"),
+)
+
+
+class Needs(Enum):
+    """A view leaves out the experiments that lack this."""
+
+    NOTHING = "any model"
+    TRAINING = "a `recipe`"
+    IMPORTED_MODELS = "imported `models`"
+    BOTH_SYSTEMS = "a bilingual and a multilingual model"
+    SEVERAL_PAIRS = "a model with several pairs"
+    VARIANTS = "`controls`"  # and only such a view sees their comparisons
+    TRAJECTORY = "`trajectory: true`"
+    TOKENS = "`analyses: [tokens]`"
+    SIMILARITY = "`analyses: [similarity]`, and a bilingual and a multilingual model"
+
+
+class Added(Enum):
+    """When a study gets it as table_KIND or figure_KIND, without asking."""
+
+    ALWAYS = auto()
+    WITHOUT_LIST = auto()  # of `tables` or `figures` in the config
+    NEVER = auto()
+
+
+@dataclass(frozen=True)
+class ViewKind(Generic[Made]):
+    name: str
+    make: Callable[[Results], Made]
+    reads: Sequence[str]
+    needs: Needs
+    added: Added
+
+    def __post_init__(self) -> None:
+        for reading in set(self.reads) - set(READINGS):
+            raise ValueError(f"the view '{self.name}': {unknown('reading', reading, READINGS)}")
+
+
+class TableKind(ViewKind[Table]):
+    pass
+
+
+class FigureKind(ViewKind[Drawing]):
+    @property
+    def caption(self) -> str:
+        return " ".join((self.make.__doc__ or "").split())
+
+
+def table(
+    name: str, reads: Sequence[str], needs: Needs = Needs.NOTHING, added: Added = Added.ALWAYS
+) -> Callable[[Callable[[Results], Table]], TableKind]:
+    return lambda make: TableKind(name, make, reads, needs, added)
+
+
+def figure(
+    name: str, reads: Sequence[str], needs: Needs = Needs.NOTHING, added: Added = Added.ALWAYS
+) -> Callable[[Callable[[Results], Drawing]], FigureKind]:
+    """The function's docstring is the caption."""
+    return lambda make: FigureKind(name, make, reads, needs, added)
+
+
+@cache
+def table_kinds() -> dict[str, TableKind]:
+    return instances_in(__name__, TableKind, first=_IN_THE_REPORTS_ORDER)
+
+
+@cache
+def figure_kinds() -> dict[str, FigureKind]:
+    return instances_in(__name__, FigureKind, first=_IN_THE_REPORTS_ORDER)

@@ -1,0 +1,35 @@
+"""The paper's Figure 2."""
+
+import numpy as np
+import pandas as pd
+
+from isomt.geometry.scores import intrinsic_dimension, isoscore
+from isomt.report import panels
+from isomt.report.results import Results
+from isomt.report.views import Added, figure
+
+
+@figure("illustration", reads=[], added=Added.NEVER)
+def illustration(results: Results) -> panels.Drawing:
+    """Two made-up clouds and their principal axes. IsoScore tells them apart, and ID does not."""
+    noise = np.random.RandomState(0).standard_normal((400, 2))
+    turn = np.array([[np.cos(0.6), np.sin(0.6)], [-np.sin(0.6), np.cos(0.6)]])
+    clouds = {"even": noise * [1, 0.9] @ turn, "uneven": noise * [1.3, 0.4] @ turn}
+    data = pd.concat(
+        pd.DataFrame(points, columns=["x", "y"]).assign(
+            cloud=name, isoscore=isoscore(points), id=intrinsic_dimension(points)
+        )
+        for name, points in clouds.items()
+    ).reset_index(drop=True)
+    grid = panels.seaborn().relplot(
+        data, x="x", y="y", col="cloud", s=9, alpha=0.6, color=panels.colours()[0], height=2.8
+    )
+    for axes, points in zip(grid.axes.flat, clouds.values(), strict=True):
+        variances, directions = np.linalg.eigh(np.cov(points.T))
+        for tip in (2 * np.sqrt(variances) * directions).T:
+            axes.annotate(
+                "", tip, (0, 0), arrowprops={"arrowstyle": "->", "color": "black", "lw": 1.5}
+            )
+        title = f"IsoScore {isoscore(points):.2f}, ID {intrinsic_dimension(points):.1f}"
+        axes.set(title=title, aspect="equal", xlim=(-4, 4), ylim=(-4, 4))
+    return panels.Drawing(grid.figure, data)

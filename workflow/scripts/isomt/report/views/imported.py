@@ -1,0 +1,56 @@
+"""Imported models by layer."""
+
+import pandas as pd
+
+from isomt.report import panels
+from isomt.report.formats import Column, Table, label_columns
+from isomt.report.results import Results
+from isomt.report.scores import DEBIASED, Scores
+from isomt.report.views import Needs, figure, table
+from isomt.report.views.scores import GEOMETRY_HEADERS
+
+_KEYS = ["experiment", "group", "model", "pair"]
+_RATIO = "participation_ratio_debiased"
+
+
+def _metrics_as_columns(scores: Scores) -> pd.DataFrame:
+    """A row for each model, pair, side and layer."""
+    keys = [*_KEYS, "side", "layer"]
+    geometry = scores.frame[scores.frame["side"] != ""]
+    wide = geometry.pivot_table("value", keys, "metric", sort=False)
+    sizes = geometry[geometry["metric"] == "isoscore"].set_index(keys)[["n", "dim"]]
+    return sizes.join(wide).reset_index().astype(dict.fromkeys(("layer", "n", "dim"), int))
+
+
+@table("models", reads=["quality", "geometry"], needs=Needs.IMPORTED_MODELS)
+def models_table(results: Results) -> Table:
+    bleu = results.scores.final.query("metric == 'bleu'").rename(columns={"value": "bleu"})
+    frame = _metrics_as_columns(results.scores).merge(bleu[[*_KEYS, "bleu"]], "left", _KEYS)
+    order = frame.groupby(_KEYS, sort=False).ngroup()
+    frame = frame.loc[order.sort_values(kind="stable").index].reset_index(drop=True)
+    columns = [
+        *label_columns(*_KEYS, "side"),
+        Column("layer", "layer", "d"),
+        Column("n", "N", ","),
+        Column("dim", "d", ","),
+        Column("bleu", "BLEU", ".1f"),
+        *(Column(name, GEOMETRY_HEADERS[name], ".3f") for name in ("isoscore", "id", DEBIASED)),
+        Column(_RATIO, "PR", ".1f"),
+    ]
+    kept = [*(column.key for column in columns), f"{DEBIASED}_low", f"{DEBIASED}_high"]
+    caption = (
+        "Imported models by layer (0 is the embeddings). PR, the debiased participation ratio, "
+        f"counts dimensions in use and so compares across widths. {results.evaluated_on}"
+    )
+    return Table(caption, columns, frame[kept], blocks_by=(*_KEYS, "side"))
+
+
+@figure("models", reads=["geometry"], needs=Needs.IMPORTED_MODELS)
+def models_figure(results: Results) -> panels.Drawing:
+    """Dimensions in use (the debiased participation ratio) at each layer of the imported models."""
+    data = _metrics_as_columns(results.scores).rename(columns={_RATIO: "value"})
+    data = data[[*_KEYS, "side", "layer", "n", "dim", "value"]]
+    data["width"] = "d = " + data["dim"].astype(str)
+    experiment = ["experiment"] if len(results.view.evaluated) > 1 else []
+    data = panels.titled(data, "model", "group", "width", *experiment)
+    return panels.lines(data, "layer", ("layer", "participation ratio"), dash="side", share_y=True)

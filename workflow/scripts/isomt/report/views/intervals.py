@@ -1,0 +1,50 @@
+"""Debiased scores and their paired differences."""
+
+import numpy as np
+import pandas as pd
+
+from isomt.report.formats import Column, Table, label_columns
+from isomt.report.results import Results
+from isomt.report.scores import DEBIASED, Cell, Scores, seed_sd, with_interval
+from isomt.report.views import table
+from isomt.specs import Json
+
+
+def _row(scores: Scores, cells: list[Cell], side: str, metric: str) -> Json:
+    row = {**cells[0].place, "score": side or "BLEU"}
+    for system in ("bi", "multi"):
+        estimates = [scores.get(cell, system, side, metric) for cell in cells]
+        row |= with_interval(system, estimates)
+        row[f"{system}_seed_sd"] = seed_sd([estimate.value for estimate in estimates])
+    gaps = [scores.gap(cell, side, metric) for cell in cells]
+    p_values = [scores.get(cell, "bi", side, "bleu_p_value").value for cell in cells]
+    return {
+        **row,
+        **with_interval("gap", gaps),
+        "seeds": len(cells),
+        "seed_sd": seed_sd([gap.value for gap in gaps]),
+        "p_value": np.max(p_values),
+    }
+
+
+@table("intervals", reads=["quality", "geometry"])
+def intervals(results: Results) -> Table:
+    rows = [
+        _row(results.scores, cells, side, metric)
+        for cells in results.scores.runs(pooled=True)
+        for side, metric in (("encoder", DEBIASED), ("decoder", DEBIASED), ("", "bleu"))
+    ]
+    columns = [
+        *label_columns("experiment", "group", "pair", "score"),
+        Column("bi", "bi", ".3f"),
+        Column("multi", "multi", ".3f"),
+        Column("gap", "bi - multi", "+.3f"),
+        Column("seed_sd", "seed SD", ".3f"),
+        Column("p_value", "p", ".3f"),
+    ]
+    caption = (
+        "Debiased IsoScore of the last layer, with 95% intervals over sentences. The difference is "
+        "paired, and its spread over seeds (blank with one) is not part of the interval. For BLEU, "
+        f"p is sacrebleu's paired bootstrap, the largest over seeds. {results.evaluated_on}"
+    )
+    return Table(caption, columns, pd.DataFrame(row for row in rows if not np.isnan(row["multi"])))

@@ -1,0 +1,30 @@
+"""The paper's Table 1."""
+
+import pandas as pd
+
+from isomt.report.formats import Column, Table, label_columns
+from isomt.report.paper import PAPER_SIZES
+from isomt.report.results import Results, read_table
+from isomt.report.views import Added, Needs, table
+
+_KEYS = ["experiment", "group", "pair"]
+
+
+@table("sizes", reads=["sizes"], needs=Needs.TRAINING, added=Added.WITHOUT_LIST)
+def sizes(results: Results) -> Table:
+    rows = [
+        {
+            **{key: record[key] for key in (*_KEYS, "filtered")},
+            "train": record["pairs"],
+            "dev": results.evaluation_size(record["experiment"], record["pair"]),
+        }
+        for record in results.training_sizes
+    ]
+    paper = read_table(PAPER_SIZES).astype({"train": "Int64", "dev": "Int64"})
+    frame = pd.DataFrame(rows).merge(paper, "left", _KEYS, suffixes=("", "_paper"))
+    counts = ["filtered", "train", "dev"]
+    if frame["train_paper"].notna().any():
+        counts = ["filtered", "train", "train_paper", "dev", "dev_paper"]
+    columns = [Column(key, key.replace("_paper", " (paper)"), ",") for key in counts]
+    caption = "Sentence pairs after filtering, in training (bi and multi alike), and in evaluation."
+    return Table(caption, [*label_columns(*_KEYS), *columns], frame)

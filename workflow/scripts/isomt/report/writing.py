@@ -1,0 +1,40 @@
+"""The jobs that write one table or figure."""
+
+from pathlib import Path
+
+from isomt.report.formats import Table, as_latex, as_markdown, as_tsv
+from isomt.report.results import Results, read_table
+from isomt.report.views import figure_kinds, table_kinds
+from isomt.report.views.learning import learning_panels
+from isomt.specs import View
+from isomt.storage.files import write_text
+
+
+def table_of(view: View, inputs: list[Path]) -> Table:
+    kind = table_kinds()[view.kind]
+    return kind.make(Results(view, kind.reads, inputs))
+
+
+def write_table(view: View, inputs: list[Path], tsv: Path, markdown: Path, latex: Path) -> None:
+    table = table_of(view, inputs)
+    write_text(tsv, as_tsv(table.frame))
+    write_text(markdown, as_markdown(table))
+    write_text(latex, as_latex(table, view.name))
+
+
+def draw_figure(view: View, inputs: list[Path], png: Path, pdf: Path, tsv: Path) -> None:
+    kind = figure_kinds()[view.kind]
+    drawing = kind.make(Results(view, kind.reads, inputs))
+    drawing.save(png)
+    drawing.save(pdf)
+    write_text(tsv, as_tsv(drawing.data.rename(columns={"setting": "experiment"})))
+
+
+def draw_learning_curve(history: Path, output: Path) -> None:
+    measures = {
+        "train_loss": "training loss",
+        "loss": "validation loss",
+        "bleu": "BLEU",
+        "chrf": "chrF",
+    }
+    learning_panels(read_table(history), measures).save(output)

@@ -1,0 +1,143 @@
+"""The base of every config section, and the kinds of value that sections and sources share."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from urllib.parse import urlparse
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
+
+from isomt.errors import IsomtError, unknown
+
+
+class KeyFault(IsomtError):
+    """A fault at a key below the section that found it."""
+
+    def __init__(self, path: str, message: str) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        data = cls.expand_shorthand(data)
+        if isinstance(data, dict):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise KeyFault(key, unknown("key", key, cls.model_fields))
+        return data
+
+    @classmethod
+    def expand_shorthand(cls, data: Any) -> Any:
+        return data
+
+    def exactly_one(self, *keys: str) -> str:
+        given = [key for key in keys if getattr(self, key) is not None]
+        if len(given) != 1:
+            found = f"found {' and '.join(given)}" if given else "found none"
+            raise IsomtError(f"give exactly one of {', '.join(keys)}; {found}")
+        return given[0]
+
+
+AnySection = TypeVar("AnySection", bound=Section)
+
+
+def with_keys(keys: Mapping[str, Any]) -> Callable[[type[AnySection]], type[AnySection]]:
+    """Give a section the keys that are declared elsewhere, each as (type, Field)."""
+    return lambda section: create_model(
+        section.__name__,
+        __base__=section,
+        __doc__=section.__doc__,
+        __module__=section.__module__,
+        **keys,
+    )
+
+
+def _check_name(name: str) -> str:
+    # Names become folders, targets and words in shell commands.
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
+        raise IsomtError(
+            f"the name '{name}' is not allowed: use up to 64 ASCII letters, digits, '-' and '_', "
+            "starting with a letter or digit"
+        )
+    return name
+
+
+def is_address(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
+def is_hub_name(location: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+", location)) and not Path(location).is_dir()
+
+
+def _check_location(location: str) -> str:
+    if is_address(location):
+        return location
+    if "://" in location:
+        raise IsomtError(f"'{location}': only http and https addresses can be downloaded")
+    # Snakemake reads braces as wildcards, and its quoting lets these through to the shell.
+    if fault := re.search(r'[{}"$`\\\n\t]', location.replace("{language}", "")):
+        raise IsomtError(f"the path '{location}' holds {fault[0]!r}; rename the file or link to it")
+    path = str(Path(location).expanduser())
+    return f"./{path}" if path.startswith("-") else path
+
+
+def no_repeats(items: list[Any]) -> list[Any]:
+    for index, item in enumerate(items):
+        if item in items[:index]:
+            raise IsomtError(f"'{item}' is listed twice")
+    return items
+
+
+def one_of(kind: str, valid: Callable[[], Mapping[str, Any]]) -> AfterValidator:
+    """For a name that some file declares."""
+
+    def check(name: str) -> str:
+        if name not in valid():
+            raise IsomtError(unknown(kind, name, valid()))
+        return name
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
+Location = Annotated[str, Field(min_length=1), AfterValidator(_check_location)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(gt=0)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Distinct = AfterValidator(no_repeats)
+
+
+class File(Section):
+    """A file. Where no checksum is given, write just its path or address."""
+
+    at: Location = Field(description="A path, relative to the working folder, or an address.")
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = Field(
+        None, description="What the download must hash to. Without it, the digest is recorded."
+    )
+
+    @classmethod
+    def expand_shorthand(cls, data: Any) -> Any:
+        return {"at": data} if isinstance(data, str | int) else data
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
+        return {"anyOf": [{"type": "string"}, handler(schema)]}
+
+    @model_validator(mode="after")
+    def _checksums_are_for_downloads(self) -> "File":
+        if self.sha256 and not is_address(self.at):
+            raise IsomtError("sha256 is checked for addresses only; remove it for a local file")
+        return self
+
+    @property
+    def safe_name(self) -> str:
+        """The last name of its path or address, fit for a wildcard."""
+        name = Path(urlparse(self.at).path if is_address(self.at) else self.at).name
+        return re.sub(r"[^A-Za-z0-9._-]+", "_", name).strip("._")[-80:] or "file"

@@ -1,0 +1,75 @@
+"""The formats and origins of text. Each file of this folder declares its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+from isomt.declarations import subclasses_in
+from isomt.sections import File
+from isomt.specs import Reading
+from isomt.text.lines import TextFile
+from isomt.text.rows import Row
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    """A config key such as `tsv`, with its value. As it stands here, the value is one file."""
+
+    value: Any
+    archive: File | None
+
+    name: ClassVar[str]
+    description: ClassVar[str]
+    value_type: ClassVar[Any] = File
+    options: ClassVar[tuple[str, ...]] = ("archive", "encoding")  # of these and `columns`
+    usual_pairs: ClassVar[int | None] = None  # for the forecast, where no file's size can tell
+
+    @staticmethod
+    def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
+        raise NotImplementedError
+
+    @property
+    def layout(self) -> str:
+        """The kind whose `rows` reads it."""
+        return self.name
+
+    @property
+    def texts(self) -> list[File]:
+        return [self.value]
+
+    @property
+    def inputs(self) -> list[File]:
+        """The files that must be on disk before reading."""
+        return [self.archive] if self.archive else self.texts
+
+    def members(self, codes: list[str]) -> list[str] | None:
+        """Inside the archive, for a pair of these two languages."""
+        return [file.at for file in self.texts] if self.archive else None
+
+    @property
+    def label(self) -> str:
+        """In the audit."""
+        return " + ".join(file.at for file in self.texts)
+
+    @property
+    def short_name(self) -> str:
+        """In the name of the part's own file."""
+        return self.texts[0].safe_name
+
+    def language_fault(self, names: list[list[str]]) -> str | None:
+        """Why it cannot serve a pair whose two languages go by these names."""
+        return None
+
+
+@cache
+def source_kinds() -> dict[str, type[SourceKind]]:
+    return subclasses_in(__name__, SourceKind, first=("aligned", "tables"))
+
+
+def kind_of_file(path: Path) -> str:
+    """For `isomt pairs`: the kind that one of its suffixes names, or else TSV."""
+    of_one_file = {name for name, kind in source_kinds().items() if kind.value_type is File}
+    suffixes = (suffix.removeprefix(".").lower() for suffix in path.suffixes)
+    return next((suffix for suffix in suffixes if suffix in of_one_file - {"tsv"}), "tsv")

@@ -1,0 +1,92 @@
+"""A dataset of mtdata's index. It has rules of its own, since only one env holds mtdata."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, permutations
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from isomt.downloads.mtdata_index import look_up, unpacked
+from isomt.errors import IsomtError
+from isomt.sections import File
+from isomt.sources import SourceKind
+from isomt.specs import Language
+from isomt.text.lines import TextFile, stream_lines
+from isomt.text.rows import Row, Sides, aligned_rows
+
+
+def _check_id(dataset: str) -> str:
+    if not re.fullmatch(r"[\w.]+(-[\w.]+){4}", dataset, re.ASCII):
+        raise IsomtError(
+            f"'{dataset}' is not an mtdata id such as Statmt-news_commentary-16-eng-rus; "
+            "`mtdata list -l eng-rus` shows them"
+        )
+    if "flores101" in dataset:
+        raise IsomtError("mtdata's flores101 ids point at Zulu files; use flores200")
+    return dataset
+
+
+class Mtdata(SourceKind):
+    name = "mtdata"
+    description = "A dataset id in mtdata's index."
+    value_type = Annotated[str, AfterValidator(_check_id)]
+    options = ()
+    usual_pairs = 7_000_000
+
+    @property
+    def texts(self) -> list[File]:
+        return []
+
+    @property
+    def label(self) -> str:
+        return str(self.value)
+
+    @property
+    def short_name(self) -> str:
+        return str(self.value)
+
+    def language_fault(self, names: list[list[str]]) -> str | None:
+        codes = [tag.split("_")[0].lower() for tag in self.value.split("-")[3:]]
+        if any(codes[0] in first and codes[1] in second for first, second in permutations(names)):
+            return None
+        return f"{self.value} is not a dataset of this pair"
+
+
+def _lines(path: Any) -> Iterator[str]:
+    if isinstance(path, Path):
+        yield from TextFile(path, str(path)).lines()
+    else:  # a member of a zip file
+        with path.open("r") as text:
+            yield from stream_lines(text.buffer, f"{path.name} in {path.root}")
+
+
+def _rows_in_own_order(entry: Any, located: Any, languages: list[Language]) -> Iterator[Row]:
+    from mtdata.parser import Parser
+
+    parser = Parser(located, ext=entry.in_ext or None, ent=entry)
+    paths = parser.paths
+    # mtdata ends lines at a lone CR and hides invalid bytes, so plain text is read here.
+    if "tsv" in parser.ext and len(entry.cols or (0, 1)) == 2:
+        first, second = entry.cols or (0, 1)
+        for number, line in enumerate(chain.from_iterable(map(_lines, paths)), 1):
+            cells = line.split("\t") + [""] * max(first, second)
+            yield Sides(number, cells[first], cells[second])
+    elif ("txt" in parser.ext or "raw" in parser.ext) and len(paths) == 2:
+        names = [f"{path.name} of {entry.did}" for path in paths]
+        yield from aligned_rows([_lines(path) for path in paths], names, languages)
+    else:
+        for number, segments in enumerate(parser.read_segs(show_pbar=False), 1):
+            first_text, second_text = [*segments, ""][:2]
+            yield Sides(number, first_text or "", second_text or "")
+
+
+def dataset_rows(dataset: str, cache: Path, languages: list[Language]) -> Iterator[Row]:
+    """Of a downloaded dataset, in the format that the index states, without the network."""
+    entry = look_up(dataset, cache)
+    is_reversed = entry.did.langs[0].lang not in languages[0].names
+    for row in _rows_in_own_order(entry, unpacked(entry, cache), languages):
+        if is_reversed and isinstance(row, Sides):
+            row.source, row.target = row.target, row.source
+        yield row

@@ -1,0 +1,41 @@
+"""Tables with a column for each language."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from isomt.sources import SourceKind
+from isomt.specs import Reading
+from isomt.text.cells import csv_records, tsv_records
+from isomt.text.lines import TextFile
+from isomt.text.rows import Row
+from isomt.text.tables import header_columns, table_rows
+
+
+class Tsv(SourceKind):
+    name = "tsv"
+    description = "A tab-separated table. Quotes are text."
+    options = ("archive", "encoding", "columns")
+
+    @staticmethod
+    def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
+        (text,) = texts
+        lines = text.lines()
+        start = list(islice(lines, 1))
+        first = "".join(start).split("\t")
+        # Quotes are text, unless the file's writer quoted even the header.
+        is_quoted = all(re.fullmatch('"[^"]*"', cell) for cell in first)
+        has_quoted_header = is_quoted and header_columns(first, reading.languages, text.name)
+        records = csv_records if has_quoted_header else tsv_records
+        return table_rows(records(chain(start, lines), text.name), reading, text.name)
+
+
+class Csv(SourceKind):
+    name = "csv"
+    description = "A table with commas or semicolons, and quoting."
+    options = Tsv.options
+
+    @staticmethod
+    def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
+        (text,) = texts
+        return table_rows(csv_records(text.lines(), text.name), reading, text.name)

@@ -1,0 +1,1 @@
+"""The files through which the stages meet, and the store that keeps the costly ones."""

@@ -1,0 +1,15 @@
+"""The columns of metrics.tsv and curves.tsv, and the labels that every stage knows."""
+
+POOLED = "all"
+MAIN = "main"
+SYSTEM_COLUMNS = ("experiment", "variant", "group", "system", "seed", "dev", "split")
+KEY_COLUMNS = (*SYSTEM_COLUMNS, "pair", "side", "layer", "metric")
+METRIC_COLUMNS = (*KEY_COLUMNS, "is_final_layer", "value", "n", "dim")
+CURVE_COLUMNS = (*SYSTEM_COLUMNS, "pair", "side", "curve", "x", "metric", "value")
+
+# The values of SYSTEM_COLUMNS, which say whose scores a job writes.
+SystemLabels = dict[str, str | int]
+
+# Between a bi and a multi vocabulary: the paper's lowest overlap, and our reading of "similar".
+LEAST_OVERLAP = 0.93
+SIMILAR_TOKEN_COUNTS = 0.1

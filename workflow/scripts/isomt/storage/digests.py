@@ -1,0 +1,36 @@
+"""Naming content by its SHA-256."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+
+def file_digest(path: Path) -> str:
+    """Of a folder, a digest of its visible files' names and contents."""
+    if path.is_dir():
+        names = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
+        visible = filter(_is_visible, names)
+        return digest({name.as_posix(): file_digest(path / name) for name in visible})
+    sha = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            sha.update(block)
+    return sha.hexdigest()
+
+
+def _is_visible(name: Path) -> bool:
+    return not any(part.startswith(".") for part in name.parts)
+
+
+def text_digest(lines: Iterable[str]) -> str:
+    sha = hashlib.sha256()
+    for line in lines:
+        sha.update(f"{line}\n".encode())
+    return sha.hexdigest()
+
+
+def digest(content: Any) -> str:
+    """Of anything that JSON can hold, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,98 @@
+"""Config: where the text comes from."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from isomt.errors import IsomtError
+from isomt.sections import Count, File, Name, Section, no_repeats, with_keys
+from isomt.sources import SourceKind, source_kinds
+from isomt.study.config.names import PairName
+from isomt.study.languages import canonical_pair
+from isomt.text.lines import known_encoding
+
+_KEY_OF_EACH_KIND = {
+    name: (kind.value_type | None, Field(None, description=kind.description))
+    for name, kind in source_kinds().items()
+}
+
+
+@with_keys(_KEY_OF_EACH_KIND)
+class Source(Section):
+    """One part of a corpus. Give one of the keys from `files` on."""
+
+    archive: File | None = Field(
+        None,
+        description="A tar or zip file, of which `files`, `tsv` or `csv` name members. "
+        "With `ted`, your copy of the TED archive.",
+    )
+    encoding: Annotated[str | None, AfterValidator(known_encoding)] = Field(
+        None, description="For text that is not UTF-8 or UTF-16, such as `cp1251`."
+    )
+    columns: Annotated[list[Count], Field(min_length=2, max_length=2)] | None = Field(
+        None, description="The source's and the target's column, from 1, where no header says."
+    )
+    max_lines: Count | None = Field(None, description="Read only so many lines of this part.")
+    enabled: bool = Field(True, description="`false` leaves this part out.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Source":
+        kind = self.kind
+        for option in ("archive", "encoding", "columns"):
+            if getattr(self, option) and option not in kind.options:
+                raise IsomtError(f"{option} does not go with {kind.name}")
+        if self.columns and len(set(self.columns)) < 2:
+            raise IsomtError("columns takes two different numbers")
+        return self
+
+    @property
+    def kind(self) -> SourceKind:
+        name = self.exactly_one(*source_kinds())
+        return source_kinds()[name](getattr(self, name), self.archive)
+
+
+class PairSources(Section):
+    """The text of one language pair. Parts are joined in this order."""
+
+    train: list[Source] = Field([], description="Training text. Imported models need none.")
+    dev: list[Source] = Field(description="For validation and analysis; removed from `train`.")
+    test: list[Source] = Field([], description="A held-out set, analysed beside `dev`.")
+
+    @field_validator("train", "dev", "test", mode="before")
+    @classmethod
+    def _one_source_is_a_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, dict) else value
+
+    def enabled(self, split: str) -> list[Source]:
+        return [source for source in getattr(self, split) if source.enabled]
+
+
+class Corpus(Section):
+    """A corpus. A pair serves its reverse too: `en-ru` gives `ru-en`."""
+
+    pairs: dict[PairName, PairSources] = Field(description="The text of each language pair.")
+    filter: Name | None = Field(
+        None,
+        description="A name under `filters`, or the built-in `appendix-a`. "
+        "Without one, only dev sentences are removed.",
+    )
+    shards: Annotated[int, Field(ge=1, le=512)] = Field(
+        1, description="Filter jobs for each pair. The kept pairs do not depend on it."
+    )
+    max_lines: Count | None = Field(
+        None, description="Read only so many lines of each training part that sets none itself."
+    )
+
+    @field_validator("pairs", mode="before")
+    @classmethod
+    def _one_spelling_a_pair(cls, pairs: Any) -> Any:
+        if isinstance(pairs, dict):
+            no_repeats([canonical_pair(pair) for pair in pairs])
+        return pairs
+
+    @model_validator(mode="after")
+    def _pass_max_lines_to_parts(self) -> "Corpus":
+        for sources in self.pairs.values():
+            for source in sources.train:
+                source.max_lines = source.max_lines or self.max_lines
+        return self

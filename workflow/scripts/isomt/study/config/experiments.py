@@ -1,0 +1,65 @@
+"""Config: which models are compared, and on what."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from isomt.errors import IsomtError
+from isomt.sections import Count, Distinct, Name, Section, Seed, one_of
+from isomt.study.variants import CONTROLS, MAIN_VARIANT, Variant
+
+Control = Annotated[str, one_of("control", lambda: CONTROLS)]
+_KEYS_WITHOUT_TRAINING = {"corpus", "models", "groups", "also_evaluate_on", "analyses", "beam"}
+
+
+class Experiment(Section):
+    """Models and their data. Give `recipe` to train them, or `models` to measure existing ones."""
+
+    corpus: Name = Field(description="A name under `corpora`.")
+    recipe: Name | None = Field(None, description="A name under `recipes`.")
+    models: Annotated[list[Name], Field(min_length=1), Distinct] | None = Field(
+        None, description="Names under `imported`."
+    )
+    groups: Annotated[list[Name], Field(min_length=1), Distinct] | None = Field(
+        None, description="Only these groups; by default all."
+    )
+    seeds: Annotated[list[Seed], Distinct] | None = Field(
+        None, description="In place of the study's seeds."
+    )
+    also_evaluate_on: Annotated[list[Name], Distinct] = Field(
+        [], description="Other corpora, whose dev and test sets are analysed too."
+    )
+    multiparallel: bool = Field(
+        False, description="Keep only the sentences that all pairs of a group share."
+    )
+    balance: bool = Field(True, description="Sample every pair down to the group's smallest.")
+    temperature: Annotated[float, Field(gt=0)] = Field(
+        1.0, description="Without `balance`: `multi` draws a pair in proportion to size^(1/T)."
+    )
+    max_pairs: Count | None = Field(None, description="Sample each pair down to this.")
+    size_of: Name | None = Field(None, description="Sample down to another experiment's size.")
+    even_validation: list[Name] = Field(
+        [], description="Groups whose dev sets are cut to the smallest, for validation only."
+    )
+    controls: Annotated[list[Control], Distinct] = Field(
+        [], description="Further models that each change one thing: [these](method.md#controls)."
+    )
+    trajectory: bool = Field(False, description="Also measure the recipe's `snapshots`.")
+    analyses: Annotated[list[Literal["tokens", "similarity"]], Distinct] = Field(
+        [], description="[Further metrics](method.md#further-analyses). They retrain nothing."
+    )
+    beam: Count = Field(5, description="Beam size for the reported translations.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Experiment":
+        if self.exactly_one("recipe", "models") == "models":
+            for key in type(self).model_fields.keys() - _KEYS_WITHOUT_TRAINING:
+                if getattr(self, key) != type(self).model_fields[key].default:
+                    raise IsomtError(f"{key} is about training, and does not go with models")
+        if self.temperature != 1 and (self.balance or self.multiparallel):
+            raise IsomtError("temperature has no effect on pairs of one size; set balance: false")
+        return self
+
+    @property
+    def all_variants(self) -> list[Variant]:
+        return [MAIN_VARIANT, *(CONTROLS[name] for name in self.controls)]

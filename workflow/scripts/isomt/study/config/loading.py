@@ -1,0 +1,126 @@
+"""Reading config files, with every fault put as one line that starts with its key."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from isomt.errors import IsomtError, unknown
+from isomt.sections import AnySection, KeyFault
+from isomt.study.config.faults import find_faults
+from isomt.study.config.rehearsal import as_rehearsed
+from isomt.study.config.site import Site
+from isomt.study.config.study import Study
+
+DEFAULT_CONFIG = Path("config/config.yaml")
+SITE_FILE = Path("profiles/site.yaml")
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML 1.2's scalars, so that `no` is Norwegian and `5e-4` a number, and no repeated keys."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                problem = "text with braces needs quotes around it"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            if key.value in seen:
+                problem = f"the key '{key.value}' is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(key.value)
+            if key.value != "<<":
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9][0-9_]*)",
+    "float": r"[-+]?(\d*\.\d+|\d+\.\d*)([eE][-+]?\d+)?|[-+]?\d+[eE][-+]?\d{1,2}",
+    "merge": r"<<",
+}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^({_pattern})$"), None)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise IsomtError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
+        raise IsomtError(f"{path}{line}: {error.problem}.{hint}") from None
+    except yaml.YAMLError:
+        raise IsomtError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    if not isinstance(content, dict | None):
+        raise IsomtError(f"{path} must hold `key: value` lines")
+    return content or {}
+
+
+def _merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in update.items():
+        both_nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _merge(base[key], value) if both_nested else value
+    return merged
+
+
+def _describe(error: Any) -> str:
+    path = [str(part) for part in error["loc"] if part != "[key]"]
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, KeyFault):
+        path.append(cause.path)
+    if cause:
+        message = str(cause)
+    elif error["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"]) or [error["ctx"]["expected"]]
+        if error["input"] == "gpu" and "cuda" in choices:  # by its letters, cpu is nearer
+            choices = ["cuda"]
+        message = unknown("value", error["input"], choices)
+    elif error["type"] == "missing":
+        message = "this key is required"
+    else:
+        expected = re.sub(" or instance of .*", "", error["msg"])
+        message = f"{expected}; found {error['input']!r:.60}"
+    return f"{'.'.join(path)}: {message}"
+
+
+def _stop(origin: str, faults: Sequence[str]) -> IsomtError:
+    return IsomtError("\n  ".join([f"{origin} needs mending:", *faults]))
+
+
+def _validate(section: type[AnySection], content: Mapping[str, Any], origin: str) -> AnySection:
+    try:
+        return section.model_validate(content)
+    except ValidationError as invalid:
+        raise _stop(origin, [_describe(error) for error in invalid.errors()]) from None
+
+
+def parse_study(content: Mapping[str, Any], origin: str = "the config") -> Study:
+    study = _validate(Study, content, origin)
+    if faults := find_faults(study):
+        raise _stop(origin, faults)
+    return as_rehearsed(study)
+
+
+def load_study(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
+    """Later files extend earlier ones; the paper's config is read only when no study is given."""
+    paths = [Path(path) for path in paths or [DEFAULT_CONFIG]]
+    if all(read_yaml(path).keys() == {"rehearsal"} for path in paths):
+        paths.insert(0, DEFAULT_CONFIG)
+    content: dict[str, Any] = {}
+    for layer in [*map(read_yaml, paths), overrides or {}]:
+        content = _merge(content, layer)
+    return parse_study(content, " + ".join(map(str, paths)))
+
+
+def load_site(path: Path = SITE_FILE) -> Site:
+    return _validate(Site, read_yaml(path) if path.exists() else {}, str(path))

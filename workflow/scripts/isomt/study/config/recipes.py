@@ -1,0 +1,131 @@
+"""Config: how models are trained."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator, model_validator
+
+from isomt import specs
+from isomt.errors import IsomtError
+from isomt.loss_terms import LOSS_TERMS
+from isomt.sections import Count, Distinct, Section, Share, with_keys
+from isomt.specs import Option
+
+_WEIGHT_KEYS = {
+    f"{name}_weight": (float, Field(0.0, description=term.description))
+    for name, term in LOSS_TERMS.items()
+}
+# fairseq's flags that the workflow sets itself, and the key to use in place of each.
+_OWN_KEYS = {
+    **{key: key for key in ("arch", "dropout", "weight_decay", "lr", "warmup_updates")},
+    **{key: key for key in ("label_smoothing", "clip_norm")},
+    "max_tokens": "batch_tokens",
+    "update_freq": "update_tokens",
+    "max_epoch": "max_epochs",
+    "max_update": "max_updates",
+    "max_source_positions": "max_positions",
+    "max_target_positions": "max_positions",
+    "seed": "the study's seeds",
+    "fp16": "mixed_precision in profiles/site.yaml",
+    "cpu": "the study's device",
+}
+
+
+class Vocabulary(Section):
+    """Joint SentencePiece vocabularies."""
+
+    bi: Count = Field(16_000, description="Pieces for a bilingual model.")
+    multi: Count = Field(32_000, description="Pieces for a multilingual model.")
+    type: Literal["unigram", "bpe"] = Field("unigram", description="SentencePiece's algorithm.")
+    character_coverage: Annotated[float, Field(ge=0.98, le=1)] = Field(
+        0.9995, description="The share of the text whose characters get pieces of their own."
+    )
+    byte_fallback: bool = Field(
+        True, description="Spell other characters in bytes, not as unknown."
+    )
+    normalization: Literal["identity", "nmt_nfkc", "nfkc"] = Field(
+        "identity", description="NFKC rewrites Chinese punctuation and a Thai vowel."
+    )
+    max_sentences: Count = Field(
+        400_000, description="Sentences sampled to learn it; memory grows with them."
+    )
+
+
+class Validation(Section):
+    """When and how candidates for selection are scored. The last update is always one."""
+
+    every_epochs: Count | None = Field(None, description="By default 1, without `every_updates`.")
+    every_updates: Count | None = Field(None, description="For epochs that take many hours.")
+    max_sentences: Count | None = Field(None, description="Use a sample of each dev set.")
+    beam: Count = Field(5, description="Beam size for validation BLEU and chrF.")
+
+
+@with_keys(_WEIGHT_KEYS)
+class Recipe(Section):
+    """An architecture and its training. Give `max_epochs`, `max_updates` or both."""
+
+    arch: str = Field("transformer", description="One of fairseq's transformer architectures.")
+    options: dict[str, Option] = Field(
+        {},
+        description="Further flags of fairseq's model, optimiser and scheduler, such as "
+        "`encoder_layers: 2`. `true` passes a bare flag, and `false` withholds it.",
+    )
+    dropout: Share = Field(0.1, description="Dropout.")
+    weight_decay: Annotated[float, Field(ge=0)] = Field(0.0, description="Adam's weight decay.")
+    lr: Annotated[float, Field(gt=0)] = Field(5e-4, description="Peak learning rate.")
+    warmup_updates: Count = Field(4000, description="Updates until the peak.")
+    label_smoothing: Share = Field(0.1, description="Label smoothing.")
+    clip_norm: Annotated[float, Field(ge=0)] = Field(0.0, description="0 for no clipping.")
+    batch_tokens: Count = Field(4096, description="Tokens in one pass on one device.")
+    update_tokens: Count | None = Field(
+        None, description="Tokens an update, on any number of GPUs: a multiple of `batch_tokens`."
+    )
+    max_positions: Count = Field(1024, description="The longest sentence, in subwords.")
+    max_epochs: Count | None = Field(None, description="Stop after this many epochs.")
+    max_updates: Count | None = Field(None, description="Stop after this many updates.")
+    select_by: Literal["bleu", "chrf", "loss"] = Field(
+        "bleu", description="Its mean over pairs picks the checkpoint. A change retrains nothing."
+    )
+    vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="The subwords.")
+    validation: Validation = Field(Validation.model_validate({}), description="The candidates.")
+    snapshots: Annotated[list[Count], Distinct] = Field(
+        [250, 1000, 4000, 16000, 64000],
+        description="Updates at which weights are kept, if training gets that far. "
+        "The last update is always a snapshot.",
+    )
+
+    @field_validator("options")
+    @classmethod
+    def _fairseq_spelling(cls, options: dict[str, Option]) -> dict[str, Option]:
+        options = {key.lstrip("-").replace("-", "_"): value for key, value in options.items()}
+        for key in options.keys() & _OWN_KEYS.keys():
+            raise IsomtError(f"'{key}' is set by the workflow; use {_OWN_KEYS[key]} instead")
+        return options
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Recipe":
+        if not (self.max_epochs or self.max_updates):
+            raise IsomtError("training would never end; give max_epochs or max_updates")
+        if (self.update_tokens or 0) % self.batch_tokens:
+            raise IsomtError(
+                f"update_tokens must be a multiple of batch_tokens ({self.batch_tokens})"
+            )
+        return self
+
+    def training(self, seed: int, tokenizers: dict[str, str], temperature: float) -> specs.Training:
+        schedule = self.validation
+        every_epochs = schedule.every_epochs or (None if schedule.every_updates else 1)
+        terms = [
+            specs.WeightedTerm(name, term.version, weight)
+            for name, term in LOSS_TERMS.items()
+            if (weight := getattr(self, f"{name}_weight"))
+        ]
+        translated = {"select_by", "vocabulary", "validation", "update_tokens", *_WEIGHT_KEYS}
+        return specs.Training(
+            **self.model_dump(exclude=translated),
+            update_tokens=self.update_tokens or self.batch_tokens,
+            validation=specs.Validation(every_epochs, schedule.every_updates, schedule.beam),
+            temperature=temperature,
+            seed=seed,
+            tokenizers=tokenizers,
+            loss_terms=terms,
+        )

@@ -1,0 +1,163 @@
+"""profiles/site.yaml: what depends on the machine and never on the science."""
+
+import math
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from isomt.errors import IsomtError
+from isomt.sections import Count, Location, Section
+
+QueueKind = Literal["cpu", "gpu"]
+
+_SET_BY_THE_WORKFLOW = {
+    "account|A": "`account` or `gpu_account`",
+    "qos|q": "`qos` or `gpu_qos`",
+    "partition|p": "`cpu_partition` or `gpu_partition`",
+    "constraint|C": "`cpu_constraint` or `gpu_constraint`",
+    "exclude|x": "`exclude`",
+    "time|t": "`max_hours`",
+    "mem|mem-per-cpu|mem-per-gpu": "`max_memory_gb`",
+    "cpus-per-task|c|cpus-per-gpu": "`max_cpus`",
+    "gres|gpus|G|gpus-per-node": "`gpus` and `gpu_type`",
+    "job-name|J|output|o|chdir|D|wrap|nodes|N|ntasks|n|array|a|clusters|M": None,
+}
+
+
+def _as_words(flags: object) -> object:
+    """One line as typed after sbatch, or a list of such pieces."""
+    pieces = [flags] if isinstance(flags, str) else flags or []
+    if isinstance(pieces, list) and all(isinstance(piece, str) for piece in pieces):
+        return [word for piece in pieces for word in shlex.split(piece)]
+    return pieces
+
+
+def _refuse_our_flags(words: list[str]) -> list[str]:
+    if words and not words[0].startswith("-"):
+        raise IsomtError(f"'{words[0]}' is no flag of sbatch; write it as --{words[0]}")
+    for word in words:
+        flag = re.match(r"--([\w-]+)|-(\w)", word)
+        for names, key in _SET_BY_THE_WORKFLOW.items():
+            if flag and (flag[1] or flag[2]) in names.split("|"):
+                remedy = f"use {key}" if key else "remove it"
+                raise IsomtError(f"the workflow sets {flag[0]} itself; {remedy}")
+    return words
+
+
+def _as_node_list(nodes: object) -> object:
+    names = nodes if isinstance(nodes, list) else [nodes or ""]
+    return ",".join(map(str, names)).replace(" ", "") or None
+
+
+def _check_cuda_version(version: str) -> str:
+    if not re.fullmatch(r"\d+(\.\d+)*", version) or int(version.split(".")[0]) < 11:
+        raise IsomtError("give the `CUDA Version` that nvidia-smi shows, such as 12.6; 11 or later")
+    return version
+
+
+Flags = Annotated[list[str], BeforeValidator(_as_words), AfterValidator(_refuse_our_flags)]
+
+
+@dataclass(frozen=True)
+class Queue:
+    """The site's settings for the jobs with GPUs, or for those without."""
+
+    kind: QueueKind
+    partition: str | None
+    account: str | None
+    qos: str | None
+    constraint: str | None
+    exclude: str | None
+    flags: list[str]
+    gpu_type: str | None
+    max_minutes: int
+    max_memory_mb: int
+    hours_key: str  # the settings behind these two ceilings
+    memory_key: str
+
+    @property
+    def gres(self) -> str:
+        return f"gpu:{self.gpu_type}" if self.gpu_type else "gpu"
+
+    def further_flags(self, bad_nodes: Iterable[str] = ()) -> list[str]:
+        excluded = ",".join(filter(None, [self.exclude, *dict.fromkeys(bad_nodes)]))
+        named = {"constraint": self.constraint, "exclude": excluded}
+        return [*(f"--{key}={value}" for key, value in named.items() if value), *self.flags]
+
+
+class Site(Section):
+    """The cluster's settings, in `profiles/site.yaml`. No change here retrains anything."""
+
+    scratch: Location | None = Field(
+        None, description="A folder for all that is big: envs, caches, results, temporary files."
+    )
+    account: str | None = Field(None, description="SLURM account.")
+    qos: str | None = Field(None, description="SLURM quality of service.")
+    gpu_account: str | None = Field(None, description="For GPU jobs; by default `account`.")
+    gpu_qos: str | None = Field(None, description="For GPU jobs; by default `qos`.")
+    cpu_partition: str | None = Field(None, description="By default the cluster's default.")
+    gpu_partition: str | None = Field(None, description="By default the cluster's default.")
+    cpu_constraint: str | None = Field(None, description="As in `--constraint`.")
+    gpu_constraint: str | None = Field(None, description="As in `--constraint`.")
+    exclude: Annotated[str | None, BeforeValidator(_as_node_list)] = Field(
+        None, description="Nodes to keep off, as in `--exclude`."
+    )
+    cpu_flags: Flags = Field([], description="Further sbatch flags for jobs without a GPU.")
+    gpu_flags: Flags = Field([], description="Further sbatch flags for GPU jobs.")
+    gpu_type: str | None = Field(None, description="As in `--gres=gpu:TYPE:1`.")
+    gpus: Count = Field(
+        1, description="The most GPUs for one training job. A local run has one GPU job at a time."
+    )
+    max_hours: float = Field(24, gt=0, description="The longest job. Training resumes after it.")
+    cpu_max_hours: float | None = Field(
+        None, gt=0, description="On `cpu_partition`; by default `max_hours`."
+    )
+    driver_hours: float | None = Field(
+        None, gt=0, description="For Snakemake's own job; by default the longest CPU job's."
+    )
+    max_memory_gb: float = Field(128, gt=0, description="The most memory for one job.")
+    cpu_max_memory_gb: float | None = Field(
+        None, gt=0, description="On `cpu_partition`; by default `max_memory_gb`."
+    )
+    max_cpus: Count | None = Field(
+        None, description="The most CPUs for one job. Step 6 takes 8, and training 2 a GPU."
+    )
+    max_queued_jobs: Count = Field(100, description="The most jobs queued or running.")
+    save_every_minutes: float = Field(
+        15, gt=0, description="The most training that a sudden kill can cost."
+    )
+    mixed_precision: bool = Field(True, description="Train in fp16 on GPUs.")
+    cuda_version: Annotated[str, AfterValidator(_check_cuda_version)] = Field(
+        "12.6", description="The newest CUDA that the nodes' driver runs. It picks PyTorch's build."
+    )
+    cuda_envs: bool | None = Field(
+        None, description="Use the CUDA builds; by default when the study's `device` is `cuda`."
+    )
+
+    def queue(self, kind: QueueKind) -> Queue:
+        def key(common: str) -> str:
+            """The queue's own setting, where it is given."""
+            return f"{kind}_{common}" if getattr(self, f"{kind}_{common}", None) else common
+
+        return Queue(
+            kind,
+            partition=getattr(self, f"{kind}_partition"),
+            account=getattr(self, key("account")),
+            qos=getattr(self, key("qos")),
+            constraint=getattr(self, f"{kind}_constraint"),
+            exclude=self.exclude,
+            flags=getattr(self, f"{kind}_flags"),
+            gpu_type=self.gpu_type,
+            max_minutes=max(1, math.floor(60 * getattr(self, key("max_hours")))),
+            max_memory_mb=max(1, math.floor(1000 * getattr(self, key("max_memory_gb")))),
+            hours_key="cpu_max_hours" if kind == "cpu" else "max_hours",
+            memory_key="cpu_max_memory_gb" if kind == "cpu" else "max_memory_gb",
+        )
+
+    @property
+    def queues(self) -> list[Queue]:
+        return [self.queue("cpu"), self.queue("gpu")]

@@ -1,0 +1,135 @@
+"""Config: the whole study."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from isomt.sections import Count, Distinct, Name, Section, Seed
+from isomt.specs import Language
+from isomt.study import languages
+from isomt.study.config.corpora import Corpus
+from isomt.study.config.experiments import Experiment
+from isomt.study.config.filters import Filter
+from isomt.study.config.imported import Imported
+from isomt.study.config.names import LanguageTag, PairName, Script
+from isomt.study.config.recipes import Recipe
+from isomt.study.config.views import Figure, Table
+from isomt.study.languages import LanguagePair
+
+
+class LanguageSettings(Section):
+    """Overrides for one language."""
+
+    scripts: list[Script] | None = Field(
+        None, description="For step 3, such as `[Cyrl, Latn]`; by default CLDR's likely script."
+    )
+    bleu_tokenizer: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"] | None = (
+        Field(
+            None,
+            description="sacrebleu's tokenizer for the reported BLEU. Validation keeps the "
+            "default of method.md, so a change retrains nothing.",
+        )
+    )
+
+
+class Rehearsal(Section):
+    """Cuts the whole study down, and names it `<name>-rehearsal`. See cluster.md."""
+
+    max_lines: Count = Field(5000, description="Lines read of each training part.")
+    max_evaluation_lines: Count = Field(100, description="Lines read of each dev and test part.")
+    max_updates: Count = Field(20, description="Updates for each model.")
+    max_shards: Count = Field(2, description="Filter jobs for each pair.")
+
+
+class Study(Section):
+    """The top level of a config file."""
+
+    format_version: Literal[1] = Field(1, description="The version of this format.")
+    name: Name = Field(description="Results go to `results/<name>/`.")
+    device: Literal["cuda", "cpu"] = Field(
+        "cuda", description="Where models run. With `cuda`, a job that finds no GPU stops."
+    )
+    seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = Field(
+        [1], description="Each model is trained once for each."
+    )
+    sampling_seed: Seed = Field(0, description="Picks the training sample, which all seeds share.")
+    groups: dict[Name, Annotated[list[PairName], Field(min_length=1), Distinct]] = Field(
+        min_length=1, description="The language pairs of each multilingual model."
+    )
+    corpora: dict[Name, Corpus] = Field(description="The text.")
+    filters: dict[Name, Filter] = Field({}, description="Sets of thresholds and filter models.")
+    recipes: dict[Name, Recipe] = Field({}, description="Ways to train.")
+    imported: dict[Name, Imported] = Field({}, description="Models trained elsewhere.")
+    experiments: dict[Name, Experiment] = Field(min_length=1, description="What to compare.")
+    languages: dict[LanguageTag, LanguageSettings] = Field({}, description="Rarely needed.")
+    tables: dict[Name, Table] | None = Field(
+        None, description="By default one for each experiment and evaluation set."
+    )
+    figures: dict[Name, Figure] | None = Field(
+        None, description="By default the paper's kinds, for each experiment."
+    )
+    comparable_with_paper: bool = Field(
+        False, description="True only for the paper's data and recipes; the report says which."
+    )
+    rehearsal: Rehearsal | None = Field(None, description="Set by `config/rehearsal.yaml`.")
+
+    @model_validator(mode="after")
+    def _built_in_filter(self) -> "Study":
+        self.filters = {"appendix-a": Filter.model_validate({}), **self.filters}
+        return self
+
+    def groups_of(self, experiment: str) -> list[str]:
+        return self.experiments[experiment].groups or list(self.groups)
+
+    def pairs_of(self, experiment: str) -> list[str]:
+        pairs = (pair for group in self.groups_of(experiment) for pair in self.groups[group])
+        return list(dict.fromkeys(pairs))
+
+    def seeds_of(self, experiment: str) -> list[int]:
+        return self.experiments[experiment].seeds or self.seeds
+
+    def recipe_of(self, experiment: str) -> Recipe:
+        return self.recipes[str(self.experiments[experiment].recipe)]
+
+    def filter_of(self, corpus: str) -> Filter | None:
+        name = self.corpora[corpus].filter
+        return self.filters[name] if name else None
+
+    def stored_pair(self, corpus: str, pair: str) -> str:
+        """The pair as the corpus lists it, which may be the other way round."""
+        return pair if pair in self.corpora[corpus].pairs else str(LanguagePair.of(pair).reversed)
+
+    def language(self, tag: str) -> Language:
+        settings = self.languages.get(tag)
+        return languages.describe(tag, settings.scripts if settings else None)
+
+    def languages_of(self, pair: str) -> list[Language]:
+        return [self.language(tag) for tag in LanguagePair.of(pair).languages]
+
+    def bleu_tokenizer(self, pair: str) -> str:
+        settings = self.languages.get(LanguagePair.of(pair).target)
+        chosen = settings.bleu_tokenizer if settings else None
+        return chosen or self.default_bleu_tokenizer(pair)
+
+    def default_bleu_tokenizer(self, pair: str) -> str:
+        return languages.bleu_tokenizer(self.language(LanguagePair.of(pair).target))
+
+    def pivot(self, group: str) -> str | None:
+        """A language that every pair of the group has on one side."""
+        pairs = [LanguagePair.of(pair).languages for pair in self.groups[group]]
+        shared = set.intersection(*map(set, pairs))
+        return next((tag for tag in pairs[0] if tag in shared), None)
+
+    def evaluation_sets(self, experiment: str, group: str) -> list[tuple[str, str]]:
+        """Each (corpus, split) on which the group's models are measured."""
+        settings = self.experiments[experiment]
+        return [
+            (corpus, split)
+            for corpus in dict.fromkeys([settings.corpus, *settings.also_evaluate_on])
+            for split in ("dev", "test")
+            if all(self.has_text(corpus, pair, split) for pair in self.groups[group])
+        ]
+
+    def has_text(self, corpus: str, pair: str, split: str) -> bool:
+        sources = self.corpora[corpus].pairs.get(self.stored_pair(corpus, pair))
+        return bool(sources and sources.enabled(split))

@@ -1,0 +1,129 @@
+"""Which rows and vocabularies a group's models train on."""
+
+from dataclasses import dataclass
+
+from isomt.specs import Sampling, VocabularySpec
+from isomt.study.config.experiments import Experiment
+from isomt.study.config.recipes import Recipe
+from isomt.study.plan.planned import Planned
+from isomt.study.variants import target_tags
+
+
+@dataclass(frozen=True)
+class Dataset(Planned):
+    """One group's data in one experiment. Its bi and multi models share it."""
+
+    experiment: str
+    group: str
+
+    def path(self, pattern: str, **values: object) -> str:
+        return pattern.format(experiment=self.experiment, group=self.group, **values)
+
+    @property
+    def settings(self) -> Experiment:
+        return self.study.experiments[self.experiment]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.study.recipe_of(self.experiment)
+
+    @property
+    def pairs(self) -> list[str]:
+        return self.study.groups[self.group]
+
+    @property
+    def _stored_pairs(self) -> list[str]:
+        return [self.study.stored_pair(self.settings.corpus, pair) for pair in self.pairs]
+
+    def corpus_files(self, pattern: str) -> list[str]:
+        """One file of the filtered corpus for each pair."""
+        corpus = self.settings.corpus
+        return [pattern.format(corpus=corpus, pair=pair) for pair in self._stored_pairs]
+
+    @property
+    def training_sets(self) -> list[str]:
+        return [self.path(self.layout.training_set, pair=pair) for pair in self.pairs]
+
+    def size_record(self, pair: str) -> str | None:
+        """That of the experiment whose size it takes."""
+        if not self.settings.size_of:
+            return None
+        sized_by = Dataset(self.study, self.settings.size_of, self.group)
+        return sized_by.path(self.layout.training_record, pair=pair)
+
+    def sampling(self, pair: str) -> Sampling:
+        settings = self.settings
+        return Sampling(
+            pairs=self.pairs,
+            pair=pair,
+            reversed=[
+                own != stored for own, stored in zip(self.pairs, self._stored_pairs, strict=True)
+            ],
+            balance=settings.balance,
+            pivot=self.study.pivot(self.group) if settings.multiparallel else None,
+            max_pairs=settings.max_pairs,
+            seed=self.study.sampling_seed,
+            may_fall_short=bool(self.study.rehearsal),
+        )
+
+    def evaluation_sets(self, corpus: str, split: str) -> list[str]:
+        return self.layout.evaluation_sets(corpus, self.pairs, split)
+
+    def dev_set(self, pair: str) -> str:
+        return self.layout.evaluation_set.format(
+            corpus=self.settings.corpus, pair=pair, split="dev"
+        )
+
+    @property
+    def validation_peers(self) -> list[str]:
+        """The dev sets to whose smallest size a pair's validation set is cut."""
+        is_even = self.group in self.settings.even_validation
+        return [self.dev_set(pair) for pair in self.pairs] if is_even else []
+
+    def vocabulary(self, name: str) -> "Vocabulary":
+        return Vocabulary(self.study, self, name)
+
+    @property
+    def bi_vocabularies(self) -> list["Vocabulary"]:
+        return [self.vocabulary(f"bi.{pair}") for pair in self.pairs]
+
+
+@dataclass(frozen=True)
+class Vocabulary(Planned):
+    dataset: Dataset
+    name: str  # like its system: multi, or bi.en-ru
+
+    def path(self, pattern: str, **values: object) -> str:
+        return self.dataset.path(pattern, vocabulary=self.name, **values)
+
+    @property
+    def system(self) -> str:
+        return self.name.split(".")[0]
+
+    @property
+    def pairs(self) -> list[str]:
+        return self.dataset.pairs if self.system == "multi" else [self.name.removeprefix("bi.")]
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.path(self.layout.training_set, pair=pair) for pair in self.pairs]
+
+    @property
+    def sentencepiece(self) -> str:
+        return self.path(self.layout.sentencepiece)
+
+    @property
+    def size_setting(self) -> str:
+        return f"recipes.{self.dataset.settings.recipe}.vocabulary.{self.system}"
+
+    @property
+    def spec(self) -> VocabularySpec:
+        settings = self.dataset.recipe.vocabulary
+        # A bi vocabulary reserves tags too, so that a control can add one and change nothing else.
+        tagging = "tagged" if self.system == "multi" else "two-tags"
+        return VocabularySpec(
+            size=getattr(settings, self.system),
+            tags=sorted({tag for pair in self.pairs for tag in target_tags(pair, tagging)}),
+            may_fall_short=bool(self.study.rehearsal),
+            **settings.model_dump(exclude={"bi", "multi"}),
+        )

@@ -1,0 +1,44 @@
+"""What comes from outside: files, mtdata's datasets and hub models."""
+
+from isomt.sections import File, is_address, is_hub_name
+from isomt.study.config.study import Study
+from isomt.study.plan.filtering import FilteredPair
+from isomt.study.plan.layout import Layout, download_name, model_folder, on_disk
+from isomt.study.plan.parts import Part
+
+
+def _outside_models(study: Study, filtered: list[FilteredPair]) -> tuple[list[File], list[str]]:
+    """The files, and the hub names or folders, of all filter models and imported models."""
+    files: list[File] = []
+    folders: list[str | None] = []
+    for settings in filter(None, (pair.settings for pair in filtered)):
+        files += settings.model_files
+        folders.append(settings.encoder.sentence_transformer if settings.encoder else None)
+    for experiment in study.experiments.values():
+        for model in (study.imported[name] for name in experiment.models or []):
+            files += model.fairseq.files.values() if model.fairseq else []
+            folders.append(model.huggingface)
+    return files, list(filter(None, folders))
+
+
+class Downloads:
+    def __init__(self, study: Study, parts: list[Part], filtered: list[FilteredPair]) -> None:
+        model_files, folders = _outside_models(study, filtered)
+        files = [*(file for part in parts for file in part.source.kind.inputs), *model_files]
+        self.files = {download_name(file): file for file in files if is_address(file.at)}
+        self.hub_models = {name.replace("/", "--"): name for name in filter(is_hub_name, folders)}
+        self.mtdata_ids = sorted({part.mtdata_id for part in parts if part.mtdata_id})
+        on_this_machine = [*map(on_disk, model_files), *map(model_folder, folders)]
+        self.outside_models = list(dict.fromkeys(on_this_machine))
+
+    @property
+    def mtdata_receipts(self) -> list[str]:
+        return [Layout.mtdata_receipt.format(dataset=dataset) for dataset in self.mtdata_ids]
+
+    @property
+    def hub_folders(self) -> list[str]:
+        return list(map(model_folder, self.hub_models.values()))
+
+    @property
+    def paths(self) -> list[str]:
+        return [*map(on_disk, self.files.values()), *self.hub_folders, *self.mtdata_receipts]

@@ -1,0 +1,99 @@
+"""Each model on each evaluation set: what its jobs read, and the files that they leave."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from isomt.specs import Evaluated
+from isomt.storage.columns import MAIN, SystemLabels
+from isomt.study.plan.model import SECOND_TAG, Model
+from isomt.study.plan.planned import Planned
+
+
+@dataclass(frozen=True)
+class Evaluation(Planned):
+    model: Model
+    dev: str
+    split: str
+
+    def path(self, pattern: str, **values: object) -> str:
+        return pattern.format(**self.labels, model=self.model.id, corpus=self.dev, **values)
+
+    @property
+    def labels(self) -> SystemLabels:
+        return {**self.model.labels, "dev": self.dev, "split": self.split}
+
+    @property
+    def evaluated(self) -> Evaluated:
+        return Evaluated(self.model.experiment, self.dev, self.split)
+
+    @property
+    def is_main(self) -> bool:
+        return self.model.variant.name == MAIN
+
+    @property
+    def sets(self) -> list[str]:
+        return self.layout.evaluation_sets(self.dev, self.model.pairs, self.split)
+
+    def set_of(self, direction: str) -> str:
+        return self.sets[self.model.pairs.index(direction.removesuffix(SECOND_TAG))]
+
+    @property
+    def check(self) -> str:
+        return self.model.check_before_use(self.dev, self.split)
+
+    @property
+    def tokenizers(self) -> dict[str, str]:
+        return {pair: self.study.bleu_tokenizer(pair) for pair in self.model.pairs}
+
+    def of_each_pair(self, pattern: str) -> list[str]:
+        return [self.path(pattern, pair=pair, direction=pair) for pair in self.model.pairs]
+
+    def baselines(self, pattern: str) -> list[str]:
+        """The multilingual model's files for a bilingual model's pairs."""
+        if self.model.baseline is None:
+            return []
+        of_multi = replace(self, model=self.model.baseline)
+        return [of_multi.path(pattern, pair=pair, direction=pair) for pair in self.model.pairs]
+
+    @property
+    def second_tag_features(self) -> str | None:
+        if self.model.variant.tagging != "two-tags":
+            return None
+        return self.path(self.layout.features, direction=self.model.pairs[0] + SECOND_TAG)
+
+    @property
+    def matched_sets(self) -> list[str]:
+        """The records of the experiment's evaluation sets, whose smallest is the matched size."""
+        return [
+            self.path(self.layout.evaluation_record, pair=pair)
+            for pair in sorted(self.study.pairs_of(self.model.experiment))
+            if self.study.has_text(self.dev, pair, self.split)
+        ]
+
+    def files_to_read(self, reading: str) -> list[str]:
+        """For one of `report.views.READINGS`; none where this evaluation has no such thing."""
+        layout, settings = self.layout, self.model.settings
+        if reading == "sizes":
+            of_training = self.of_each_pair(layout.training_record) if settings.recipe else []
+            return of_training + self.of_each_pair(layout.evaluation_record)
+        analyses = settings.analyses if self.is_main else []
+        patterns = {
+            "quality": [layout.quality],
+            "geometry": [layout.geometry, layout.influence],
+            "curves": [layout.curves],
+            "history": [layout.history] if settings.recipe else [],
+            "trajectory": [layout.trajectory] if settings.trajectory else [],
+            "tokens": [layout.tokens] if "tokens" in analyses else [],
+            "similarity": (
+                [layout.similarity] if "similarity" in analyses and self.model.baseline else []
+            ),
+        }
+        return [self.path(pattern) for pattern in patterns[reading]]
+
+
+def evaluations_of(models: Iterable[Model]) -> list[Evaluation]:
+    return [
+        Evaluation(model.study, model, dev, split)
+        for model in models
+        for dev, split in model.study.evaluation_sets(model.experiment, model.group)
+    ]

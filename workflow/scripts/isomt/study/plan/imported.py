@@ -1,0 +1,79 @@
+"""The models that were trained elsewhere: where their files are, and how each is asked."""
+
+from dataclasses import dataclass
+
+from isomt.specs import Direction, ModelCard
+from isomt.study.config.imported import FairseqFiles, Imported
+from isomt.study.config.study import Study
+from isomt.study.languages import LanguagePair, english_name, long_code
+from isomt.study.plan.layout import model_folder, on_disk
+from isomt.study.plan.model import Model
+from isomt.study.variants import MAIN_VARIANT
+
+
+@dataclass(frozen=True)
+class ImportedModel(Model):
+    @classmethod
+    def named(cls, study: Study, experiment: str, group: str, name: str) -> "ImportedModel":
+        offered = study.groups[group]
+        translated = study.imported[name].pairs or offered
+        pairs = tuple(pair for pair in offered if pair in translated)
+        return cls(study, experiment, group, name, MAIN_VARIANT, pairs)
+
+    @property
+    def description(self) -> Imported:
+        return self.study.imported[self.system]
+
+    @property
+    def id(self) -> str:
+        return f"{self.experiment}/{self.group}/{self.variant.name}/{self.system}/imported"
+
+    @property
+    def card(self) -> ModelCard:
+        fairseq = self.description.fairseq
+        if fairseq is None:
+            return ModelCard(self.system, "huggingface", ["folder"])
+        tags = [fairseq.tag(language) for language in fairseq.languages]
+        return ModelCard(self.system, "fairseq", list(fairseq.files), fairseq.extra_symbols, tags)
+
+    @property
+    def files(self) -> list[str]:
+        if fairseq := self.description.fairseq:
+            return [on_disk(file) for file in fairseq.files.values()]
+        return [model_folder(str(self.description.huggingface))]
+
+    def direction(self, name: str) -> Direction:
+        pair = LanguagePair.of(name)
+        if fairseq := self.description.fairseq:
+            return self._tagged_direction(pair, fairseq)
+        source_names, target_names = map(self._names, pair.languages)
+        return Direction(name, None, None, self.description.prompt, source_names, target_names)
+
+    def _tagged_direction(self, pair: LanguagePair, fairseq: FairseqFiles) -> Direction:
+        own_names = self.description.language_names
+        source, target = (fairseq.tag(own_names.get(tag) or tag) for tag in pair.languages)
+        before_source = {"source": source, "target": target, None: None}[fairseq.encoder_tag]
+        return Direction(str(pair), before_source, target if fairseq.decoder_tag else None)
+
+    def _names(self, tag: str) -> list[str]:
+        """The model's family decides which of these spellings it takes."""
+        if own := self.description.language_names.get(tag):
+            return [own]
+        return [english_name(tag), tag, tag.split("_")[0], *long_code(tag)]
+
+    @property
+    def baseline(self) -> "ImportedModel | None":
+        partner = self.description.partner
+        return self.named(self.study, self.experiment, self.group, partner) if partner else None
+
+    def check_before_use(self, dev: str, split: str) -> str:
+        return self.layout.plausibility.format(model=self.id, dev=dev, split=split)
+
+
+def imported_models(study: Study, experiment: str) -> list[ImportedModel]:
+    candidates = (
+        ImportedModel.named(study, experiment, group, name)
+        for group in study.groups_of(experiment)
+        for name in study.experiments[experiment].models or []
+    )
+    return [model for model in candidates if model.pairs]

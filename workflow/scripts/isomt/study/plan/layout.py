@@ -1,0 +1,131 @@
+"""Where each file goes. The braces are Snakemake's wildcards."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+from isomt.sections import File, is_address, is_hub_name
+from isomt.storage.digests import digest
+
+CACHE = "cache"
+RESULTS = "results"
+_NAMED = "corpus dev env experiment figure filter group pair recipe table tagging".split()  # noqa: SIM905
+
+
+class Layout:
+    # Shared by all studies.
+    download = f"{CACHE}/downloads/{{download}}"
+    hub_model = f"{CACHE}/huggingface/{{repository}}"
+    mtdata_cache = f"{CACHE}/mtdata"
+    mtdata_index = f"{mtdata_cache}/index.json"
+    mtdata_receipt = f"{mtdata_cache}/receipts/{{dataset}}.json"
+    download_logs = f"{CACHE}/logs"
+
+    wildcards: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(_NAMED, "[A-Za-z0-9_-]+"),
+        **dict.fromkeys(("part", "vocabulary", "direction", "dataset", "repository"), "[^/]+"),
+        "split": "dev|test",
+        "shard": r"\d+",
+        "download": "[0-9a-f]+/[^/]+",
+        "model": r"[^/]+/[^/]+/[^/]+/[^/]+/(?:seed\d+|imported)",
+    }
+
+    def __init__(self, name: str) -> None:
+        root = self.root = f"{RESULTS}/{name}"
+        self.store = f"{root}/store"
+        self.logs = f"{root}/logs"
+
+        self.identifier = f"{root}/filter-models/{{filter}}/identifier.bin"
+        self.encoder = f"{root}/filter-models/{{filter}}/encoder"
+
+        corpus = f"{root}/corpora/{{corpus}}/{{pair}}"
+        self.part = f"{corpus}/parts/{{part}}.tsv.zst"
+        self.part_record = f"{corpus}/parts/{{part}}.json"
+        self.evaluation_set = f"{corpus}/{{split}}.tsv.zst"
+        self.evaluation_record = f"{corpus}/{{split}}.json"
+        self.length_model = f"{corpus}/length.model"
+        self.raw_shards = f"{corpus}/shards/raw"
+        self.shard = f"{corpus}/shards/{{shard}}.tsv.zst"
+        self.shard_tally = f"{corpus}/shards/{{shard}}.json"
+        self.similarities = f"{corpus}/similarities/{{shard}}.npy"
+        self.filtered = f"{corpus}/filtered.tsv.zst"
+        self.filtered_record = f"{corpus}/filtered.json"
+        self.filter_steps = f"{corpus}/steps.tsv"
+        self.rejected = f"{corpus}/rejected.tsv"
+
+        data = f"{root}/data/{{experiment}}/{{group}}"
+        self.training_set = f"{data}/{{pair}}/train.tsv.zst"
+        self.training_record = f"{data}/{{pair}}/train.json"
+        self.overlap = f"{data}/{{dev}}.{{split}}/overlap.tsv"
+        self.vocabulary_check = f"{data}/{{dev}}.{{split}}/vocabulary.tsv"
+        self.sentencepiece = f"{data}/vocabularies/{{vocabulary}}/sentencepiece.model"
+        self.dictionary = f"{data}/vocabularies/{{vocabulary}}/dict.txt"
+        self.binaries = f"{data}/binaries/{{vocabulary}}/{{tagging}}/{{pair}}"
+
+        self.recipe_check = f"{root}/recipes/{{recipe}}.json"
+        self.model_record = f"{root}/models/{{model}}/model.json"
+        self.checkpoint = f"{root}/models/{{model}}/checkpoint.pt"
+        self.history = f"{root}/models/{{model}}/history.tsv"
+        self.learning_curve = f"{root}/models/{{model}}/learning-curve.png"
+
+        evaluation = "{model}/{dev}.{split}"
+        self.translations = f"{root}/translations/{evaluation}/{{pair}}.txt"
+        self.features = f"{root}/features/{evaluation}/{{direction}}.npz"
+        self.snapshot_features = f"{root}/snapshots/{evaluation}"
+        self.token_moments = f"{root}/token-moments/{evaluation}"
+        scores = f"{root}/scores/{evaluation}"
+        self.plausibility = f"{scores}/plausibility.tsv"
+        self.quality = f"{scores}/quality.tsv"
+        self.signatures = f"{scores}/signatures.tsv"
+        self.samples = f"{scores}/samples.tsv"
+        self.geometry = f"{scores}/geometry.tsv"
+        self.curves = f"{scores}/curves.tsv"
+        self.influence = f"{scores}/influence.npz"
+        self.trajectory = f"{scores}/trajectory.tsv"
+        self.tokens = f"{scores}/tokens.tsv"
+        self.similarity = f"{scores}/similarity.tsv"
+
+        self.joined = f"{root}/{{joined}}.tsv"
+        self.table = f"{root}/tables/{{table}}"
+        self.figure = f"{root}/figures/{{figure}}"
+        self.claims = f"{root}/claims.tsv"
+        self.report = f"{root}/report.html"
+        self.packages = f"{root}/provenance/packages/{{env}}.tsv"
+        self.provenance = f"{root}/provenance/provenance.json"
+        self.resolved_config = f"{root}/provenance/config.json"
+        self.config_of_run = f"{root}/provenance/configs/{{digest}}.json"
+        self.runs = f"{root}/provenance/runs.tsv"
+
+    def evaluation_sets(self, corpus: str, pairs: Iterable[str], split: str) -> list[str]:
+        return [self.evaluation_set.format(corpus=corpus, pair=pair, split=split) for pair in pairs]
+
+    def stamps(self, paths: Iterable[str]) -> list[tuple[str, int, int]]:
+        """The name, size and date of those that are the user's own files, for a rule's `rerun_on`.
+
+        Snakemake notices only a newer date, and so misses a file that `mv`, `tar` or `rsync` put
+        in place with an older one, and a file that changed inside a folder.
+        """
+        files: list[Path] = []
+        for path in paths:
+            if not path.startswith((f"{CACHE}/", f"{self.root}/")):
+                files += filter(Path.is_file, [Path(path), *sorted(Path(path).glob("**/[!.]*"))])
+        return [(str(file), file.stat().st_size, int(file.stat().st_mtime)) for file in files]
+
+
+layout_of = cache(Layout)
+
+
+def download_name(file: File) -> str:
+    return f"{digest([file.at, file.sha256])[:12]}/{file.safe_name}"
+
+
+def on_disk(file: File) -> str:
+    return Layout.download.format(download=download_name(file)) if is_address(file.at) else file.at
+
+
+def model_folder(location: str) -> str:
+    """Where a hub model, or the user's folder, lies."""
+    if is_hub_name(location):
+        return Layout.hub_model.format(repository=location.replace("/", "--"))
+    return location

@@ -1,0 +1,39 @@
+"""The settings behind a model, kept with it for `isomt check` to compare."""
+
+from isomt.specs import Json, canonical
+from isomt.study.plan.datasets import Dataset
+from isomt.study.plan.trained import TrainedModel
+
+
+def _data_settings(dataset: Dataset) -> Json:
+    study, corpus = dataset.study, dataset.settings.corpus
+    rules = study.filter_of(corpus)
+    scripts: dict[str, list[str]] = {}
+    texts = {}
+    for pair in dataset.pairs:
+        sources = study.corpora[corpus].pairs[study.stored_pair(corpus, pair)]
+        texts[pair] = sources.model_dump(exclude={"test"}, exclude_defaults=True)
+        scripts |= {language.tag: language.scripts for language in study.languages_of(pair)}
+    return {
+        **dataset.settings.model_dump(include={"multiparallel", "balance", "max_pairs"}),
+        "filter": rules.model_dump(exclude={"max_rejected"}) if rules else None,
+        "scripts": scripts if rules else {},
+        "pairs": texts,
+    }
+
+
+def lineage(model: TrainedModel) -> Json:
+    recipe, settings = model.dataset.recipe, model.settings
+    data = {"sampling_seed": model.study.sampling_seed, **_data_settings(model.dataset)}
+    if settings.size_of:
+        data["size_of"] = _data_settings(Dataset(model.study, settings.size_of, model.group))
+    other_size = {"bi", "multi"} - {model.vocabulary.system}
+    return {
+        "recipe": {
+            **canonical(model.training),
+            "vocabulary": recipe.vocabulary.model_dump(exclude=other_size),
+            "pairs": list(model.pairs),
+            "validation_sentences": recipe.validation.max_sentences,
+        },
+        "data": {**data, "even_validation": model.group in settings.even_validation},
+    }

@@ -1,0 +1,111 @@
+"""Which text is read, from where, and how."""
+
+from dataclasses import dataclass
+
+from isomt.sources.mtdata import Mtdata
+from isomt.specs import Reading
+from isomt.storage.digests import digest
+from isomt.study.config.corpora import Source
+from isomt.study.config.study import Study
+from isomt.study.plan.layout import Layout, on_disk
+from isomt.study.plan.planned import Planned
+
+
+@dataclass(frozen=True)
+class Part(Planned):
+    """One source, read once into the workflow's own format."""
+
+    corpus: str
+    pair: str  # as the corpus lists it
+    split: str
+    source: Source
+
+    @property
+    def mtdata_id(self) -> str | None:
+        return self.source.kind.value if isinstance(self.source.kind, Mtdata) else None
+
+    @property
+    def name(self) -> str:
+        """Named by content, not position, so that adding a part rereads no other."""
+        rule = "mtdata" if self.mtdata_id else "file"
+        fingerprint = digest(self.source.model_dump(exclude_defaults=True))[:8]
+        return f"{rule}-{self.split}-{self.source.kind.short_name}-{fingerprint}"
+
+    def path(self, pattern: str) -> str:
+        return pattern.format(corpus=self.corpus, pair=self.pair, part=self.name)
+
+    @property
+    def inputs(self) -> list[str]:
+        return [on_disk(file) for file in self.source.kind.inputs]
+
+    @property
+    def receipt(self) -> str:
+        return Layout.mtdata_receipt.format(dataset=self.mtdata_id)
+
+    @property
+    def reading(self) -> Reading:
+        source, languages = self.source, self.study.languages_of(self.pair)
+        return Reading(
+            layout=source.kind.layout,
+            languages=languages,
+            strict=self.split != "train",
+            encoding=source.encoding,
+            columns=source.columns,
+            members=source.kind.members([language.code for language in languages]),
+            max_lines=source.max_lines,
+        )
+
+
+@dataclass(frozen=True)
+class Text(Planned):
+    """One split of one pair: its parts, in order."""
+
+    corpus: str
+    pair: str
+    split: str
+
+    @property
+    def is_stored_reversed(self) -> bool:
+        return self.study.stored_pair(self.corpus, self.pair) != self.pair
+
+    @property
+    def parts(self) -> list[Part]:
+        stored = self.study.stored_pair(self.corpus, self.pair)
+        sources = self.study.corpora[self.corpus].pairs[stored].enabled(self.split)
+        return [Part(self.study, self.corpus, stored, self.split, source) for source in sources]
+
+    @property
+    def part_names(self) -> list[str]:
+        return [part.name for part in self.parts]
+
+    @property
+    def files(self) -> list[str]:
+        return [part.path(self.layout.part) for part in self.parts]
+
+    @property
+    def records(self) -> list[str]:
+        return [part.path(self.layout.part_record) for part in self.parts]
+
+
+def part_named(study: Study, corpus: str, pair: str, name: str) -> Part:
+    split = name.split("-")[1]
+    return next(part for part in Text(study, corpus, pair, split).parts if part.name == name)
+
+
+def training_texts(study: Study) -> list[Text]:
+    texts = []
+    for name, experiment in study.experiments.items():
+        for pair in study.pairs_of(name) if experiment.recipe else []:
+            stored = study.stored_pair(experiment.corpus, pair)
+            texts.append(Text(study, experiment.corpus, stored, "train"))
+    return list(dict.fromkeys(texts))
+
+
+def used_parts(study: Study) -> list[Part]:
+    texts = training_texts(study)
+    for experiment in study.experiments:
+        for group in study.groups_of(experiment):
+            for corpus, split in study.evaluation_sets(experiment, group):
+                stored = (study.stored_pair(corpus, pair) for pair in study.groups[group])
+                texts += [Text(study, corpus, pair, split) for pair in stored]
+    return [part for text in dict.fromkeys(texts) for part in text.parts]

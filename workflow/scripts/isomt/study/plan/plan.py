@@ -1,0 +1,40 @@
+"""The plan as a whole."""
+
+from isomt.study.config.study import Study
+from isomt.study.plan.downloads import Downloads
+from isomt.study.plan.evaluations import evaluations_of
+from isomt.study.plan.filtering import filtered_pairs
+from isomt.study.plan.imported import imported_models
+from isomt.study.plan.layout import layout_of
+from isomt.study.plan.model import Model
+from isomt.study.plan.parts import used_parts
+from isomt.study.plan.results import Results
+from isomt.study.plan.trained import TrainedModel, trained_models
+from isomt.study.plan.views import Views
+
+
+class Plan:
+    def __init__(self, study: Study) -> None:
+        self.study, self.layout = study, layout_of(study.name)
+        self.filtered = filtered_pairs(study)
+        self.parts = used_parts(study)
+        self.models: dict[str, Model] = {
+            model.id: model
+            for experiment, settings in study.experiments.items()
+            for model in (trained_models if settings.recipe else imported_models)(study, experiment)
+        }
+        self.trained = [model for model in self.models.values() if isinstance(model, TrainedModel)]
+        self.downloads = Downloads(study, self.parts, self.filtered)
+        self.evaluations = evaluations_of(self.models.values())
+        self.views = Views(study, self.evaluations)
+        self.results = Results(self.views, self.filtered, self.trained)
+
+    @property
+    def envs(self) -> list[str]:
+        """The tool sets that this study's jobs use."""
+        names = {"corpus", "report", *(model.env for model in self.models.values())}
+        if any(pair.encoder for pair in self.filtered):
+            names.add("embed")
+        if self.downloads.paths:
+            names.add("download")
+        return sorted(names)

@@ -1,0 +1,100 @@
+"""The study-wide files, the pieces that each is made of, and the targets."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from isomt.study.plan.evaluations import Evaluation
+from isomt.study.plan.filtering import FilteredPair
+from isomt.study.plan.layout import layout_of
+from isomt.study.plan.trained import TrainedModel
+from isomt.study.plan.views import Views
+
+
+def _paths(evaluations: Iterable[Evaluation], *patterns: str) -> list[str]:
+    paths = (evaluation.path(pattern) for evaluation in evaluations for pattern in patterns)
+    return list(dict.fromkeys(paths))
+
+
+def _readings(evaluations: Iterable[Evaluation], *readings: str) -> list[str]:
+    paths = []
+    for evaluation in evaluations:
+        paths += [path for reading in readings for path in evaluation.files_to_read(reading)]
+    return list(dict.fromkeys(paths))
+
+
+class Results:
+    def __init__(
+        self, views: Views, filtered: list[FilteredPair], trained: list[TrainedModel]
+    ) -> None:
+        self._views, self._filtered, self._trained = views, filtered, trained
+        self._layout, self._all = layout_of(views.study.name), views.evaluations
+        self._main = [evaluation for evaluation in self._all if evaluation.is_main]
+        self._of_trained = [run for run in self._main if isinstance(run.model, TrainedModel)]
+
+    @cached_property
+    def joined(self) -> dict[str, list[str]]:
+        """Each study-wide TSV, and the pieces that it joins."""
+        layout = self._layout
+        of_imported = [run for run in self._all if not isinstance(run.model, TrainedModel)]
+        on_own_dev_set = [
+            run for run in self._main if (run.dev, run.split) == (run.model.settings.corpus, "dev")
+        ]
+        tables = {
+            "metrics": [
+                *_paths(self._all, layout.quality, layout.geometry),
+                *_paths(of_imported, layout.plausibility),
+                *_readings(self._all, "tokens", "similarity"),
+            ],
+            "curves": _paths(self._all, layout.curves) + _readings(on_own_dev_set, "trajectory"),
+            "audit/filtering": [pair.path(layout.filter_steps) for pair in self._filtered],
+            "audit/rejected": [pair.path(layout.rejected) for pair in self._filtered],
+            "audit/overlap": _paths(self._of_trained, layout.overlap),
+            "audit/vocabulary": _paths(self._of_trained, layout.vocabulary_check),
+            "provenance/signatures": _paths(self._all, layout.signatures),
+        }
+        return {name: pieces for name, pieces in tables.items() if pieces}
+
+    def joined_files(self, prefix: str | tuple[str, ...] = "") -> list[str]:
+        names = [name for name in self.joined if name.startswith(prefix)]
+        return [self._layout.joined.format(joined=name) for name in names]
+
+    @property
+    def claim_inputs(self) -> list[str]:
+        return [
+            *_readings(self._main, "quality", "geometry"),
+            *_readings(self._of_trained, "sizes"),
+            *_paths(self._of_trained, self._layout.vocabulary_check),
+        ]
+
+    @property
+    def samples(self) -> list[str]:
+        return _paths(self._main, self._layout.samples)
+
+    @property
+    def table_inputs(self) -> list[str]:
+        paths = (path for name in self._views.tables for path in self._views.table_inputs(name))
+        return list(dict.fromkeys(paths))
+
+    @cached_property
+    def targets(self) -> dict[str, list[str]]:
+        targets = {}
+        for name in self._views.tables:
+            stem = self._layout.table.format(table=name)
+            targets[name] = [f"{stem}.tsv", f"{stem}.md", f"{stem}.tex"]
+        for name in self._views.figures:
+            stem = self._layout.figure.format(figure=name)
+            targets[name] = [f"{stem}.png", f"{stem}.pdf", f"{stem}.tsv"]
+        return targets
+
+    @property
+    def everything(self) -> list[str]:
+        layout = self._layout
+        return [
+            layout.report,
+            layout.claims,
+            *self.joined_files(),
+            *(path for paths in self.targets.values() for path in paths),
+            # Or Snakemake would not miss a deleted model whose scores are still there.
+            *(model.record for model in self._trained),
+            *(layout.learning_curve.format(model=model.id) for model in self._trained),
+        ]

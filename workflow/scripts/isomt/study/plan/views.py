@@ -1,0 +1,137 @@
+"""Which tables and figures a study gets, what each shows, and the files behind it."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from isomt.errors import IsomtError
+from isomt.report.views import Added, Needs, ViewKind, figure_kinds, table_kinds
+from isomt.specs import Evaluated, View
+from isomt.storage.columns import MAIN
+from isomt.study.config.study import Study
+from isomt.study.config.views import Figure, Selection, Table
+from isomt.study.plan.comparisons import comparisons_of
+from isomt.study.plan.evaluations import Evaluation
+
+
+class Views:
+    def __init__(self, study: Study, evaluations: list[Evaluation]) -> None:
+        self.study, self.evaluations = study, evaluations
+        self.tables = self._tables()
+        self.figures = self._listed_and_added("figure", study.figures, figure_kinds())
+
+    @cached_property
+    def _met_needs(self) -> dict[str, set[Needs]]:
+        """For each experiment, what it has that a kind may need."""
+        met = {}
+        for name, settings in self.study.experiments.items():
+            models = [run.model for run in self.evaluations if run.model.experiment == name]
+            has_both_systems = any(model.baseline for model in models)
+            has = {
+                Needs.NOTHING: True,
+                Needs.TRAINING: settings.recipe,
+                Needs.IMPORTED_MODELS: settings.models,
+                Needs.BOTH_SYSTEMS: has_both_systems,
+                Needs.SEVERAL_PAIRS: any(len(model.pairs) > 1 for model in models),
+                Needs.VARIANTS: len(settings.all_variants) > 1,
+                Needs.TRAJECTORY: settings.trajectory,
+                Needs.TOKENS: "tokens" in settings.analyses,
+                Needs.SIMILARITY: "similarity" in settings.analyses and has_both_systems,
+            }
+            met[name] = {need for need, is_met in has.items() if is_met}
+        return met
+
+    def _groups_on(self, evaluated: Evaluated, selection: Selection) -> dict[str, list[str]]:
+        study, experiment = self.study, evaluated.experiment
+        return {
+            group: study.groups[group]
+            for group in study.groups_of(experiment)
+            if group in (selection.groups or [group])
+            and (evaluated.dev, evaluated.split) in study.evaluation_sets(experiment, group)
+        }
+
+    def _view(self, name: str, kind: str, needs: Needs, selection: Selection) -> View:
+        metrics = list(map(str, selection.metrics)) if isinstance(selection, Table) else []
+        view = View(name, kind, [], {}, [], metrics)
+        for experiment in selection.experiments or self.study.experiments:
+            dev = selection.dev or self.study.experiments[experiment].corpus
+            evaluated = Evaluated(experiment, dev, selection.split)
+            groups = self._groups_on(evaluated, selection)
+            if groups and needs in self._met_needs[experiment]:
+                view.evaluated.append(evaluated)
+                view.groups.update(groups)
+                view.comparisons.extend(
+                    comparison
+                    for comparison in comparisons_of(self.study, experiment)
+                    if comparison.variant == MAIN or needs is Needs.VARIANTS
+                )
+        return view
+
+    def _listed_and_added(
+        self,
+        section: str,
+        listed: Mapping[str, Table | Figure] | None,
+        kinds: Mapping[str, ViewKind],
+    ) -> dict[str, View]:
+        views = {}
+        for name, selection in (listed or {}).items():
+            kind = kinds[selection.kind]
+            views[name] = self._view(name, kind.name, kind.needs, selection)
+            if not views[name].evaluated:
+                raise IsomtError(
+                    f"{section}s.{name}: no experiment here has anything for the kind "
+                    f"'{kind.name}' to show; it needs {kind.needs.value}"
+                )
+        added = {Added.ALWAYS, Added.WITHOUT_LIST} if listed is None else {Added.ALWAYS}
+        for kind in (kind for kind in kinds.values() if kind.added in added):
+            everything = Selection.model_validate({})
+            view = self._view(f"{section}_{kind.name}", kind.name, kind.needs, everything)
+            if view.evaluated:
+                views.setdefault(view.name, view)
+        return views
+
+    def of_each_evaluation_set(self, kind: str, needs: Needs) -> list[View]:
+        views = []
+        for evaluated in dict.fromkeys(evaluation.evaluated for evaluation in self.evaluations):
+            experiment, dev, split = evaluated.experiment, evaluated.dev, evaluated.split
+            name = f"table_{experiment}"
+            name += f"_{dev}" if dev != self.study.experiments[experiment].corpus else ""
+            name += f"_{split}" if split != "dev" else ""
+            selection = Table.model_validate(
+                {"experiments": [experiment], "dev": dev, "split": split}
+            )
+            views.append(self._view(name, kind, needs, selection))
+        return [view for view in views if view.evaluated]
+
+    def _tables(self) -> dict[str, View]:
+        tables = self._listed_and_added("table", self.study.tables, table_kinds())
+        if self.study.tables is not None:
+            return tables
+        scores = self.of_each_evaluation_set("scores", table_kinds()["scores"].needs)
+        names = [*(view.name for view in scores), *tables]
+        for view in (view for view in scores if names.count(view.name) > 1):
+            raise IsomtError(
+                f"experiments.{view.evaluated[0].experiment}: its table would be {view.name}, "
+                "which is another table's name. Rename the experiment, or list your own `tables`."
+            )
+        return {view.name: view for view in scores} | tables
+
+    def inputs(self, view: View, readings: Iterable[str]) -> list[str]:
+        """The files of the models that it compares, and of no others."""
+        compared = {
+            (comparison.experiment, arm.variant)
+            for comparison in view.comparisons
+            for arm in (comparison.bi, comparison.multi)
+        }
+        paths = []
+        for evaluation in self.evaluations:
+            model = evaluation.model
+            is_shown = evaluation.evaluated in view.evaluated and model.group in view.groups
+            if is_shown and (model.experiment, model.variant.name) in compared:
+                paths += [path for name in readings for path in evaluation.files_to_read(name)]
+        return list(dict.fromkeys(paths))
+
+    def table_inputs(self, name: str) -> list[str]:
+        return self.inputs(self.tables[name], table_kinds()[self.tables[name].kind].reads)
+
+    def figure_inputs(self, name: str) -> list[str]:
+        return self.inputs(self.figures[name], figure_kinds()[self.figures[name].kind].reads)

@@ -1,0 +1,1 @@
+"""Text as people bring it: compression, archives, encodings, lines, tables and rows."""

@@ -1,0 +1,76 @@
+"""Taking named members out of a tar or zip file."""
+
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from isomt.errors import IsomtError, unknown
+from isomt.text.compression import decompressed, open_bytes
+
+
+@dataclass(frozen=True)
+class _Member:
+    path: PurePosixPath
+    open: Callable[[], IO[bytes] | None]
+    links_to: str = ""
+
+    @property
+    def points_outside(self) -> bool:
+        return _leaves_folder(self.path) or _leaves_folder(self.path.parent / self.links_to)
+
+
+def _members(archive: Path) -> Iterator[_Member]:
+    with open_bytes(archive) as file:
+        is_zip = file.read(2) == b"PK"
+        file.seek(0)
+        if is_zip:
+            with zipfile.ZipFile(file) as zipped:
+                for name in zipped.namelist():
+                    yield _Member(PurePosixPath(name), partial(zipped.open, name))
+            return
+        with decompressed(file, str(archive)) as stream, tarfile.open(None, "r|", stream) as tar:
+            for entry in tar:
+                opener = partial(tar.extractfile, entry)
+                yield _Member(PurePosixPath(entry.name), opener, entry.linkname)
+            while stream.read(1 << 20):  # the compression's checksum comes last
+                pass
+
+
+def _leaves_folder(path: PurePosixPath) -> bool:
+    depth = 0
+    for part in path.parts:
+        depth += -1 if part == ".." else 1
+        if depth < 0:
+            return True
+    return path.is_absolute()
+
+
+def extract(archive: Path, wanted: list[str], folder: Path) -> list[Path]:
+    """Copy the members to files of our own naming. With none, just vet the whole archive."""
+    targets = {PurePosixPath(name): folder / str(index) for index, name in enumerate(wanted)}
+    present = []
+    try:
+        for member in _members(archive):
+            if member.points_outside:
+                raise IsomtError(
+                    f"{archive} has a member that points outside its folder ('{member.path}'). "
+                    "It is not the archive that it claims to be; get a new copy."
+                )
+            present.append(str(member.path))
+            if member.path in targets and not member.links_to and (content := member.open()):
+                with content, targets[member.path].open("wb") as target:
+                    shutil.copyfileobj(content, target)
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise IsomtError(
+            f"{archive} is cut off, damaged, or no tar or zip file ({error}). Get a new copy."
+        ) from None
+    for name, target_path in targets.items():
+        if not target_path.exists():
+            raise IsomtError(f"{archive}: {unknown('member', name, present)}")
+    return list(targets.values())

@@ -1,0 +1,101 @@
+"""A model with a wrong dictionary or language order still gives scores. Only its loss tells."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from isomt.errors import IsomtError
+from isomt.messages import say
+from isomt.specs import Direction, ModelCard
+from isomt.storage.bitext import Pair, read_pairs
+from isomt.storage.columns import METRIC_COLUMNS, SystemLabels
+from isomt.storage.files import write_tsv
+from isomt.translation.loading import load_translator
+from isomt.translation.translator import Example, Translator
+
+_OF_CHANCE = 0.9  # of the loss of guessing uniformly
+_MOST_UNKNOWN = 0.2
+_CLEARLY_LOWER = 0.98
+_SENTENCES_TO_COMPARE = 100
+
+
+def _unknown_share(translator: Translator, examples: list[Example]) -> float:
+    shares = []
+    for side, unknown in zip(("encoder", "decoder"), translator.unknown_ids, strict=True):
+        read = filter(None, (example.side(side) for example in examples))
+        ids = [tokens.ids[position] for tokens in read for position in tokens.content]
+        shares.append(sum(token == unknown for token in ids) / max(1, len(ids)))
+    return max(shares)
+
+
+def _with_tag(direction: Direction, tag: str) -> Direction:
+    if not direction.target_tag:
+        return replace(direction, source_tag=tag)
+    same = direction.source_tag == direction.target_tag
+    return replace(direction, source_tag=tag if same else direction.source_tag, target_tag=tag)
+
+
+def likely_fault(
+    translator: Translator, card: ModelCard, direction: Direction, pairs: list[Pair], loss: float
+) -> str | None:
+    if (share := _unknown_share(translator, translator.examples(pairs, direction))) > _MOST_UNKNOWN:
+        return (
+            f"{share:.0%} of a side's tokens are unknown. Most likely the tokenizer and the "
+            "dictionary do not belong together, or the model does not know this language"
+        )
+    if (share := translator.stray_share()) > _MOST_UNKNOWN:
+        return (
+            f"{share:.0%} of the dictionary is not in the SentencePiece model. Most likely one of "
+            "them is another model's"
+        )
+    if not loss < _OF_CHANCE * (chance := math.log(translator.vocabulary_size)):
+        return (
+            f"guessing would give {chance:.2f}. Most likely the dictionary is another model's or "
+            "in another order, the tags are misplaced, or the model does not know this pair"
+        )
+    few = pairs[:_SENTENCES_TO_COMPARE]
+    own = translator.loss(translator.examples(few, direction))
+    if tag := direction.target_tag or direction.source_tag:
+        for other in card.language_tags:
+            rival = translator.loss(translator.examples(few, _with_tag(direction, other)))
+            if rival < _CLEARLY_LOWER * own:
+                return (
+                    f"on a sample, {other} in place of {tag} lowers it from {own:.2f} to "
+                    f"{rival:.2f}. Most likely `languages` is not in the order used in training"
+                )
+    if "target_dictionary" in card.files:
+        crossed = [(few[row - 1][0], target) for row, (_, target) in enumerate(few)]
+        if own > _CLEARLY_LOWER * translator.loss(translator.examples(crossed, direction)):
+            return "wrong sources do just as well. Most likely the source's dictionary is wrong"
+    return None
+
+
+def check_import(
+    card: ModelCard,
+    files: list[Path],
+    directions: list[Direction],
+    evaluation_sets: list[Path],
+    labels: SystemLabels,
+    output: Path,
+    max_loss: float | None = None,
+    device: str = "cpu",
+) -> None:
+    """Record an imported model's loss on the references, and stop where it is implausible."""
+    translator, rows = load_translator(card, files, device), []
+    for direction, path in zip(directions, evaluation_sets, strict=True):
+        pairs = list(read_pairs(path))
+        loss = translator.loss(translator.examples(pairs, direction))
+        found = f"imported.{card.name}: the loss on {direction.pair} is {loss:.2f} nats a token"
+        if max_loss is None:
+            fault = likely_fault(translator, card, direction, pairs, loss)
+        else:
+            fault = None if loss <= max_loss else f"that is over its max_loss of {max_loss}"
+        if fault:
+            raise IsomtError(
+                f"{found}, and {fault}. To measure it anyway, set a higher `max_loss`."
+            )
+        say(found)
+        rows.append(
+            {**labels, "pair": direction.pair, "metric": "loss", "value": loss, "n": len(pairs)}
+        )
+    write_tsv(output, METRIC_COLUMNS, rows)

@@ -1,0 +1,159 @@
+"""Reading and writing fairseq checkpoints. Reading never runs code from the file.
+
+A checkpoint is a pickle. PyTorch's `weights_only` would refuse the settings that fairseq stores,
+and is unsound before 2.6, so this unpickler allows tensors and plain containers and nothing else.
+"""
+
+import argparse
+import collections
+import pickle
+import types
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from isomt.errors import IsomtError
+from isomt.storage.files import require_format, whole_file
+
+FORMAT_VERSION = 1
+
+_ALLOWED = {
+    ("argparse", "Namespace"): argparse.Namespace,
+    ("collections", "OrderedDict"): collections.OrderedDict,
+    ("torch", "Size"): torch.Size,
+    ("torch._utils", "_rebuild_tensor_v2"): torch._utils._rebuild_tensor_v2,
+    ("torch._utils", "_rebuild_parameter"): torch._utils._rebuild_parameter,
+}
+# Found in real checkpoints, for meters and settings. They are read as inert placeholders.
+_INERT_PACKAGES = {"fairseq", "omegaconf", "typing", "numpy", "collections", "pathlib"}
+_INERT_NAMES = {"dict", "list", "set", "tuple", "int", "long", "float", "str", "unicode", "bool"}
+
+
+class _Inert:
+    """Takes any arguments and state, and does nothing with them."""
+
+    arguments: tuple[Any, ...] = ()
+    state: Any = None
+
+    def __init__(self, *arguments: Any, **_: Any) -> None:
+        self.arguments = arguments
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        return
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in _ALLOWED:
+            return _ALLOWED[module, name]
+        builtin = module in ("builtins", "__builtin__") and name in _INERT_NAMES
+        if (
+            builtin
+            or module.split(".")[0] in _INERT_PACKAGES
+            or f"{module}.{name}" == "_codecs.encode"
+        ):
+            return type(name, (_Inert,), {})
+        raise pickle.UnpicklingError(f"it would run {module}.{name}")
+
+
+_RESTRICTED_PICKLE = types.ModuleType("restricted_pickle")
+vars(_RESTRICTED_PICKLE).update(
+    Unpickler=_Unpickler, load=lambda file, **options: _Unpickler(file, **options).load()
+)
+
+
+def _check_container(path: Path) -> None:
+    with path.open("rb") as file:
+        start = file.read(512)
+    if start.startswith(b"PK"):
+        with zipfile.ZipFile(path) as archive:
+            if any(name.endswith("constants.pkl") for name in archive.namelist()):
+                raise pickle.UnpicklingError("it is a TorchScript program")
+            if damaged := archive.testzip():  # torch.load checks no checksum
+                raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+    elif not start.startswith(b"\x80") or start[257:262] == b"ustar":
+        raise pickle.UnpicklingError("it is no PyTorch file")
+
+
+def load(path: Path) -> dict[str, Any]:
+    try:
+        _check_container(path)
+        with path.open("rb") as file:
+            state = dict(torch.load(file, "cpu", _RESTRICTED_PICKLE, weights_only=False))
+    except (pickle.UnpicklingError, zipfile.BadZipFile, EOFError, RuntimeError, TypeError) as error:
+        raise IsomtError(
+            f"{path} is refused as a checkpoint: {error}. It must be a whole fairseq checkpoint "
+            "that holds only tensors and settings."
+        ) from None
+    require_format(path, state.get("isomt_format_version", 0), FORMAT_VERSION)
+    return state
+
+
+def save(path: Path, state: dict[str, Any]) -> None:
+    with whole_file(path) as file:
+        torch.save({**state, "isomt_format_version": FORMAT_VERSION}, file)
+
+
+def save_weights(path: Path, model: Any, arguments: argparse.Namespace, updates: int) -> None:
+    """In the layout that stock fairseq loads."""
+    history = {"criterion_name": "", "optimizer_name": "", "num_updates": updates}
+    # `_float_tensor` only marks a type, and holds garbage that would make equal models differ.
+    weights = {
+        name: torch.zeros_like(value) if name.endswith("_float_tensor") else value
+        for name, value in model.state_dict().items()
+    }
+    save(
+        path,
+        {
+            "args": arguments,
+            "model": {name: value.cpu() for name, value in weights.items()},
+            "optimizer_history": [history | {"lr_scheduler_state": {}}],
+            "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
+        },
+    )
+
+
+def _joined(states: dict[int, Any], moment: str, shapes: list[torch.Size]) -> torch.Tensor:
+    """A weight that has had no gradient has no state."""
+    pieces = [
+        states[index][moment].flatten() if index in states else torch.zeros(shape.numel())
+        for index, shape in enumerate(shapes)
+    ]
+    return torch.cat(pieces)
+
+
+def in_layout(optimizer: dict[str, Any], shapes: list[torch.Size], flat: bool) -> dict[str, Any]:
+    """An optimiser's state for either precision: in fp16, fairseq joins all weights into one."""
+    (group,), states = optimizer["param_groups"], optimizer["state"]
+    if (len(group["params"]) == 1) == flat:
+        return optimizer
+    first = next(iter(states.values()))
+    moments = [key for key, value in first.items() if torch.is_tensor(value) and value.dim()]
+    if flat:
+        changed = [first | {moment: _joined(states, moment, shapes) for moment in moments}]
+    else:
+        changed = [dict(first) for _ in shapes]
+        for moment in moments:
+            pieces = first[moment].split([shape.numel() for shape in shapes])
+            for state, piece, shape in zip(changed, pieces, shapes, strict=True):
+                state[moment] = piece.view(shape).clone()
+    group = group | {"params": list(range(len(changed)))}
+    return {"state": dict(enumerate(changed)), "param_groups": [group]}
+
+
+def plain(value: Any) -> Any:
+    """Settings as dicts and scalars, whether they were a Namespace, OmegaConf nodes or enums."""
+    if isinstance(value, _Inert):
+        state = value.state if isinstance(value.state, dict) else {}
+        first_argument = value.arguments[0] if value.arguments else None
+        return plain(state.get("_content", state.get("_val", first_argument)))
+    if isinstance(value, argparse.Namespace):
+        value = vars(value)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value

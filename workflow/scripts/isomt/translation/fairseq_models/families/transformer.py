@@ -1,0 +1,49 @@
+"""fairseq's transformer, in any of its architectures."""
+
+import argparse
+from typing import Any
+
+from fairseq.models.transformer import TransformerConfig, TransformerModel, TransformerModelBase
+
+from isomt.specs import Json
+from isomt.translation.fairseq_models.family import NO_FILES, FairseqFamily
+from isomt.translation.translator import Example, Pass
+
+
+def _was_trained_through_hydra(settings: Json) -> bool:
+    return isinstance(settings.get("encoder"), dict)
+
+
+class Transformer(FairseqFamily):
+    name = "transformer"
+    model_class = TransformerModel
+
+    @classmethod
+    def recognises(cls, settings: Json) -> bool:
+        return _was_trained_through_hydra(settings) or super().recognises(settings)
+
+    @classmethod
+    def rebuild(cls, settings: Json, task: Any) -> Any:
+        if not _was_trained_through_hydra(settings):
+            return super().rebuild(settings, task)
+        flat = dict(settings)
+        for section in ("encoder", "decoder", "quant_noise"):
+            flat |= {f"{section}_{key}": value for key, value in flat.pop(section).items()}
+        config = TransformerConfig.from_namespace(argparse.Namespace(**flat | NO_FILES))
+        return TransformerModelBase.build_model(config, task)
+
+    def run(self, batch: list[Example]) -> Pass:
+        encoded = self.model.encoder(**self.encoder_input(batch), return_all_hiddens=True)
+        output, extra = self.model.decoder(
+            self.decoder_input(batch), encoder_out=encoded, features_only=True
+        )
+        # fairseq lists states time first, and a pre-norm model's last before the final norm.
+        encoder = [*encoded["encoder_states"][:-1], encoded["encoder_out"][0]]
+        *earlier, last = extra["inner_states"]
+        norm = self.model.decoder.layer_norm
+        decoder = [*earlier, norm(last) if norm else last]
+        states = {
+            "encoder": [layer.transpose(0, 1) for layer in encoder],
+            "decoder": [layer.transpose(0, 1) for layer in decoder],
+        }
+        return Pass(states, lambda: self.model.output_layer(output))

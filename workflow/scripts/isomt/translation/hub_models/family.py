@@ -1,0 +1,47 @@
+"""A family loads and runs one kind of Hugging Face model."""
+
+from typing import Any, ClassVar
+
+import torch
+
+from isomt.specs import Direction
+from isomt.translation.translator import Translator, longest_translation
+
+_NO_STATED_LIMIT = 4096
+
+
+class HubFamily(Translator):
+    name: ClassVar[str]
+    auto_class: ClassVar[Any]  # of transformers
+
+    def __init__(self, model_name: str, model: Any, tokenizer: Any) -> None:
+        self.model_name, self.model, self.tokenizer = model_name, model, tokenizer
+        self.device = model.device
+        self.max_positions = getattr(model.config, "max_position_embeddings", _NO_STATED_LIMIT)
+        self.vocabulary_size = model.get_output_embeddings().weight.size(0)
+        self.unknown_ids = (tokenizer.unk_token_id, tokenizer.unk_token_id)
+        has_padding = tokenizer.pad_token_id is not None
+        self.pad_id = tokenizer.pad_token_id if has_padding else tokenizer.eos_token_id
+
+    @classmethod
+    def recognises(cls, config: Any) -> bool:
+        return bool(config.model_type == cls.name)
+
+    def ids(self, text: str, special: bool = False, target: bool = False) -> list[int]:
+        side = {"text_target" if target else "text": text}
+        return list(self.tokenizer(**side, add_special_tokens=special)["input_ids"])
+
+    def inputs(self, rows: list[list[int]], left: bool = False) -> dict[str, torch.Tensor]:
+        mask = self.pad([[1] * len(row) for row in rows], 0, left)
+        return {"input_ids": self.pad(rows, self.pad_id, left), "attention_mask": mask}
+
+    def search(self, beam: int, source_tokens: int, taken: int) -> dict[str, Any]:
+        longest = min(longest_translation(source_tokens), self.max_positions - taken)
+        return {"num_beams": beam, "do_sample": False, "max_new_tokens": max(1, longest)}
+
+
+def around_source(prompt: str, direction: Direction) -> tuple[str, str]:
+    """The prompt before and after the sentence. Braces in the sentence itself stay text."""
+    filled = prompt.replace("{source_language}", direction.source_names[0])
+    before, after = filled.replace("{target_language}", direction.target_names[0]).split("{source}")
+    return before, after

@@ -1,0 +1,42 @@
+"""From a model's folder to the family that runs it. No code of the model's own is run."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from isomt.declarations import subclasses_in
+from isomt.errors import IsomtError
+from isomt.specs import ModelCard
+from isomt.translation.hub_models.family import HubFamily
+
+_LOCAL = {"local_files_only": True, "trust_remote_code": False}
+
+
+def _family_of(config: Any) -> type[HubFamily]:
+    families = subclasses_in(f"{__package__}.families", HubFamily)
+    if config.model_type in families:  # before one that takes many types
+        return families[config.model_type]
+    for family in families.values():
+        if family.recognises(config):
+            return family
+    raise ValueError(f"'{config.model_type}' is not among {', '.join(families)}")
+
+
+def load(card: ModelCard, files: dict[str, Path], device: str) -> HubFamily:
+    folder = files["folder"]
+    try:
+        family = _family_of(transformers.AutoConfig.from_pretrained(folder, **_LOCAL))
+        model, loaded = family.auto_class.from_pretrained(
+            folder, dtype=torch.float32, output_loading_info=True, **_LOCAL
+        )
+        if loaded["missing_keys"]:  # transformers would fill them with noise
+            raise ValueError(f"it has no weights for {', '.join(loaded['missing_keys'][:3])}")
+        # A typed "</s>" stays text.
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            folder, split_special_tokens=True, **_LOCAL
+        )
+    except (OSError, ValueError) as error:
+        raise IsomtError(f"imported.{card.name}: {folder} cannot be used: {error}") from None
+    return family(card.name, model.eval().to(device), tokenizer)

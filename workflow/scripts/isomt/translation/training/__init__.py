@@ -1,0 +1,1 @@
+"""Training a model. `job` leads through `processes` and `worker` to the `loop`."""

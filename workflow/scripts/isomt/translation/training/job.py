@@ -1,0 +1,73 @@
+"""The training job: find the model's folder by its content, and train only if it is unfinished."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from isomt.errors import IsomtError
+from isomt.messages import say
+from isomt.specs import Json, Training
+from isomt.storage.files import read_json, remove_partials, write_json
+from isomt.storage.store import entry
+from isomt.translation.model_folder import FORMAT_VERSION, ModelFolder
+from isomt.translation.training.ownership import owned
+from isomt.translation.training.processes import train
+from isomt.translation.training.run import Machine, Run
+
+
+def model_folder(store: Path, binaries: list[Path], training: Training) -> ModelFolder:
+    """Named by data and recipe alone: not by paths, names, devices, code or envs."""
+    data = [read_json(folder / "contents.json")["digest"] for folder in binaries]
+    return ModelFolder(entry(store, "models", [data, training]))
+
+
+def matched(training: Training, match: str, multi: Json) -> Training:
+    """A control's recipe, once the record of the multi model says what it must equal."""
+    if match == "updates":
+        return replace(training, max_epochs=None, max_updates=multi["updates"])
+    (pair,) = training.tokenizers
+    seen = multi["sentences_seen"][pair]
+    return replace(training, max_epochs=None, max_updates=None, max_sentences_seen=seen)
+
+
+def train_model(
+    model: str,
+    binaries: list[Path],
+    sentencepiece: Path,
+    training: Training,
+    lineage: Json,
+    store: Path,
+    output: Path,
+    match: str | None = None,
+    matched_to: Path | None = None,
+    device: str = "cpu",
+    processes: int = 1,
+    precision: str = "fp32",
+    save_seconds: int = 900,
+) -> None:
+    """Train a model, resume it, or find it finished; then write its record."""
+    if match and matched_to:
+        training = matched(training, match, read_json(matched_to))
+    folder = model_folder(store, binaries, training)
+
+    def when_busy(holder: Json) -> None:
+        who = f"process {holder.get('pid')} on {holder.get('host')}"
+        if holder.get("owner", model) == model:
+            raise IsomtError(
+                f"{model} is being trained already, by {who}, in {folder.path}. "
+                "Wait for it or end it with SIGTERM, then start again: no work is lost."
+            )
+        say(f"{model}: has the data and recipe of {holder['owner']} ({who}); waiting to share it")
+
+    with owned(folder.lock, model, when_busy):
+        if folder.is_finished:
+            say(f"{model}: finished earlier, in {folder.path}; nothing to train")
+        else:
+            remove_partials(folder.path)
+            machine = Machine(device, processes, precision == "fp16", save_seconds)
+            train(Run(model, folder, binaries, sentencepiece, training, machine))
+    summary = {key: value for key, value in folder.finished.items() if key != "history"}
+    where = os.path.relpath(folder.path, output.parent)
+    write_json(
+        output, {**summary, "format_version": FORMAT_VERSION, "folder": where, "lineage": lineage}
+    )

@@ -1,0 +1,256 @@
+"""The loop around fairseq's Trainer: update, validate, save, resume.
+
+`fairseq-train` ties these together: it validates whenever it saves, which makes the selected
+checkpoint depend on when a job was interrupted. Here saving changes nothing else.
+"""
+
+import copy
+import math
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+
+import fairseq
+import numpy as np
+import torch
+from fairseq.dataclass.utils import convert_namespace_to_omegaconf
+
+from isomt.errors import IsomtError
+from isomt.messages import PROGRESS_MARK, say
+from isomt.specs import Json, Option
+from isomt.storage.columns import POOLED
+from isomt.storage.files import write_tsv
+from isomt.translation.fairseq_models import arguments, checkpoints
+from isomt.translation.fairseq_models.family import family_of
+from isomt.translation.training.batches import Binaries, TrainingData
+from isomt.translation.training.criterion import Criterion
+from isomt.translation.training.progress import Progress, latest_save
+from isomt.translation.training.run import Run
+from isomt.translation.training.selection import HISTORY_COLUMNS
+from isomt.translation.training.trainer import build_trainer
+from isomt.translation.training.validation import Validator
+
+_LOG_EVERY_UPDATES = 50
+_REPORT_EVERY_SECONDS = 60
+
+
+class Interrupted(Exception):
+    """A signal asked the job to end."""
+
+
+class TrainingLoop:
+    def __init__(self, run: Run, rank: int, stop_requested: Callable[[], bool]) -> None:
+        self.run, self.training, self.folder, self.rank = run, run.training, run.folder, rank
+        self._stop_requested = stop_requested
+        binaries = [Binaries.open(folder) for folder in run.binaries]
+        self.pairs = [of_pair.pair for of_pair in binaries]
+        self.data = TrainingData(binaries, run.training)
+        self.validator = Validator(binaries, run.sentencepiece, run.training)
+        self.progress = Progress([0] * len(binaries), validation_due=run.training.max_updates == 0)
+        self._build_trainer(latest_save(run.folder, self._say))
+        self._steps = self.data.steps(self.progress.epoch)
+        self.trainer.reset_dummy_batch(self.data.collate(self._steps[0][0]))
+        self._saved_updates, self._saved_best = self.progress.updates, self.progress.best_updates()
+        self._saved_at = self._reported_at = time.monotonic()
+
+    def _say(self, message: str) -> None:
+        if self.rank == 0:
+            say(f"{self.run.name}: {message}")
+
+    def _build_trainer(self, saved: Json | None) -> None:
+        run = self.run
+        machine: dict[str, Option] = {
+            "cpu": run.machine.device == "cpu",
+            "fp16": run.machine.fp16,
+            "distributed_world_size": run.machine.processes,
+            "distributed_rank": self.rank,
+            "device_id": self.rank,
+            "ddp_backend": "legacy_ddp",  # reduces once an update, and allows LayerDrop
+            "update_freq": run.training.batches_an_update // run.machine.processes,
+            "save_dir": str(self.folder.path),
+        }
+        self.arguments = arguments.parse(run.training)
+        config = convert_namespace_to_omegaconf(arguments.parse(run.training, machine))
+        dictionary = self.validator.subwords.dictionary
+        task = arguments.make_task(dictionary, dictionary)
+        torch.manual_seed(run.training.seed)
+        family = family_of(run.training.arch)
+        self.model = family.build(copy.copy(self.arguments), task)
+        if saved:
+            self.model.load_state_dict(saved["model"])
+        criterion = Criterion(task, family, run.training)
+        self.trainer = build_trainer(config, task, self.model, criterion)
+        if saved:
+            self.progress = Progress(**saved["progress"])
+            optimizer = self.trainer.optimizer
+            shapes = [weights.shape for weights in self.model.parameters()]
+            optimizer.load_state_dict(
+                checkpoints.in_layout(saved["optimizer"], shapes, run.machine.fp16)
+            )
+            self.trainer.lr_scheduler.load_state_dict(saved["scheduler"])
+            self._say(f"resuming from update {self.progress.updates}")
+        self.trainer.begin_epoch(self.progress.epoch)
+        self.trainer.set_num_updates(self.progress.updates)
+
+    @property
+    def _at_limit(self) -> bool:
+        training, progress = self.training, self.progress
+        reached = (
+            (training.max_updates, progress.updates),
+            (training.max_sentences_seen, sum(progress.sentences_seen)),
+            (training.max_epochs, progress.epoch - (progress.steps_in_epoch < len(self._steps))),
+        )
+        return any(limit is not None and value >= limit for limit, value in reached)
+
+    def run_to_end(self) -> None:
+        if dropped := sum(self.data.too_long.values()):
+            self._say(f"Warning: {dropped} training pairs exceed max_positions or batch_tokens")
+        try:
+            while self.progress.validation_due or not self._at_limit:
+                self._check_for_stop()
+                if self.progress.validation_due:
+                    self._validate()
+                else:
+                    self._step()
+                if time.monotonic() - self._saved_at > self.run.machine.save_seconds:
+                    self._save()
+        except Interrupted:
+            self._save()
+            self._say(f"interrupted at update {self.progress.updates}; the next attempt resumes")
+            raise
+        self._finish()
+
+    def _check_for_stop(self) -> None:
+        if self._stop_requested():
+            raise Interrupted
+
+    def _step(self) -> None:
+        progress, started = self.progress, time.monotonic()
+        if progress.steps_in_epoch == len(self._steps):
+            progress.epoch, progress.steps_in_epoch = progress.epoch + 1, 0
+            del self._steps  # or two epochs' rows would be held at once
+            self._steps = self.data.steps(progress.epoch)
+            self.trainer.begin_epoch(progress.epoch)
+        batches = self._steps[progress.steps_in_epoch]
+        log = self._update(batches)
+        progress.steps_in_epoch += 1
+        rows = np.concatenate(batches)
+        progress.sentences_seen = (progress.sentences_seen + self.data.rows_by_pair(rows)).tolist()
+        progress.training_seconds += time.monotonic() - started
+        schedule = self.training.validation
+        epoch_ended = progress.steps_in_epoch == len(self._steps)
+        due = epoch_ended and _divides(schedule.every_epochs, progress.epoch)
+        if log is not None:
+            progress.updates += 1
+            self._record_loss(float(log["nll_loss"]) * math.log(2), self.data.tokens(rows))
+            due = due or _divides(schedule.every_updates, progress.updates)
+            if progress.updates in self.training.snapshots:
+                self._save_weights()
+        progress.validation_due = due or self._at_limit
+
+    def _update(self, batches: list[np.ndarray]) -> Json | None:
+        """None where fp16 overflowed, and fairseq skipped the update to lower its scale."""
+        processes = self.run.machine.processes
+        samples = [self.data.collate(rows) for rows in batches[self.rank :: processes]]
+        samples += [{}] * (math.ceil(len(batches) / processes) - len(samples))
+        try:
+            # Unless told to raise, fairseq skips a batch that does not fit, and says little.
+            log: Json | None = self.trainer.train_step(samples, raise_oom=True)
+        except torch.cuda.OutOfMemoryError:
+            raise IsomtError(
+                f"{self.run.name}: the GPU is out of memory. Choose a larger `gpu_type`, or halve "
+                "the recipe's `batch_tokens` and keep its `update_tokens`."
+            ) from None
+        except FloatingPointError as error:
+            raise IsomtError(
+                f"{self.run.name} diverged at update {self.progress.updates} ({error}). Lower the "
+                "recipe's `lr`, raise `warmup_updates`, set `clip_norm`, or end mixed_precision."
+            ) from None
+        return log
+
+    def _record_loss(self, loss: float, tokens: int) -> None:
+        progress = self.progress
+        progress.recent_loss += loss * tokens
+        progress.recent_tokens += tokens
+        if progress.updates % _LOG_EVERY_UPDATES == 0:
+            mean = progress.recent_loss / progress.recent_tokens
+            progress.note(POOLED, "train_loss", mean)
+            progress.recent_loss, progress.recent_tokens = 0.0, 0
+            if time.monotonic() - self._reported_at > _REPORT_EVERY_SECONDS:
+                self._say(f"epoch {progress.epoch}, update {progress.updates}, loss {mean:.2f}")
+                self._reported_at = time.monotonic()
+
+    def _validate(self) -> None:
+        # Every process does the same, so that none waits long enough for NCCL to time out.
+        progress = self.progress
+        try:
+            scored = self.validator.scores(self.model, self._check_for_stop)
+        except torch.cuda.OutOfMemoryError:
+            self._save()
+            raise IsomtError(
+                f"{self.run.name}: the GPU is out of memory in validation, where `batch_tokens` "
+                f"plays no part. Update {progress.updates} is saved: choose a larger `gpu_type` to "
+                "go on from it. A lower `validation.beam` also helps, but is a new recipe."
+            ) from None
+        progress.note_validation(scored)
+        if progress.updates in progress.best_updates():
+            self._save_weights()
+        scores = ", ".join(f"{pair} {values['bleu']:.1f}" for pair, values in scored.items())
+        self._say(f"epoch {progress.epoch}, update {progress.updates}, validation BLEU {scores}")
+        self._save()
+
+    def _save_weights(self) -> None:
+        if self.rank == 0:
+            updates = self.progress.updates
+            checkpoints.save_weights(
+                self.folder.weights(updates), self.model, self.arguments, updates
+            )
+
+    def _save(self) -> None:
+        progress, self._saved_at = self.progress, time.monotonic()
+        if self.rank != 0 or progress.updates == 0:
+            return
+        state = {
+            "folder": self.folder.path.name,
+            "progress": asdict(progress),
+            "model": self.model.state_dict(),
+            "optimizer": self.trainer.optimizer.state_dict(),
+            "scheduler": self.trainer.lr_scheduler.state_dict(),
+        }
+        checkpoints.save(self.folder.resume_point(progress.updates), state)
+        write_tsv(self.folder.path / "history.tsv", HISTORY_COLUMNS, progress.history)
+        if progress.updates != self._saved_updates:
+            # The save before this one stays usable, with the weights that were best by then.
+            self.folder.keep_only("resume", {self._saved_updates, progress.updates})
+            best = self._saved_best | progress.best_updates()
+            self.folder.keep_only("weights", best | set(self.training.snapshots))
+            print(f"{PROGRESS_MARK} {progress.updates}", flush=True)
+        self._saved_updates, self._saved_best = progress.updates, progress.best_updates()
+
+    def _finish(self) -> None:
+        progress = self.progress
+        self._save_weights()
+        if self.rank != 0:
+            return
+        snapshots = {updates for updates in self.training.snapshots if updates < progress.updates}
+        snapshots.add(progress.updates)
+        device = torch.cuda.get_device_name() if self.run.machine.device == "cuda" else "CPU"
+        self.folder.finish(
+            {
+                "updates": progress.updates,
+                "epochs": progress.epoch,
+                "sentences_seen": dict(zip(self.pairs, progress.sentences_seen, strict=True)),
+                "too_long": self.data.too_long,
+                "snapshots": sorted(snapshots),
+                "training_seconds": round(progress.training_seconds, 2),
+                "finished_on": f"{self.run.machine.processes} x {device}",
+                "precision": "fp16" if self.run.machine.fp16 else "fp32",
+                "versions": {"fairseq": fairseq.__version__, "torch": str(torch.__version__)},
+                "history": progress.history,
+            }
+        )
+        self.folder.keep_only("weights", snapshots | progress.best_updates())
+
+
+def _divides(interval: int | None, count: int) -> bool:
+    return interval is not None and count % interval == 0

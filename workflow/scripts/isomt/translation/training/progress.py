@@ -1,0 +1,64 @@
+"""How far a training has come, and the save from which it goes on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from isomt.errors import IsomtError, NewerFormatError
+from isomt.specs import Json
+from isomt.translation.fairseq_models import checkpoints
+from isomt.translation.model_folder import ModelFolder
+from isomt.translation.training.selection import CRITERIA, HISTORY_COLUMNS, best_update
+
+
+@dataclass
+class Progress:
+    sentences_seen: list[int]
+    updates: int = 0
+    epoch: int = 1
+    steps_in_epoch: int = 0  # more than its updates where fp16 overflowed
+    validation_due: bool = False
+    recent_loss: float = 0.0  # summed over `recent_tokens`
+    recent_tokens: int = 0
+    history: list[Json] = field(default_factory=list)
+    training_seconds: float = 0.0
+
+    def note(self, pair: str, metric: str, value: float) -> None:
+        values = (self.updates, self.epoch, pair, metric, value)
+        self.history.append(dict(zip(HISTORY_COLUMNS, values, strict=True)))
+
+    def note_validation(self, scores: dict[str, dict[str, float]]) -> None:
+        """It replaces an earlier one of the same update."""
+        self.history = [
+            row
+            for row in self.history
+            if row["updates"] != self.updates or row["metric"] not in CRITERIA
+        ]
+        for pair, by_criterion in scores.items():
+            for criterion, value in by_criterion.items():
+                self.note(pair, criterion, value)
+        self.validation_due = False
+
+    def best_updates(self) -> set[int]:
+        found = (best_update(self.history, criterion) for criterion in CRITERIA)
+        return {updates for updates in found if updates is not None}
+
+
+def latest_save(folder: ModelFolder, say: Callable[[str], None]) -> Json | None:
+    candidates = folder.numbered("resume")
+    for path in candidates.values():
+        try:
+            state = checkpoints.load(path)
+        except NewerFormatError:
+            raise
+        except IsomtError:
+            say(f"{path.name} is damaged; going back to the save before it")
+            continue
+        if state["folder"] != folder.path.name:
+            raise IsomtError(f"{path} comes from other data or another recipe. Remove it.")
+        return state
+    if len(candidates) > 1:
+        raise IsomtError(
+            f"Both saves in {folder.path} are damaged. Check the disk; "
+            "to train from the start, delete that folder."
+        )
+    return None
