@@ -162,6 +162,21 @@ def test_ted_from_a_server(server, tmp_path):
     assert read_archive(tmp_path) == clean_pairs("train", "ru", 300)
 
 
+def test_a_tar_file_in_zstd(tmp_path):
+    (tmp_path / "a.tar.zst").write_bytes(bitext.zstd.compress(gzip.decompress(ted_archive(["ru"]))))
+    reading = Reading("files", [EN, RU], members=TED)
+    read_part([tmp_path / "a.tar.zst"], reading, "TED", tmp_path / "part", tmp_path / "record")
+    assert read_json(tmp_path / "record")["pairs"] == 300
+
+
+@pytest.mark.parametrize("damaged_at", range(2000, 20_000, 3000))
+def test_damage_inside_a_member_is_named(tmp_path, damaged_at):
+    packed = ted_archive(["ru"], train=3000)
+    (tmp_path / "file").write_bytes(packed[:damaged_at] + BODY[:500] + packed[damaged_at + 500 :])
+    with pytest.raises(IsomtError, match="cut off or damaged"):
+        read_archive(tmp_path)
+
+
 @pytest.mark.parametrize("pack", [tgz, zipped])
 def test_faulty_archives(tmp_path, pack):
     members = {TED[0]: "a\n", TED[1]: "а\n"}

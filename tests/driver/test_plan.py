@@ -82,6 +82,13 @@ def test_a_bleu_tokenizer_changes_no_training_and_a_script_changes_the_data():
     assert changes == ["data.scripts.ru"]
 
 
+def test_a_lineage_lists_a_sources_keys_in_version_1s_order():
+    """Snakemake compares it as text, and would translate and measure every model again."""
+    model = paper(corpora={"ted": {"max_lines": 9}}).models["ted/ru-zh/main/multi/seed1"]
+    (source,) = lineage(model)["data"]["pairs"]["en-ru"]["train"]
+    assert list(source) == ["ted", "max_lines"]
+
+
 def test_a_model_that_groups_share_is_queued_once():
     first, later = (f"wmt-large/{group}/main/bi.en-ru/seed1" for group in ("ru-zh", "ru-uk"))
     balanced, whole = paper().models, paper(experiments={"wmt-large": {"balance": False}}).models

@@ -98,10 +98,16 @@ def test_compressed_and_cut_off(read, compress):
 def test_names_lie_and_pzstd_opens_with_a_skippable_frame(tmp_path):
     text = as_tsv(EXPECTED).encode()
     skippable = b"\x50\x2a\x4d\x18\x04\x00\x00\x00size"
-    files = {"a.gz": text, "a.xz": gzip.compress(text), "a.zst": skippable + zstd.compress(text)}
+    files = {"a.gz": text, "a.zst": gzip.compress(text), "a.txt": skippable + zstd.compress(text)}
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
         assert list(read_source([tmp_path / name], Reading("tsv", [EN, RU]), Tally())) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("line", ["สวัสดีครับวันนี้อากาศดีมากเลย" * 2, "今日はとても良い天気ですね。" * 3])
+def test_utf_16_without_a_mark_or_a_space(read, encoding, line):
+    assert read("a\n" * 20, f"{line}\n".encode(encoding) * 20) == [("a", line)] * 20
 
 
 def test_line_ends_across_blocks(read):

@@ -4,15 +4,13 @@ import re
 
 from support.text import ROOT
 
-_BLOCKS = re.findall(
-    r"```python\n# (.*?)\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S
-)
-FILES = {place: code for place, code in _BLOCKS if place.startswith("workflow/")}
-(CONTROL,) = (code for place, code in _BLOCKS if place.startswith("Among CONTROLS"))
+_PAGE = (ROOT / "docs/architecture.md").read_text()
+FILES = dict(re.findall(r"```python\n# (workflow/.*?)\n(.*?)```", _PAGE, re.S))
+(CONTROL,) = re.findall(r"```python\n(Variant.*)", _PAGE)
 
 
 def add_examples(project):
     for place, code in FILES.items():
         (project.folder / place).write_text(code)
     last = '        Variant("untrained"'
-    project.edit("workflow/scripts/isomt/study/variants.py", last, f"        {CONTROL}{last}")
+    project.edit("workflow/scripts/isomt/study/variants.py", last, f"        {CONTROL},\n{last}")

@@ -47,15 +47,17 @@ class Section(BaseModel):
 AnySection = TypeVar("AnySection", bound=Section)
 
 
-def with_keys(keys: Mapping[str, Any]) -> Callable[[type[AnySection]], type[AnySection]]:
+def with_keys(
+    keys: Mapping[str, Any], first: bool = False
+) -> Callable[[type[AnySection]], type[AnySection]]:
     """Give a section the keys that are declared elsewhere, each as (type, Field)."""
-    return lambda section: create_model(
-        section.__name__,
-        __base__=section,
-        __doc__=section.__doc__,
-        __module__=section.__module__,
-        **keys,
-    )
+
+    def extend(section: type[AnySection]) -> Any:
+        added = create_model(f"{section.__name__}Keys", __base__=Section, **keys)
+        bases = (section, added) if first else (added, section)
+        return type(section.__name__, bases, {"__doc__": section.__doc__, "__module__": __name__})
+
+    return extend
 
 
 def _check_name(name: str) -> str:

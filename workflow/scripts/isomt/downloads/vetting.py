@@ -2,12 +2,10 @@
 
 import re
 import zipfile
-import zlib
 from pathlib import Path
 
-from isomt.errors import IsomtError
 from isomt.text.archives import extract
-from isomt.text.compression import decompressed, open_bytes
+from isomt.text.compression import blaming_damage_on, decompressed, open_bytes
 
 OPENING_BYTES = 1 << 14
 
@@ -42,23 +40,14 @@ def explain_wrong_kind(address: str, kind: str) -> str:
 
 def require_whole(path: Path, name: str) -> None:
     """Reads all of an archive or a compressed file, whose checksums then show any damage."""
-    with open_bytes(path) as file:
+    with open_bytes(path) as file, blaming_damage_on(name):
         is_zip = file.read(4) == _ZIP_OPENING
         file.seek(0)
         if is_zip:
-            _test_zip(path)
+            if member := zipfile.ZipFile(file).testzip():
+                raise zipfile.BadZipFile(f"{member} fails its checksum")
         elif _ARCHIVE_NAME.search(name):
             extract(path, [], path.parent)
-        else:
-            with decompressed(file, name) as stream:
-                while stream is not file and stream.read(1 << 20):
-                    pass
-
-
-def _test_zip(path: Path) -> None:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if member := archive.testzip():
-                raise zipfile.BadZipFile(f"{member} fails its checksum")
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise IsomtError(f"{path} is cut off or damaged ({error}).") from None
+        elif (stream := decompressed(file)) is not file:
+            while stream.read(1 << 20):
+                pass

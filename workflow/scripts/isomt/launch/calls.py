@@ -19,7 +19,7 @@ def _of_job(argument: Any, wildcards: Any) -> Any:
 
 
 def _as_recorded(value: Any) -> Any:
-    """Snakemake reruns a job when this differs from its record, so version 1's forms stay."""
+    """Snakemake reruns a job when this differs from its record, even in the order of its keys."""
     if value is None:
         return []
     return value if type(value) in (str, int, float) else json.dumps(canonical(value))

@@ -36,7 +36,8 @@ def apply_to_any_workflow(workflow: Any) -> None:
     quote_python(JobstepExecutor)
     activate_envs_directly(Conda)
     builds_envs = workflow.is_main_process and not workflow.output_settings.dryrun
-    if conda.is_installed() or not builds_envs:  # or else it is the user's, and wants checking
+    needs_the_users_own_conda = builds_envs and not conda.is_installed()
+    if not needs_the_users_own_conda:
         ask_conda_nothing(Conda)
 
 
@@ -86,7 +87,7 @@ def activate_envs_directly(conda_class: Any) -> None:
 
 def ask_conda_nothing(conda_class: Any) -> None:
     """Every start would run conda three times: in each cluster job, and before it is installed."""
-    shared = conda_class.__new__(conda_class)
+    shared = conda_class.__new__(conda_class)  # a singleton, which asks only while it is unset
     shared.container_img, shared.prefix_path = None, str(conda.prefix())
     shared.platform = f"linux-{platform.machine().removeprefix('x86_')}"
 

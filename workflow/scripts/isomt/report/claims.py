@@ -170,7 +170,7 @@ CLAIMS = (
     Claim(
         "language_directions",
         "4.5",
-        "Offsets between languages lower the pooled score: centring each language raises evidence.",
+        "Offsets between languages lower the pooled score: centring each language raises it.",
         each_group(_centring_gain),
         compares_systems=False,
     ),

@@ -1,6 +1,7 @@
 """claims.tsv: each claim in each scope where it can be tested, beside the paper's own count."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from isomt.report.evidence import Evidence
 from isomt.report.paper import PAPER_DESIGN, PaperResults, published_values
 from isomt.report.results import Results, in_scope, read_table
 from isomt.report.verdicts import NOT_TESTED, judge
-from isomt.specs import Evaluated, Json, Overview, View
+from isomt.specs import Json, Overview, View
 from isomt.storage.files import read_json, write_tsv
 
 COLUMNS = (
@@ -44,9 +45,10 @@ def _view_of_both(overview: Overview, first: str, second: str) -> View:
             evaluated += scope.evaluated
             groups |= scope.groups
             comparisons += scope.comparisons
-    both = ([own, Evaluated(second, own.dev, own.split)] for own in evaluated)
-    shared = next(two for two in both if two[0].experiment == first and two[1] in evaluated)
-    return View(f"{first} vs {second}", "claims", shared, groups, comparisons)
+    of_first = (own for own in evaluated if own.experiment == first)
+    shared = next(own for own in of_first if replace(own, experiment=second) in evaluated)
+    both = [shared, replace(shared, experiment=second)]
+    return View(f"{first} vs {second}", "claims", both, groups, comparisons)
 
 
 def _is_larger(results: Results, first: str, second: str) -> bool:

@@ -51,9 +51,11 @@ def _in_comparisons(frame: pd.DataFrame, view: View) -> pd.DataFrame:
         for role, arm in (("bi", comparison.bi), ("multi", comparison.multi)):
             labels = {"experiment": comparison.experiment, "variant": arm.variant, "role": role}
             members += [own | labels | {"system": system} for system in arm.systems]
-    merged = frame.merge(pd.DataFrame(members).drop_duplicates())
-    names = {"system": "model", "role": "system", "comparison": "variant"}
-    return merged.drop(columns="variant").rename(columns=names)
+    rows = frame.merge(
+        pd.DataFrame(members).drop_duplicates(), on=["experiment", "variant", "system"]
+    )
+    rows = rows.assign(model=rows["system"], system=rows["role"], variant=rows["comparison"])
+    return rows.drop(columns=["role", "comparison"])
 
 
 class Results:

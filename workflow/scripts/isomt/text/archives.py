@@ -3,7 +3,6 @@
 import shutil
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from isomt.errors import IsomtError, unknown
-from isomt.text.compression import decompressed, open_bytes
+from isomt.text.compression import blaming_damage_on, decompressed, open_bytes
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def _members(archive: Path) -> Iterator[_Member]:
                 for name in zipped.namelist():
                     yield _Member(PurePosixPath(name), partial(zipped.open, name))
             return
-        with decompressed(file, str(archive)) as stream, tarfile.open(None, "r|", stream) as tar:
+        with decompressed(file) as stream, tarfile.open(None, "r|", stream) as tar:
             for entry in tar:
                 opener = partial(tar.extractfile, entry)
                 yield _Member(PurePosixPath(entry.name), opener, entry.linkname)
@@ -55,7 +54,7 @@ def extract(archive: Path, wanted: list[str], folder: Path) -> list[Path]:
     """Copy the members to files of our own naming. With none, just vet the whole archive."""
     targets = {PurePosixPath(name): folder / str(index) for index, name in enumerate(wanted)}
     present = []
-    try:
+    with blaming_damage_on(f"{archive}, as a tar or zip file,"):
         for member in _members(archive):
             if member.points_outside:
                 raise IsomtError(
@@ -66,10 +65,6 @@ def extract(archive: Path, wanted: list[str], folder: Path) -> list[Path]:
             if member.path in targets and not member.links_to and (content := member.open()):
                 with content, targets[member.path].open("wb") as target:
                     shutil.copyfileobj(content, target)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise IsomtError(
-            f"{archive} is cut off, damaged, or no tar or zip file ({error}). Get a new copy."
-        ) from None
     for name, target_path in targets.items():
         if not target_path.exists():
             raise IsomtError(f"{archive}: {unknown('member', name, present)}")

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from xopen import xopen
 
 from isomt.errors import IsomtError
+
+_SKIPPABLE_FRAME = b"\x2a\x4d\x18"  # of zstd, which xopen does not know
 
 
 def open_bytes(path: Path) -> IO[bytes]:
@@ -20,13 +22,17 @@ def open_bytes(path: Path) -> IO[bytes]:
 
 
 @contextmanager
-def decompressed(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
-    # pzstd's files open with a frame that xopen does not know.
-    stream = xopen(file, "rb", threads=0, format="zst" if name.endswith(".zst") else None)
+def blaming_damage_on(name: str) -> Iterator[None]:
+    """Each decompressor has errors of its own."""
     try:
-        yield stream
-    except Exception as error:  # each decompressor has errors of its own
+        yield
+    except Exception as error:
         is_disks_fault = isinstance(error, OSError) and error.errno
-        if stream is file or is_disks_fault or isinstance(error, IsomtError):
+        if is_disks_fault or isinstance(error, IsomtError | MemoryError):
             raise
         raise IsomtError(f"{name} is cut off or damaged ({error}). Get a new copy.") from None
+
+
+def decompressed(file: Any) -> IO[bytes]:
+    is_from_pzstd = file.peek(4)[1:4] == _SKIPPABLE_FRAME
+    return xopen(file, "rb", threads=0, format="zst" if is_from_pzstd else None)

@@ -17,9 +17,9 @@ _KEY_OF_EACH_KIND = {
 }
 
 
-@with_keys(_KEY_OF_EACH_KIND)
+@with_keys(_KEY_OF_EACH_KIND, first=True)  # the order of the keys is in each model's lineage
 class Source(Section):
-    """One part of a corpus. Give one of the keys from `files` on."""
+    """One part of a corpus. Give one of the keys above `archive`."""
 
     archive: File | None = Field(
         None,
