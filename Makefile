@@ -50,9 +50,9 @@ $(filter-out test-driver,$(SUITES:%=test-%)): test-%:
 test-driver:
 	$(BIN)/python -m pytest -q tests/driver $(PYTEST_ARGS)
 
-# Three workers, since one is often waiting for SLURM or for a study that the tests share.
+# Four workers, since some are always waiting for SLURM or for a study that the tests share.
 test-workflow:
-	$(BIN)/python -m pytest -q -n 3 --maxschedchunk 1 --durations 8 tests/workflow $(PYTEST_ARGS)
+	$(BIN)/python -m pytest -q -n 4 --maxschedchunk 1 --durations 8 tests/workflow $(PYTEST_ARGS)
 
 test-gpu: setup
 ifeq ($(shell nvidia-smi --list-gpus 2>/dev/null | grep '^GPU'),)

@@ -16,7 +16,7 @@ def fresh(tmp_path_factory):
 
 
 def test_the_whole_paper_is_planned_without_data_or_envs(fresh):
-    jobs = job_counts(fresh.call("snakemake", "-n"))
+    jobs = job_counts(fresh.call("snakemake", "-n", "--quiet", "rules"))
     assert (jobs["train_model"], jobs["download_mtdata"], jobs["score_shard"]) == (27, 78, 256)
     assert not (fresh.folder / "results").exists()
 

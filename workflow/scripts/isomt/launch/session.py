@@ -1,5 +1,6 @@
 """One call of Snakemake: the settings that it runs with, and what it does around its jobs."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -52,6 +53,7 @@ def _settings(workflow: Any) -> tuple[Study, Site]:
 
 class Session:
     def __init__(self, workflow: Any) -> None:
+        gc.freeze()  # spares each cluster job the collection of all that Snakemake has imported
         study, self.site = _settings(workflow)
         self._workflow, self.plan, self._history = workflow, Plan(study), History(study)
         self._retry_policy = RetryPolicy()
