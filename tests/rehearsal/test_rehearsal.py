@@ -10,6 +10,7 @@ from collections import Counter
 import pytest
 import yaml
 
+from isomt.storage.files import read_json
 from isomt.study.config.loading import load_study
 from isomt.study.plan.layout import on_disk
 from isomt.study.plan.plan import Plan
@@ -65,6 +66,26 @@ def pre_empt_a_training(cluster, results, run):
     return trainer["owner"]
 
 
+def check_results(results, pre_empted):
+    def stored_as(model):
+        return read_json(results / "models" / model / "model.json")["folder"].split("/")[-1]
+
+    # Groups may share a model, and whichever of them comes first resumes it.
+    logs = results / "logs/train"
+    resumed = [
+        stored_as(log.parent.relative_to(logs))
+        for log in logs.glob("**/train.log")
+        if "resuming from update" in log.read_text()
+    ]
+    assert stored_as(pre_empted) in resumed
+    assert len(list(results.glob("models/**/model.json"))) == 27
+    for number in range(1, 5):
+        assert re.search(r"\| *[\d,.]+ *\|", (results / f"tables/table{number}.md").read_text())
+    for number in range(2, 8):
+        assert (results / f"figures/figure{number}.png").read_bytes().startswith(b"\x89PNG")
+    assert "It is a rehearsal" in (results / "report.html").read_text()
+
+
 def test_the_paper_runs_from_download_to_report(project, tmp_path, tmp_path_factory):
     plan = Plan(load_study([project.folder / name for name in CONFIGS]))
     results, files = project.folder / plan.layout.root, stand_ins_for(plan, tmp_path)
@@ -96,10 +117,4 @@ def test_the_paper_runs_from_download_to_report(project, tmp_path, tmp_path_fact
 
     assert ended["train_model", "PREEMPTED"] and ended["train_model", "COMPLETED"] == 27
     assert {state for _, state in ended} == {"COMPLETED", "PREEMPTED"}
-    assert "resuming from update" in (results / f"logs/train/{pre_empted}/train.log").read_text()
-    assert len(list(results.glob("models/**/model.json"))) == 27
-    for number in range(1, 5):
-        assert re.search(r"\| *[\d,.]+ *\|", (results / f"tables/table{number}.md").read_text())
-    for number in range(2, 8):
-        assert (results / f"figures/figure{number}.png").read_bytes().startswith(b"\x89PNG")
-    assert "It is a rehearsal" in (results / "report.html").read_text()
+    check_results(results, pre_empted)

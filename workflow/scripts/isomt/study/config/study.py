@@ -1,5 +1,6 @@
 """Config: the whole study."""
 
+from itertools import product
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
@@ -123,10 +124,10 @@ class Study(Section):
     def evaluation_sets(self, experiment: str, group: str) -> list[tuple[str, str]]:
         """Each (corpus, split) on which the group's models are measured."""
         settings = self.experiments[experiment]
+        corpora = dict.fromkeys([settings.corpus, *settings.also_evaluate_on])
         return [
             (corpus, split)
-            for corpus in dict.fromkeys([settings.corpus, *settings.also_evaluate_on])
-            for split in ("dev", "test")
+            for corpus, split in product(corpora, ("dev", "test"))
             if all(self.has_text(corpus, pair, split) for pair in self.groups[group])
         ]
 
