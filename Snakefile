@@ -4,7 +4,7 @@ import sys
 sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
 
 from isomt.errors import exit_on_error
-from isomt.launch.calls import arguments, call, optional
+from isomt.launch.calls import arguments, call
 from isomt.launch.code_digests import code_digest
 from isomt.launch.session import Session
 from isomt.study.plan.lineage import lineage

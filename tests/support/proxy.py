@@ -2,10 +2,11 @@
 
 import ssl
 import subprocess
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlparse
+
+from support.server import on_loopback
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -49,19 +50,15 @@ def _certify(hosts, folder):
 @contextmanager
 def standing_in_for(files, folder):
     """`files` holds each address's bytes; `refusals`, the statuses that it gives first."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-    server.files, server.refusals, server.requests = files, {}, []
-    certificate, server.tls = _certify({urlparse(address).hostname for address in files}, folder)
-    own = f"http://127.0.0.1:{server.server_port}"
-    proxies = {"http_proxy": own, "https_proxy": own, "all_proxy": own, "no_proxy": ""}
-    server.environment = {
-        **proxies,
-        **{name.upper(): value for name, value in proxies.items()},
-        "REQUESTS_CA_BUNDLE": str(certificate),
-    }
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    try:
+    with on_loopback(_Handler) as server:
+        server.files, server.refusals = files, {}
+        hosts = {urlparse(address).hostname for address in files}
+        certificate, server.tls = _certify(hosts, folder)
+        proxies = dict.fromkeys(("http_proxy", "https_proxy", "all_proxy"), server.url)
+        proxies["no_proxy"] = ""
+        server.environment = {
+            **proxies,
+            **{name.upper(): value for name, value in proxies.items()},
+            "REQUESTS_CA_BUNDLE": str(certificate),
+        }
         yield server
-    finally:
-        server.shutdown()
-        server.server_close()

@@ -49,16 +49,21 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving():
-    """Fill `files`. Each of `drops` cuts one reply after so many bytes; `statuses` fail replies."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-    server.files, server.requests, server.drops, server.statuses = {}, [], [], []
-    server.resumes, server.chunked, server.retry_after = True, False, 0
-    server.headers = {}
-    server.url = f"http://127.0.0.1:{server.server_port}"
+def on_loopback(handler):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    server.url, server.requests = f"http://127.0.0.1:{server.server_port}", []
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
         yield server
     finally:
         server.shutdown()
         server.server_close()
+
+
+@contextmanager
+def serving():
+    """Fill `files`. Each of `drops` cuts one reply after so many bytes; `statuses` fail replies."""
+    with on_loopback(_Handler) as server:
+        server.files, server.headers, server.drops, server.statuses = {}, {}, [], []
+        server.resumes, server.chunked, server.retry_after = True, False, 0
+        yield server

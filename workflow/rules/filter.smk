@@ -111,7 +111,7 @@ rule filter_shard:
     params:
         **arguments(
             rules=lambda w: filtered(w).rules,
-            rerun_on=lambda w: layout.stamps(optional(filtered(w).identifier)),
+            rerun_on=lambda w: layout.stamps(filter(None, [filtered(w).identifier])),
         ),
     shell:
         call("corpus.filtering.shards:filter_shard", "wildcards.shard")

@@ -43,11 +43,6 @@ def arguments(rerun_on: Any = None, **given: Any) -> dict[str, Any]:
     return params if rerun_on is None else params | {"rerun_on": rerun_on}
 
 
-def optional(*paths: str | None) -> list[str]:
-    """Inputs that a job may not have."""
-    return [path for path in paths if path]
-
-
 def call(function: str, *settings: str) -> str:
     """`settings` are arguments whose change reruns nothing, such as `resources.device`."""
     words = "".join(f" {setting.split('.')[-1]}={{{setting}:q}}" for setting in settings)

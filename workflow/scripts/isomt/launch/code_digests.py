@@ -24,7 +24,7 @@ def files_behind(stage: str) -> list[Path]:
     files = [path for entry in reachable for path in (entry, *entry.glob("**/*"))]
     if stage == "report":
         files += RESOURCES.iterdir()
-    return sorted(filter(_is_source, files), key=lambda path: (path.parent.name, path.name))
+    return list(filter(_is_source, files))
 
 
 def code_digest(stage: str) -> str:

@@ -1,5 +1,6 @@
 """The formats and origins of text. Each file of this folder declares its own."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -26,13 +27,9 @@ class SourceKind:
     options: ClassVar[tuple[str, ...]] = ("archive", "encoding")  # of these and `columns`
     usual_pairs: ClassVar[int | None] = None  # for the forecast, where no file's size can tell
 
-    @staticmethod
-    def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
-        raise NotImplementedError
-
     @property
     def layout(self) -> str:
-        """The kind whose `rows` reads it."""
+        """The `Format` that reads it."""
         return self.name
 
     @property
@@ -63,13 +60,25 @@ class SourceKind:
         return None
 
 
+class Format(SourceKind, ABC):
+    """A kind that reads its files itself. An origin, such as TED, only says where they are."""
+
+    @staticmethod
+    @abstractmethod
+    def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]: ...
+
+
 @cache
 def source_kinds() -> dict[str, type[SourceKind]]:
     return subclasses_in(__name__, SourceKind, first=("aligned", "tables"))
 
 
+def formats() -> dict[str, type[Format]]:
+    return {name: kind for name, kind in source_kinds().items() if issubclass(kind, Format)}
+
+
 def kind_of_file(path: Path) -> str:
     """For `isomt pairs`: the kind that one of its suffixes names, or else TSV."""
-    of_one_file = {name for name, kind in source_kinds().items() if kind.value_type is File}
+    of_one_file = {name for name, kind in formats().items() if kind.value_type is File}
     suffixes = (suffix.removeprefix(".").lower() for suffix in path.suffixes)
     return next((suffix for suffix in suffixes if suffix in of_one_file - {"tsv"}), "tsv")

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from isomt.errors import IsomtError
 from isomt.sections import File
-from isomt.sources import SourceKind
+from isomt.sources import Format
 from isomt.specs import Reading
 from isomt.text.lines import TextFile
 from isomt.text.rows import Row, aligned_rows
@@ -19,7 +19,7 @@ def _differ(files: list[File]) -> list[File]:
     return files
 
 
-class AlignedFiles(SourceKind):
+class AlignedFiles(Format):
     name = "files"
     description = "Two aligned files, the source language first."
     value_type = Annotated[list[File], Field(min_length=2, max_length=2), AfterValidator(_differ)]

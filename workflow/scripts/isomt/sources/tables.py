@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from isomt.sources import SourceKind
+from isomt.sources import Format
 from isomt.specs import Reading
 from isomt.text.cells import csv_records, tsv_records
 from isomt.text.lines import TextFile
@@ -12,7 +12,7 @@ from isomt.text.rows import Row
 from isomt.text.tables import header_columns, table_rows
 
 
-class Tsv(SourceKind):
+class Tsv(Format):
     name = "tsv"
     description = "A tab-separated table. Quotes are text."
     options = ("archive", "encoding", "columns")
@@ -30,7 +30,7 @@ class Tsv(SourceKind):
         return table_rows(records(chain(start, lines), text.name), reading, text.name)
 
 
-class Csv(SourceKind):
+class Csv(Format):
     name = "csv"
     description = "A table with commas or semicolons, and quoting."
     options = Tsv.options

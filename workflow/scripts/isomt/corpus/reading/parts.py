@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from isomt.sources import source_kinds
+from isomt.sources import formats
 from isomt.sources.mtdata import dataset_rows
 from isomt.specs import Reading
 from isomt.storage.bitext import Pair, write_pairs
@@ -20,7 +20,7 @@ def read_source(
 ) -> Iterator[Pair]:
     names = names or [str(file) for file in files]
     texts = [TextFile(*named, reading.encoding) for named in zip(files, names, strict=True)]
-    rows = source_kinds()[reading.layout].rows(texts, reading)
+    rows = formats()[reading.layout].rows(texts, reading)
     return clean_pairs(rows, " and ".join(names), reading, tally)
 
 

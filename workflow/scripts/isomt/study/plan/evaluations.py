@@ -91,6 +91,13 @@ class Evaluation(Planned):
         return [self.path(pattern) for pattern in patterns[reading]]
 
 
+def readings_of(evaluations: Iterable[Evaluation], *readings: str) -> list[str]:
+    paths = []
+    for evaluation in evaluations:
+        paths += [path for reading in readings for path in evaluation.files_to_read(reading)]
+    return list(dict.fromkeys(paths))
+
+
 def evaluations_of(models: Iterable[Model]) -> list[Evaluation]:
     return [
         Evaluation(model.study, model, dev, split)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from isomt.study.plan.evaluations import Evaluation
+from isomt.study.plan.evaluations import Evaluation, readings_of
 from isomt.study.plan.filtering import FilteredPair
 from isomt.study.plan.layout import layout_of
 from isomt.study.plan.trained import TrainedModel
@@ -12,13 +12,6 @@ from isomt.study.plan.views import Views
 
 def _paths(evaluations: Iterable[Evaluation], *patterns: str) -> list[str]:
     paths = (evaluation.path(pattern) for evaluation in evaluations for pattern in patterns)
-    return list(dict.fromkeys(paths))
-
-
-def _readings(evaluations: Iterable[Evaluation], *readings: str) -> list[str]:
-    paths = []
-    for evaluation in evaluations:
-        paths += [path for reading in readings for path in evaluation.files_to_read(reading)]
     return list(dict.fromkeys(paths))
 
 
@@ -43,9 +36,9 @@ class Results:
             "metrics": [
                 *_paths(self._all, layout.quality, layout.geometry),
                 *_paths(of_imported, layout.plausibility),
-                *_readings(self._all, "tokens", "similarity"),
+                *readings_of(self._all, "tokens", "similarity"),
             ],
-            "curves": _paths(self._all, layout.curves) + _readings(on_own_dev_set, "trajectory"),
+            "curves": _paths(self._all, layout.curves) + readings_of(on_own_dev_set, "trajectory"),
             "audit/filtering": [pair.path(layout.filter_steps) for pair in self._filtered],
             "audit/rejected": [pair.path(layout.rejected) for pair in self._filtered],
             "audit/overlap": _paths(self._of_trained, layout.overlap),
@@ -61,8 +54,8 @@ class Results:
     @property
     def claim_inputs(self) -> list[str]:
         return [
-            *_readings(self._main, "quality", "geometry"),
-            *_readings(self._of_trained, "sizes"),
+            *readings_of(self._main, "quality", "geometry"),
+            *readings_of(self._of_trained, "sizes"),
             *_paths(self._of_trained, self._layout.vocabulary_check),
         ]
 

@@ -10,7 +10,7 @@ from isomt.storage.columns import MAIN
 from isomt.study.config.study import Study
 from isomt.study.config.views import Figure, Selection, Table
 from isomt.study.plan.comparisons import comparisons_of
-from isomt.study.plan.evaluations import Evaluation
+from isomt.study.plan.evaluations import Evaluation, readings_of
 
 
 class Views:
@@ -122,13 +122,14 @@ class Views:
             for comparison in view.comparisons
             for arm in (comparison.bi, comparison.multi)
         }
-        paths = []
-        for evaluation in self.evaluations:
-            model = evaluation.model
-            is_shown = evaluation.evaluated in view.evaluated and model.group in view.groups
-            if is_shown and (model.experiment, model.variant.name) in compared:
-                paths += [path for name in readings for path in evaluation.files_to_read(name)]
-        return list(dict.fromkeys(paths))
+        shown = (
+            evaluation
+            for evaluation in self.evaluations
+            if evaluation.evaluated in view.evaluated
+            and evaluation.model.group in view.groups
+            and (evaluation.model.experiment, evaluation.model.variant.name) in compared
+        )
+        return readings_of(shown, *readings)
 
     def table_inputs(self, name: str) -> list[str]:
         return self.inputs(self.tables[name], table_kinds()[self.tables[name].kind].reads)
