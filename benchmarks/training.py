@@ -1,8 +1,8 @@
 """Target tokens a second and the loss curve, ours beside stock `fairseq-train`.
 
-    .venv/bin/python benchmarks/training.py config/demo.yaml ted/ru-zh/main/multi/seed1
+    PYTHONPATH=workflow/scripts cache/envs/by-name/fairseq/bin/python benchmarks/training.py demo
 
-With the paper's config, on a GPU node, it compares the paper's recipes in fp16.
+It needs fairseq's env alone, and trains on a GPU, in fp16, where PyTorch sees one.
 """
 
 import argparse
@@ -16,16 +16,18 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from isomt.installation import WORKFLOW_ROOT
-from isomt.specs import Json, Training, Validation, canonical
-from isomt.storage.files import read_json, write_json
-from isomt.study.config.loading import load_study
-from isomt.study.plan.plan import Plan
-from isomt.study.plan.trained import TrainedModel
-from processes import run
+import torch
 
-_LOG_INTERVAL = 50  # our trainer's own
+from isomt.specs import Json, Training, canonical
+from isomt.storage.files import read_json, write_json
+from isomt.translation.fairseq_models.arguments import training_flags
+from processes import run
+from synthetic_text import ROOT
+from training_setups import SETUPS, prepare
+
+_LOG_INTERVAL = 50  # our trainer's own. The first interval warms up, and is not timed.
 _ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
+_ON_GPU = torch.cuda.is_available()
 
 
 def stock_data(binaries: list[Path], folder: Path) -> Path:
@@ -42,13 +44,9 @@ def stock_data(binaries: list[Path], folder: Path) -> Path:
     return folder
 
 
-def train_stock(
-    python: str, flags: list[str], training: Training, data: Path, on_gpu: bool
-) -> list[Json]:
+def train_stock(training: Training, data: Path) -> list[Json]:
     """Its log, a row for every 50 updates."""
     settings = {
-        "seed": training.seed,
-        "max-update": training.max_updates,
         "update-freq": training.batches_an_update,
         "save-dir": data.parent,
         "upsample-primary": 1,  # its default of -1 fails on a second dataset
@@ -56,64 +54,63 @@ def train_stock(
         "log-format": "json",
         "log-interval": _LOG_INTERVAL,
     }
-    words = [*flags, *(f"--{key}={value}" for key, value in settings.items())]
+    words = [*training_flags(training), *(f"--{key}={value}" for key, value in settings.items())]
     words += ["--disable-validation", "--ignore-unused-valid-subsets", "--no-save"]
-    words += ["--fp16"] if on_gpu else ["--cpu", "--num-workers=0"]
-    output = run(python, "-m", "fairseq_cli.train", data, *words, env=_ONE_THREAD).output
+    words += ["--fp16"] if _ON_GPU else ["--cpu", "--num-workers=0"]
+    output = run(sys.executable, "-m", "fairseq_cli.train", data, *words, env=_ONE_THREAD).output
     return [json.loads(row) for row in re.findall(r"train_inner \| (\{.*\})", output)]
 
 
-def train_ours(python: str, model: TrainedModel, training: Training, folder: Path) -> Json:
+def train_ours(training: Training, binaries: list[Path], sentencepiece: Path, store: Path) -> Json:
     arguments = {
-        "model": model.id,
-        "binaries": model.binaries,
-        "sentencepiece": model.vocabulary.sentencepiece,
+        "model": "benchmark",
+        "binaries": list(map(str, binaries)),
+        "sentencepiece": str(sentencepiece),
         "training": canonical(training),
         "lineage": {},
-        "store": str(folder),
-        "output": str(folder / "model.json"),
-        "device": model.study.device,
-        "precision": "fp16" if model.study.device == "cuda" else "fp32",
+        "store": str(store),
+        "output": str(store / "model.json"),
+        "device": "cuda" if _ON_GPU else "cpu",
+        "precision": "fp16" if _ON_GPU else "fp32",
     }
-    write_json(folder / "arguments.json", arguments)
-    job = WORKFLOW_ROOT / "workflow/scripts/run_job.py", "translation.training.job:train_model"
-    with (folder / "arguments.json").open() as given:
-        run(python, *job, stdin=given, env=_ONE_THREAD)
-    return read_json(next(folder.glob("models/*/finished.json")))
+    write_json(store / "arguments.json", arguments)
+    job = ROOT / "workflow/scripts/run_job.py", "translation.training.job:train_model"
+    with (store / "arguments.json").open() as given:
+        run(sys.executable, *job, stdin=given, env=_ONE_THREAD)
+    return read_json(next(store.glob("models/*/finished.json")))
 
 
-def show(name: str, logs: list[Json], ours: Json) -> None:
-    tokens = [float(log["wpb"]) * _LOG_INTERVAL for log in logs]
-    seconds = sum(count / float(log["wps"]) for count, log in zip(tokens, logs, strict=True))
-    theirs, own = sum(tokens) / seconds, sum(tokens) / ours["training_seconds"]
-    print(f"{name}\tfairseq-train {theirs:,.0f}\tisomt {own:,.0f}\t{own / theirs:.2f} times")
+def show(name: str, logs: list[Json], ours: Json, warm_up: Json) -> None:
+    timed = logs[1:]
+    tokens = [float(log["wpb"]) * _LOG_INTERVAL for log in timed]
+    seconds = sum(count / float(log["wps"]) for count, log in zip(tokens, timed, strict=True))
+    theirs = sum(tokens) / seconds
+    own = sum(tokens) / (ours["training_seconds"] - warm_up["training_seconds"])
+    rates = f"fairseq-train {theirs:,.0f}\tisomt {own:,.0f}\t{own / theirs:.2f} times"
+    print(f"{name} on {ours['finished_on']}\t{rates}")
     print("update\tfairseq-train\tisomt\t(nats a token)")
     curve = [row for row in ours["history"] if row["metric"] == "train_loss"]
     for log, row in zip(logs, curve, strict=True):
         print(f"{row['updates']}\t{float(log['nll_loss']) * math.log(2):.3f}\t{row['value']:.3f}")
 
 
-def main(config: Path, name: str, updates: int) -> None:
-    plan = Plan(load_study([config]))
-    model, on_gpu = plan.models[name], plan.study.device == "cuda"
-    binaries, checked = model.binaries, model.recipe_check
-    snakemake = Path(sys.executable).with_name("snakemake")
-    env = "cache/envs/by-name/fairseq" + "-cuda" * on_gpu
-    run(snakemake, *binaries, checked, "--cores", "all", "--configfile", config)
-    run(snakemake, f"{env}.linked", "--cores", 1, "--snakefile", "tools/envs.smk")
-    limits = {"max_updates": updates, "max_epochs": None, "snapshots": []}
-    only_at_the_end = Validation(None, updates, 1)
-    training = replace(model.training, validation=only_at_the_end, **limits)
-    python, flags = f"{env}/bin/python", read_json(Path(checked))["flags"]
-    with tempfile.TemporaryDirectory() as folder:
-        data = stock_data(list(map(Path, binaries)), Path(folder, "data"))
-        logs = train_stock(python, flags, training, data, on_gpu)
-        show(name, logs, train_ours(python, model, training, Path(folder)))
+def compare(name: str, updates: int, folder: Path) -> None:
+    binaries, sentencepiece = prepare(SETUPS[name], folder)
+    training = replace(SETUPS[name].training, max_updates=updates)
+    logs = train_stock(training, stock_data(binaries, folder / "stock"))
+    ours = train_ours(training, binaries, sentencepiece, folder / "ours")
+    warm_up = replace(training, max_updates=_LOG_INTERVAL)
+    show(name, logs, ours, train_ours(warm_up, binaries, sentencepiece, folder / "warm-up"))
+
+
+def main(setups: list[str], updates: int) -> None:
+    for name in setups:
+        with tempfile.TemporaryDirectory() as folder:
+            compare(name, updates, Path(folder))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("config", type=Path)
-    parser.add_argument("name", help="a model's folder under results/NAME/models/")
-    parser.add_argument("--updates", type=int, default=500, help="a multiple of 50")
+    parser.add_argument("setups", nargs="+", choices=SETUPS)
+    parser.add_argument("--updates", type=int, default=300, help="a multiple of 50, from 100")
     main(**vars(parser.parse_args()))
