@@ -78,6 +78,7 @@ format: .venv/test-tools-$(HERE)
 	$(BIN)/ruff format .
 	PATH="$$PWD/$(BIN):$$PATH" snakefmt $(SNAKEFILES)
 
-# Rewrites the files that are generated from the config's models and from the rules.
-reference: setup
+# Rewrites the files that are generated from the config's models and from fairseq.
+reference: test-envs
+	PYTHONPATH=workflow/scripts $(ENVS)/fairseq/bin/python tools/write_catalogue.py
 	$(BIN)/python tools/write_reference.py

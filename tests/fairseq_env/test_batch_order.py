@@ -7,6 +7,7 @@ import pytest
 from fairseq.data import data_utils
 
 from isomt.corpus.preparing.binaries import _DatasetWriter
+from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training import batch_order
 from isomt.translation.training.batches import Binaries, TrainingData, temperature_sizes
 from support.training import TRAINING
@@ -51,7 +52,7 @@ def test_chunks_leave_the_order_as_it_was(tmp_path, monkeypatch, temperature, to
     monkeypatch.setattr(batch_order, "_ROWS_AT_ONCE", 257)
     binaries, sizes = binaries_of(tmp_path, 20_000)
     training = replace(TRAINING, temperature=temperature, batch_tokens=tokens, update_tokens=1200)
-    data = TrainingData(binaries, training)
+    data = TrainingData(binaries, training, Wiring())
     assert sum(data.too_long.values()) == (sizes.max(axis=0) > min(tokens, 256)).sum() > 0
     for epoch in (1, 2):
         ours = [batch.tolist() for step in data.steps(epoch) for batch in step]
@@ -65,7 +66,7 @@ def test_the_index_allocates_at_most_16_bytes_a_pair(tmp_path, monkeypatch, temp
     binaries, _ = binaries_of(tmp_path, 500_000)
     training = replace(TRAINING, temperature=temperature, batch_tokens=2000, update_tokens=2000)
     tracemalloc.start()
-    TrainingData(binaries, training).steps(1)
+    TrainingData(binaries, training, Wiring()).steps(1)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak <= 16 * 500_000

@@ -8,6 +8,7 @@ from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
 from isomt.specs import Direction, ModelCard
 from isomt.translation.evaluation.inference import features_of
+from isomt.translation.evaluation.likelihood import bits_per_character
 from isomt.translation.fairseq_models.arguments import make_task
 from isomt.translation.loading import load_translator
 from support.text import clean_pairs
@@ -98,3 +99,14 @@ def test_token_moments_are_of_the_sentences_own_tokens(data, checkpoint):
 def test_too_long_a_sentence_is_never_skipped(data, checkpoint):
     with pytest.raises(IsomtError, match=r"sentence 2 .* allows 256"):
         features_of(translator_of(data, checkpoint), [PAIRS[0], ("a " * 300, "б")], RUSSIAN)
+
+
+def test_bits_per_character_are_the_references_own(data, trained):
+    translator, pairs = data.translator(trained), clean_pairs("dev", "ru", 3)
+    direction, bits = Direction("en-ru", "<2ru>"), 0
+    for example in translator.examples(pairs, direction):
+        source, previous = (torch.tensor([side.ids]) for side in (example.encoder, example.decoder))
+        logits, _ = translator.model(source, None, previous)
+        bits -= logits[0].softmax(1)[range(len(example.labels)), example.labels].log2().sum().item()
+    characters = len("".join(target for _, target in pairs))
+    assert bits_per_character(translator, pairs, direction) == pytest.approx(bits / characters)

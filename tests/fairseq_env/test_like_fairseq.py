@@ -13,6 +13,7 @@ from fairseq.data import Dictionary, LanguagePairDataset
 from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
 from isomt.translation.fairseq_models import arguments
+from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.batches import Binaries, TrainingData
 from isomt.translation.training.criterion import SmoothedLoss
 from isomt.translation.training.recipe_check import check_recipe
@@ -41,7 +42,7 @@ def test_the_batches(data):
     theirs = task.get_batch_iterator(
         dataset, max_tokens=400, required_batch_size_multiple=8, seed=1
     )
-    ours = TrainingData([binaries], TRAINING)
+    ours = TrainingData([binaries], TRAINING, Wiring())
     for epoch in (1, 2):
         for batch, (rows,) in zip(theirs.next_epoch_itr(), ours.steps(epoch), strict=True):
             assert sorted(batch["id"].tolist()) == sorted(rows)
@@ -88,7 +89,7 @@ def test_tags_are_all_that_tagging_adds(data):
 )
 def test_temperature_shares_an_epoch(data, temperature, rows):
     training = replace(TRAINING, temperature=temperature)
-    batches = TrainingData([Binaries.open(folder) for folder in data.binaries], training)
+    batches = TrainingData([Binaries.open(folder) for folder in data.binaries], training, Wiring())
     for epoch in (1, 2):
         drawn = np.concatenate([rows for step in batches.steps(epoch) for rows in step])
         assert batches.rows_by_pair(drawn).tolist() == rows
@@ -99,6 +100,8 @@ def test_temperature_shares_an_epoch(data, temperature, rows):
     [
         ({"arch": "transformer_iwslt"}, "did you mean 'transformer_iwslt_de_en'"),
         ({"options": {"encoder_layer": 2}}, "did you mean 'encoder_layers'"),
+        ({"language_layers": [3]}, "no layer 3"),
+        ({"arch": "transformer_lm_wiki103"}, "adaptive"),
         ({"options": {"patience": 2}}, "unknown option 'patience'"),
         ({"options": {"activation_fn": "swirl"}}, "invalid choice: 'swirl'"),
         ({"options": {"encoder_embed_dim": 30}}, "divisible"),
@@ -107,5 +110,5 @@ def test_temperature_shares_an_epoch(data, temperature, rows):
     ],
 )
 def test_a_faulty_recipe_is_named(tmp_path, changes, message):
-    with pytest.raises(IsomtError, match=f"recipes.mine: .*{message}"):
-        check_recipe("mine", replace(TRAINING, **changes), tmp_path / "out")
+    with pytest.raises(IsomtError, match=f"recipes.mine.*{message}"):
+        check_recipe("recipes.mine", replace(TRAINING, **changes), tmp_path / "out")

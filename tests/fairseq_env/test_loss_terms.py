@@ -4,8 +4,7 @@ import torch
 
 from isomt import isoscore
 from isomt.loss_terms import LOSS_TERMS
-from isomt.specs import Direction, ModelCard, WeightedTerm
-from isomt.translation.loading import load_translator
+from isomt.specs import Direction, WeightedTerm
 from support.text import clean_pairs
 
 PENALTY = LOSS_TERMS["isotropy"].penalty
@@ -23,10 +22,7 @@ def test_the_weight_moves_the_score_its_way_and_stays_out_of_the_loss(data, tmp_
     def trained_with(weight):
         terms = [WeightedTerm("isotropy", 1, weight)] if weight else []
         folder = data.train(tmp_path, loss_terms=terms, max_updates=50)
-        card = ModelCard("m", "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
-        model = load_translator(
-            card, [folder.weights(50), data.sentencepiece, data.dictionary], "cpu"
-        )
+        model = data.translator(folder)
         examples = model.examples(clean_pairs("dev", "ru", 40), Direction("en-ru", "<2ru>"))
         scatter = model.token_moments(examples)["decoder"][-1].scatter
         loss = next(row for row in folder.finished["history"] if row["metric"] == "train_loss")

@@ -11,11 +11,11 @@ import torch
 
 from isomt.errors import IsomtError, NodeError
 from isomt.geometry.scores import isoscore
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
 from isomt.translation.evaluation.inference import features_of
-from isomt.translation.loading import load_translator
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.translator import Translator
+from support.kinds import KINDS, changes_for
 from support.pretend_cuda import pretend_cuda
 from support.text import clean_pairs
 
@@ -38,12 +38,6 @@ def losses_on_cpu(data, tmp_path_factory):
     return final_losses(data.train(tmp_path_factory.mktemp("cpu"), **RECIPE))
 
 
-def translator_on(device, data, trained):
-    files = [trained.weights(trained.finished["updates"]), data.sentencepiece, data.dictionary]
-    card = ModelCard("m", "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
-    return load_translator(card, files, device)
-
-
 @pytest.mark.parametrize("precision", ["fp16", "fp32"])
 def test_training_and_resuming(data, losses_on_cpu, tmp_path, monkeypatch, capsys, precision):
     job = {"device": "cuda", "precision": precision}
@@ -59,9 +53,29 @@ def test_training_and_resuming(data, losses_on_cpu, tmp_path, monkeypatch, capsy
     assert final_losses(folder) == pytest.approx(losses_on_cpu, rel=LOSS_WITHIN)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_model(data, tmp_path, kind):
+    changes = changes_for(kind, data)
+    recipe = RECIPE | {"max_updates": 6} | changes
+
+    def outcome(device, folder):
+        translator = data.translator(folder, device, changes.get("user_code"))
+        lines = translator.translate(translator.examples(PAIRS[:10], DIRECTION), beam=2)
+        return np.array(lines), features_of(translator, PAIRS, DIRECTION)["decoder"]
+
+    on_cpu = data.train(tmp_path / "cpu", **recipe)
+    expected_lines, expected_states = outcome("cpu", on_cpu)
+    with gpu():
+        on_gpu = data.train(tmp_path, job={"device": "cuda", "precision": "fp16"}, **recipe)
+        lines, states = outcome("cuda", on_cpu)
+    assert final_losses(on_gpu) == pytest.approx(final_losses(on_cpu), rel=LOSS_WITHIN)
+    assert (lines == expected_lines).mean() >= SAME_TRANSLATIONS
+    np.testing.assert_allclose(states, expected_states, rtol=0, atol=STATES_WITHIN)
+
+
 def test_decoding(data, trained):
     def translations(device):
-        translator = translator_on(device, data, trained)
+        translator = data.translator(trained, device)
         assert translator.device.type == device
         return np.array(translator.translate(translator.examples(PAIRS[:20], DIRECTION), beam=3))
 
@@ -71,9 +85,9 @@ def test_decoding(data, trained):
 
 
 def test_features(data, trained):
-    on_cpu = features_of(translator_on("cpu", data, trained), PAIRS, DIRECTION)
+    on_cpu = features_of(data.translator(trained, "cpu"), PAIRS, DIRECTION)
     with gpu():
-        on_gpu = features_of(translator_on("cuda", data, trained), PAIRS, DIRECTION)
+        on_gpu = features_of(data.translator(trained, "cuda"), PAIRS, DIRECTION)
     for side in ("encoder", "decoder"):
         np.testing.assert_allclose(on_gpu[side], on_cpu[side], rtol=0, atol=STATES_WITHIN)
         scores = [isoscore(features[side][:, -1]) for features in (on_cpu, on_gpu)]
@@ -82,7 +96,7 @@ def test_features(data, trained):
 
 def test_token_moments(data, trained):
     def mean_state(device):
-        translator = translator_on(device, data, trained)
+        translator = data.translator(trained, device)
         return translator.token_moments(translator.examples(PAIRS, DIRECTION))["decoder"][-1].mean
 
     on_cpu = mean_state("cpu")
@@ -94,7 +108,7 @@ def test_a_tensor_left_on_the_cpu_is_caught(data, trained, monkeypatch):
     pad = Translator.pad
     monkeypatch.setattr(Translator, "pad", lambda *arguments: pad(*arguments).cpu())
     with gpu(), pytest.raises(RuntimeError, match="on the same device, in embedding"):
-        features_of(translator_on("cuda", data, trained), PAIRS, DIRECTION)
+        features_of(data.translator(trained, "cuda"), PAIRS, DIRECTION)
 
 
 def test_running_out_of_memory_in_validation_is_named_and_loses_nothing(
@@ -114,7 +128,7 @@ def test_a_missing_or_broken_gpu_is_the_nodes_fault(data, trained):
     with gpu():
         torch.cuda.set_device.side_effect = RuntimeError("CUDA error: uncorrectable ECC error\nx")
         with pytest.raises(NodeError, match=r"cannot compute on GPU 0 \(CUDA error: unc"):
-            translator_on("cuda", data, trained)
+            data.translator(trained, "cuda")
         torch.cuda.device_count.return_value = 0
         with pytest.raises(NodeError, match="sees 0"):
-            translator_on("cuda", data, trained)
+            data.translator(trained, "cuda")

@@ -16,7 +16,7 @@ from isomt.translation.training.job import model_folder
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.ownership import holder, owned
 from isomt.translation.training.selection import CRITERIA, best_update, select_checkpoint
-from support.training import TRAINING
+from support.training import TRAINING, interrupt
 from support.waiting import wait_until
 
 
@@ -38,14 +38,6 @@ def test_our_shortcuts_leave_the_weights_of_fairseqs_own_trainer(
 ):
     monkeypatch.setattr("isomt.translation.training.loop.build_trainer", Trainer)
     assert_same_run(data.train(tmp_path), trained)
-
-
-def interrupt(process, at_update, number):
-    for line in process.stdout:
-        if line.startswith("saved update") and int(line.split()[-1]) >= at_update:
-            process.send_signal(number)
-            break
-    return process.communicate()[0]
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""The examples of docs/architecture.md, as a reader would copy them."""
+"""The examples of the docs, as a reader would copy them."""
 
 import re
 
@@ -7,10 +7,13 @@ from support.text import ROOT
 _PAGE = (ROOT / "docs/architecture.md").read_text()
 FILES = dict(re.findall(r"```python\n# (workflow/.*?)\n(.*?)```", _PAGE, re.S))
 (CONTROL,) = re.findall(r"```python\n(Variant.*)", _PAGE)
+(USER_MODEL,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/variants.md").read_text(), re.S)
 
 
 def add_examples(project):
     for place, code in FILES.items():
         (project.folder / place).write_text(code)
+    (project.folder / "my_models").mkdir()
+    (project.folder / "my_models/__init__.py").write_text(USER_MODEL)
     last = '        Variant("untrained"'
     project.edit("workflow/scripts/isomt/study/variants.py", last, f"        {CONTROL},\n{last}")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from isomt.corpus.preparing.binaries import binarise_pair
 from isomt.corpus.preparing.vocabulary import train_vocabulary
-from isomt.specs import Training, Validation, VocabularySpec
+from isomt.specs import ModelCard, Training, Validation, VocabularySpec
 from isomt.storage import bitext
+from isomt.translation.loading import load_translator
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.job import train_model
 from support.jobs import start_job
@@ -45,6 +46,14 @@ TRAINING = Training(
 )
 
 
+def interrupt(process, at_update, number):
+    for line in process.stdout:
+        if line.startswith("saved update") and int(line.split()[-1]) >= at_update:
+            process.send_signal(number)
+            break
+    return process.communicate()[0]
+
+
 @dataclass
 class Data:
     folder: Path
@@ -69,6 +78,12 @@ class Data:
         binaries = binaries or self.binaries
         train_model("m", binaries, self.sentencepiece, training, {}, store, record, **job or {})
         return ModelFolder.of_record(record)
+
+    def translator(self, folder, device="cpu", user_code=None):
+        """Of the last update."""
+        roles = ["checkpoint", "sentencepiece", "dictionary"]
+        files = [folder.weights(folder.finished["updates"]), self.sentencepiece, self.dictionary]
+        return load_translator(ModelCard("m", "fairseq", roles, user_code=user_code), files, device)
 
     def start(self, store, job, **changes):
         arguments = {

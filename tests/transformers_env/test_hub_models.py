@@ -67,7 +67,9 @@ def compare_with_direct(folder, tokenizer, prefix, source_tags, target_tags):
             ours["decoder_content"][row], direct.decoder_hidden_states, slice(1 + target_tags, None)
         )
     examples = translator.examples(PAIRS, german())
-    assert translator.loss(examples[-1:]) == pytest.approx(direct.loss.item(), rel=1e-5)
+    logits, labels = direct.logits[0, target_tags:], batch["labels"][0, target_tags:]
+    without_tags = torch.nn.functional.cross_entropy(logits, labels).item()
+    assert translator.loss(examples[-1:]) == pytest.approx(without_tags, rel=1e-5)
     return translator, examples, model
 
 

@@ -4,7 +4,7 @@ A job gets only the settings that shape its own result. A record's `canonical` f
 Snakemake reruns the job, and names the result in the store.
 """
 
-from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal
 
 Option = bool | int | float | str
@@ -29,6 +29,10 @@ def canonical(value: Any) -> Any:
 def _is_written(entry: Field, setting: Any) -> bool:
     default = entry.default if entry.default_factory is MISSING else entry.default_factory()
     return "version_1" in entry.metadata or setting != default
+
+
+def target_of(pair: str) -> str:
+    return pair.split("-")[1]
 
 
 def _version_1(**default: Any) -> Any:
@@ -115,6 +119,14 @@ class WeightedTerm:
 
 
 @dataclass(frozen=True)
+class UserCode:
+    """A folder of the user's own fairseq architectures."""
+
+    folder: str
+    digest: str
+
+
+@dataclass(frozen=True)
 class Training:
     """All that shapes the weights, besides the data."""
 
@@ -138,6 +150,19 @@ class Training:
     tokenizers: dict[str, str]  # sacrebleu's, for each pair
     max_sentences_seen: int | None = _version_1(default=None)
     loss_terms: list[WeightedTerm] = field(default_factory=list)
+    tag: str = "source"
+    cipher_tag: str | None = None  # the targets of rows with this tag use a second vocabulary
+    language_layers: list[int] = field(default_factory=list)
+    user_code: UserCode | None = None
+
+    @property
+    def without_paths(self) -> "Training":
+        """As the store names it: moving the user's code retrains nothing."""
+        return replace(self, user_code=self.user_code and replace(self.user_code, folder=""))
+
+    @property
+    def target_languages(self) -> list[str]:
+        return sorted({target_of(pair) for pair in self.tokenizers})
 
     @property
     def batches_an_update(self) -> int:
@@ -165,6 +190,7 @@ class ModelCard:
     files: list[str]
     extra_symbols: list[str] = _version_1(default_factory=list)
     language_tags: list[str] = _version_1(default_factory=list)
+    user_code: UserCode | None = None
 
 
 @dataclass(frozen=True)
@@ -184,6 +210,9 @@ class Comparison:
     setting: str  # its name in tables: the experiment, and an imported multilingual model
     bi: Arm
     multi: Arm
+    is_control: bool = False
+    swept: str | None = None  # the key of a sweep, and its value here
+    value: str | None = None
 
 
 @dataclass(frozen=True)

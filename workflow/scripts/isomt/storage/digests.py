@@ -20,6 +20,17 @@ def file_digest(path: Path) -> str:
     return sha.hexdigest()
 
 
+def code_folder_digest(folder: Path) -> str:
+    """Without what Python and editors leave beside the code."""
+    names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    code = (
+        name
+        for name in filter(_is_visible, names)
+        if "__pycache__" not in name.parts and not name.name.endswith(("~", "#"))
+    )
+    return digest({name.as_posix(): file_digest(folder / name) for name in code})
+
+
 def _is_visible(name: Path) -> bool:
     return not any(part.startswith(".") for part in name.parts)
 

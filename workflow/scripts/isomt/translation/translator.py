@@ -1,12 +1,14 @@
 """What any model must offer, and the batching, pooling and scoring that follow from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from operator import add
+from typing import Any
 
 import numpy as np
 import torch
+from boltons.iterutils import bucketize
 
 from isomt.errors import IsomtError
 from isomt.specs import Direction
@@ -35,6 +37,7 @@ class Example:
     encoder: Tokens | None
     decoder: Tokens
     labels: list[int]  # what each decoder position should predict, or UNSCORED
+    language: str = ""  # of the target
 
     def side(self, name: str) -> Tokens:
         tokens: Tokens = getattr(self, name)
@@ -59,6 +62,7 @@ def longest_translation(source_tokens: int) -> int:
 
 
 class Translator(ABC):
+    model: Any
     device: torch.device
     max_positions: int
     vocabulary_size: int
@@ -84,6 +88,15 @@ class Translator(ABC):
         """The share of the model's vocabulary that its tokenizer does not have."""
         return 0.0
 
+    def parameter_counts(self) -> tuple[int, int]:
+        """In all, and those that one target language uses."""
+        count = sum(weights.numel() for weights in self.model.parameters())
+        return count, count
+
+    def start_of(self, example: Example) -> Hashable:
+        """Sentences are translated in one batch only where this is the same."""
+        return None
+
     def examples(self, pairs: list[Pair], direction: Direction) -> list[Example]:
         examples = [self.encode(pair, direction) for pair in pairs]
         for row, example in enumerate(examples):
@@ -99,36 +112,42 @@ class Translator(ABC):
         return examples
 
     def batches(
-        self, examples: list[Example], max_sentences: int = 64
+        self, examples: list[Example], max_sentences: int = 64, rows: Iterable[int] | None = None
     ) -> Iterator[tuple[list[int], list[Example]]]:
         """Sentences of like length together, each batch with its positions in the input."""
-        order = sorted(range(len(examples)), key=lambda row: -examples[row].length)
+        order = sorted(rows or range(len(examples)), key=lambda row: -examples[row].length)
         while order:
             size = min(max_sentences, max(1, _BATCH_TOKENS // examples[order[0]].length))
-            rows, order = order[:size], order[size:]
-            yield rows, [examples[row] for row in rows]
+            taken, order = order[:size], order[size:]
+            yield taken, [examples[row] for row in taken]
 
     @torch.no_grad()
-    def loss(self, examples: list[Example]) -> float:
-        """The negative log-likelihood of the references, in nats a token."""
-        total = tokens = 0.0
+    def total_loss(self, examples: list[Example]) -> float:
+        """The negative log-likelihood of the references, in nats."""
+        total = 0.0
         for _, batch in self.batches(examples):
             labels = self.pad([example.labels for example in batch], UNSCORED).flatten()
             logits = self.run(batch).logits().flatten(0, 1).float()
             total += torch.nn.functional.cross_entropy(logits, labels, reduction="sum").item()
-            tokens += (labels != UNSCORED).sum().item()
-        return total / tokens
+        return total
+
+    def loss(self, examples: list[Example]) -> float:
+        """In nats a token."""
+        tokens = sum(label != UNSCORED for example in examples for label in example.labels)
+        return self.total_loss(examples) / tokens
 
     @torch.no_grad()
     def translate(
         self, examples: list[Example], beam: int, between_batches: Callable[[], None] | None = None
     ) -> list[str]:
         translations = [""] * len(examples)
-        for rows, batch in self.batches(examples):
-            if between_batches:
-                between_batches()
-            for row, text in zip(rows, self.generate(batch, beam), strict=True):
-                translations[row] = " ".join(text.split())  # a model can spell a line break
+        alike = bucketize(range(len(examples)), lambda row: self.start_of(examples[row]))
+        for rows_alike in alike.values():
+            for rows, batch in self.batches(examples, rows=rows_alike):
+                if between_batches:
+                    between_batches()
+                for row, text in zip(rows, self.generate(batch, beam), strict=True):
+                    translations[row] = " ".join(text.split())  # a model can spell a line break
         return translations
 
     @torch.no_grad()

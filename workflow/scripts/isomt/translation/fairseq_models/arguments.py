@@ -11,13 +11,18 @@ from fairseq.tasks.translation import TranslationConfig, TranslationTask
 
 from isomt.errors import IsomtError
 from isomt.specs import Option, Training
+from isomt.translation.catalogue import DEFAULT_OPTIONS
+from isomt.translation.fairseq_models import language_layers, user_code
+from isomt.translation.fairseq_models.family import family_of
+from isomt.translation.fairseq_models.wiring import Wiring
 
 
 def settings_of(training: Training) -> dict[str, Option]:
-    chosen = {"optimizer": "adam", "lr_scheduler": "inverse_sqrt", **training.options}
+    family = family_of(training.arch)
+    chosen = DEFAULT_OPTIONS | family.own_options(training.options)
     return {
         "arch": training.arch,
-        "task": "translation",
+        **family.task_settings(training.max_positions),
         "criterion": "label_smoothed_cross_entropy",
         "label_smoothing": training.label_smoothing,
         "share_decoder_input_output_embed": True,
@@ -28,8 +33,6 @@ def settings_of(training: Training) -> dict[str, Option]:
         "clip_norm": training.clip_norm,
         "max_tokens": training.batch_tokens,
         "max_update": training.max_updates or 0,
-        "max_source_positions": training.max_positions,
-        "max_target_positions": training.max_positions,
         "seed": training.seed,
         **({"adam_betas": "(0.9, 0.98)"} if chosen["optimizer"] == "adam" else {}),
         **chosen,
@@ -57,6 +60,9 @@ def parse(training: Training, run_settings: dict[str, Option] | None = None) -> 
             )
         except SystemExit:
             raise IsomtError(f"fairseq says: {complaint.getvalue().split('error: ')[-1]}") from None
+    family_of(training.arch).complete(arguments)
+    for addition in (Wiring, language_layers, user_code):
+        vars(arguments).update(addition.settings_of(training))
     return arguments
 
 

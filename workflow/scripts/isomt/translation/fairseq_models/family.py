@@ -1,22 +1,33 @@
 """A family builds, restores and runs one class of fairseq model."""
 
 import argparse
+from collections.abc import Hashable
 from functools import cache
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_REGISTRY
 from fairseq.sequence_generator import SequenceGenerator
 
 from isomt.declarations import subclasses_in
 from isomt.errors import IsomtError, unknown
-from isomt.specs import Direction, Json
+from isomt.specs import Direction, Json, Option, target_of
 from isomt.storage.bitext import Pair
-from isomt.translation.fairseq_models.subwords import Subwords
-from isomt.translation.translator import Example, Tokens, Translator, longest_translation
+from isomt.translation.fairseq_models import language_layers
+from isomt.translation.fairseq_models.subwords import PAD, Subwords
+from isomt.translation.fairseq_models.wiring import Wiring
+from isomt.translation.translator import UNSCORED, Example, Tokens, Translator, longest_translation
 
 # A checkpoint's settings may be a stranger's, and must not make us read other files.
 NO_FILES = {"encoder_embed_path": None, "decoder_embed_path": None}
+
+
+def options_of(component: Any) -> set[str]:
+    """The flags that a model, an optimiser or a scheduler adds to `fairseq-train`."""
+    parser = argparse.ArgumentParser(add_help=False)
+    component.add_args(parser)
+    return {action.dest for action in parser._actions}
 
 
 class FairseqFamily(Translator):
@@ -25,21 +36,50 @@ class FairseqFamily(Translator):
     name: ClassVar[str]
     model_class: ClassVar[Any]
 
-    def __init__(self, model: Any, source: Subwords, target: Subwords) -> None:
-        self.model, self.source, self.target = model, source, target
+    def __init__(self, model: Any, source: Subwords, target: Subwords, wiring: Wiring) -> None:
+        self.model, self.source, self.target, self.wiring = model, source, target, wiring
         self.device = next(model.parameters()).device
-        self.max_positions = min(model.max_positions())
+        self.max_positions = int(np.min(model.max_positions()))
         self.vocabulary_size = len(target.dictionary)
         self.unknown_ids = (source.dictionary.unk(), target.dictionary.unk())
 
+    # Building it.
+
+    @classmethod
+    def takes(cls, architecture: str) -> bool:
+        """Its class, and a user's subclass of it. fairseq's own subclasses run differently."""
+        model = ARCH_MODEL_REGISTRY.get(architecture, object)
+        is_users = not model.__module__.startswith("fairseq.")
+        return model is cls.model_class or (is_users and issubclass(model, cls.model_class))
+
+    @classmethod
+    def valid_options(cls, architecture: str) -> set[str]:
+        return options_of(ARCH_MODEL_REGISTRY[architecture])
+
+    @classmethod
+    def own_options(cls, options: dict[str, Option]) -> dict[str, Option]:
+        """A recipe's `options` as fairseq must be given them."""
+        return options
+
+    @classmethod
+    def task_settings(cls, longest_sentence: int) -> dict[str, Option]:
+        limits = dict.fromkeys(("max_source_positions", "max_target_positions"), longest_sentence)
+        return {"task": "translation", **limits}
+
+    @classmethod
+    def complete(cls, arguments: argparse.Namespace) -> None:
+        """Fill in what fairseq's parser leaves open for a new model."""
+
     @classmethod
     def build(cls, arguments: argparse.Namespace, task: Any) -> Any:
-        return cls.model_class.build_model(arguments, task)
+        model = ARCH_MODEL_REGISTRY[architecture_in(vars(arguments))].build_model(arguments, task)
+        language_layers.add_to(model, vars(arguments))
+        return model
 
     @classmethod
     def recognises(cls, settings: Json) -> bool:
         """By the model's settings in a checkpoint."""
-        return ARCH_MODEL_REGISTRY.get(architecture_in(settings)) is cls.model_class
+        return cls.takes(architecture_in(settings))
 
     @classmethod
     def rebuild(cls, settings: Json, task: Any) -> Any:
@@ -47,54 +87,83 @@ class FairseqFamily(Translator):
         ARCH_CONFIG_REGISTRY[architecture_in(settings)](arguments)
         return cls.build(arguments, task)
 
+    # Running it.
+
     @staticmethod
     def last_states(model: Any, sample: Json) -> torch.Tensor:
-        """In training: what the output layer reads, as [sentence, position, dimension]."""
+        """In training: what the output layer reads, as [sentence, target position, dimension]."""
         states, _ = model(**sample["net_input"], features_only=True)
         return states
 
-    @staticmethod
-    def example_of(
-        source: list[int], target: list[int], source_tags: int = 0, target_tags: int = 0
-    ) -> Example:
-        """From ids that start with their tags and end in EOS. The decoder reads that EOS first."""
-        return Example(
-            Tokens(source, range(source_tags, len(source) - 1)),
-            Tokens([target[-1], *target[:-1]], range(1 + target_tags, len(target))),
-            labels=target,
-        )
+    def parameter_counts(self) -> tuple[int, int]:
+        in_all, _ = super().parameter_counts()
+        return in_all, in_all - language_layers.parameters_of_other_languages(self.model)
 
     def stray_share(self) -> float:
         return max(self.source.stray_share(), self.target.stray_share())
+
+    def example_of(
+        self,
+        source: list[int],
+        target: list[int],
+        language: str,
+        source_tags: int = 0,
+        target_tags: int = 0,
+    ) -> Example:
+        """From ids as the binaries hold them: their tags first, and EOS last."""
+        arranged = self.wiring.arrange(np.array([source]), np.array([target]))
+        read, previous, labels = (batch[0].tolist() for batch in arranged)
+        moved_tags = len(source) - len(read)
+        return Example(
+            Tokens(read, range(max(0, source_tags - moved_tags), len(read) - 1)),
+            Tokens(previous, range(1 + target_tags, len(previous))),
+            [UNSCORED] * target_tags + labels[target_tags:],
+            language,
+        )
 
     def encode(self, pair: Pair, direction: Direction) -> Example:
         source_tag = self.source.tag(direction.source_tag)
         target_tag = self.target.tag(direction.target_tag)
         source = [*source_tag, *self.source.encode(pair[0]), self.source.dictionary.eos()]
         target = [*target_tag, *self.target.encode(pair[1]), self.target.dictionary.eos()]
-        return self.example_of(source, target, len(source_tag), len(target_tag))
+        language = target_of(direction.pair)
+        return self.example_of(source, target, language, len(source_tag), len(target_tag))
 
     def encoder_input(self, batch: list[Example]) -> dict[str, torch.Tensor]:
-        sources = [example.side("encoder").ids for example in batch]
-        return {
-            "src_tokens": self.pad(sources, self.source.dictionary.pad()),
-            "src_lengths": torch.tensor([len(ids) for ids in sources], device=self.device),
-        }
+        return self.as_source([example.side("encoder").ids for example in batch])
 
-    def decoder_input(self, batch: list[Example]) -> torch.Tensor:
-        return self.pad([example.decoder.ids for example in batch], self.target.dictionary.pad())
+    def as_source(self, rows: list[list[int]]) -> dict[str, torch.Tensor]:
+        lengths = torch.tensor([len(ids) for ids in rows], device=self.device)
+        return {"src_tokens": self.pad(rows, PAD), "src_lengths": lengths}
+
+    def decode(self, batch: list[Example], encoded: Any = None) -> Any:
+        """Teacher-forced: the output layer's input, and each layer's states."""
+        language_layers.route(self.model, [example.language for example in batch])
+        previous = self.pad([example.decoder.ids for example in batch], PAD)
+        output, extra = self.model.decoder(previous, encoder_out=encoded, features_only=True)
+        # fairseq lists states time first, and a pre-norm model's last before the final norm.
+        *earlier, last = extra["inner_states"]
+        norm = self.model.decoder.layer_norm
+        return output, [layer.transpose(0, 1) for layer in (*earlier, norm(last) if norm else last)]
+
+    def start_of(self, example: Example) -> Hashable:
+        """What the decoder is given: its first input, and any tag that it is made to write."""
+        decoder = example.decoder
+        return tuple(decoder.ids[decoder.pooled_from : decoder.content.start])
+
+    def searcher(self, batch: list[Example], beam: int) -> tuple[Any, dict[str, torch.Tensor]]:
+        """fairseq's beam search for this batch, and its input."""
+        sources = self.encoder_input(batch)
+        longest = longest_translation(sources["src_tokens"].size(1))
+        return SequenceGenerator([self.model], self.target.dictionary, beam, 0, longest), sources
 
     def generate(self, batch: list[Example], beam: int) -> list[str]:
-        sources = self.encoder_input(batch)
-        generator = SequenceGenerator(
-            [self.model],
-            self.target.dictionary,
-            beam_size=beam,
-            max_len_b=longest_translation(sources["src_tokens"].size(1)),
-        )
-        tags = [example.decoder.ids[1 : example.decoder.content.start] for example in batch]
-        prefix = torch.tensor(tags, device=self.device) if tags[0] else None
-        beams = generator.generate([self.model], {"net_input": sources}, prefix_tokens=prefix)
+        language_layers.route(self.model, [example.language for example in batch])
+        searcher, sources = self.searcher(batch, beam)
+        decoder = batch[0].decoder
+        first, *tags = decoder.ids[decoder.pooled_from : decoder.content.start]
+        prefix = torch.tensor([tags] * len(batch), device=self.device) if tags else None
+        beams = searcher.generate([], {"net_input": sources}, prefix_tokens=prefix, bos_token=first)
         return [self.target.decode(best["tokens"].tolist()) for best, *_ in beams]
 
 
@@ -109,9 +178,8 @@ def families() -> list[type[FairseqFamily]]:
 
 def architectures() -> dict[str, type[FairseqFamily]]:
     """Each of fairseq's `--arch` names that a family takes."""
-    by_class = {family.model_class: family for family in families()}
     return {
-        name: by_class[model] for name, model in ARCH_MODEL_REGISTRY.items() if model in by_class
+        name: family for name in ARCH_MODEL_REGISTRY for family in families() if family.takes(name)
     }
 
 

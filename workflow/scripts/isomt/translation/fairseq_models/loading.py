@@ -13,6 +13,8 @@ from isomt.translation.fairseq_models.family import (
     families,
 )
 from isomt.translation.fairseq_models.subwords import Subwords
+from isomt.translation.fairseq_models.user_code import import_user_code, require_same_as_trained
+from isomt.translation.fairseq_models.wiring import Wiring
 
 
 def _model_settings(state: Json, path: Path) -> Json:
@@ -52,14 +54,17 @@ def load(card: ModelCard, files: dict[str, Path], device: str) -> FairseqFamily:
         files.get("target_dictionary", files["dictionary"]),
         symbols,
     )
+    import_user_code(card.user_code)
     state = checkpoints.load(path)
+    settings = _model_settings(state, path)
+    require_same_as_trained(card.user_code, settings)
+    wiring, source, target = Wiring.of(settings, source, target)
     _require_embeddings(state, "encoder", source, card.name)
     _require_embeddings(state, "decoder", target, card.name)
-    settings = _model_settings(state, path)
     family = _family_of(settings, path)
     model = family.rebuild(settings, make_task(source.dictionary, target.dictionary))
     try:
         model.load_state_dict(state["model"], strict=True)
     except RuntimeError as error:
         raise IsomtError(f"{path} is no plain fairseq {family.name}: {error}") from None
-    return family(model.float().eval().to(device), source, target)
+    return family(model.float().eval().to(device), source, target, wiring)

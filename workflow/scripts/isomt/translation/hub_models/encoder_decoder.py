@@ -9,7 +9,7 @@ from isomt.errors import IsomtError, unknown
 from isomt.specs import Direction
 from isomt.storage.bitext import Pair
 from isomt.translation.hub_models.family import HubFamily, around_source
-from isomt.translation.translator import Example, Pass, Tokens
+from isomt.translation.translator import UNSCORED, Example, Pass, Tokens
 
 
 class EncoderDecoder(HubFamily):
@@ -44,7 +44,8 @@ class EncoderDecoder(HubFamily):
         target = self._tokens(pair[1], target=True)
         previous = [self.model.config.decoder_start_token_id, *target.ids[:-1]]
         shifted = range(target.content.start + 1, target.content.stop + 1)
-        return Example(Tokens(source.ids, sentence), Tokens(previous, shifted), target.ids)
+        labels = [UNSCORED] * target.content.start + target.ids[target.content.start :]
+        return Example(Tokens(source.ids, sentence), Tokens(previous, shifted), labels)
 
     def _encoder_input(self, batch: list[Example]) -> dict[str, torch.Tensor]:
         return self.inputs([example.side("encoder").ids for example in batch])

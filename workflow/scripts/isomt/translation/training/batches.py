@@ -10,11 +10,11 @@ import torch
 from fairseq.data.indexed_dataset import MMapIndexedDataset
 
 from isomt.errors import IsomtError
-from isomt.specs import Training
+from isomt.specs import Training, target_of
 from isomt.storage.files import read_json
+from isomt.translation.fairseq_models.subwords import PAD
+from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.batch_order import ROW, Batches, Steps, chunks
-
-_PAD, _EOS = 1, 2
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class _Side:
         width = int(sizes.max())
         offsets = np.arange(width) - (width - sizes) * left
         real = (offsets >= 0) & (offsets < sizes)
-        batch = np.full(real.shape, _PAD, np.int64)
+        batch = np.full(real.shape, PAD, np.int64)
         for pair, tokens in enumerate(self._tokens):
             own = pair_of_row == pair
             first_bytes = self._datasets[pair]._index._pointers[rows[own] - self._first_rows[pair]]
@@ -77,8 +77,9 @@ def temperature_sizes(sizes: np.ndarray, temperature: float) -> np.ndarray:
 
 
 class TrainingData:
-    def __init__(self, binaries: list[Binaries], training: Training) -> None:
-        self._training = training
+    def __init__(self, binaries: list[Binaries], training: Training, wiring: Wiring) -> None:
+        self._training, self._wiring = training, wiring
+        self._languages = np.array([target_of(of_pair.pair) for of_pair in binaries])
         self._longest = min(training.max_positions, training.batch_tokens)
         self._source = _Side([of_pair.dataset("train", 0) for of_pair in binaries], self._longest)
         self._target = _Side([of_pair.dataset("train", 1) for of_pair in binaries], self._longest)
@@ -145,19 +146,20 @@ class TrainingData:
     def collate(self, rows: np.ndarray) -> dict[str, Any]:
         rows = rows[np.argsort(-self._source.lengths(rows), kind="stable")]
         pairs = self._pair_of(rows)
-        target = self._target.padded(rows, pairs, left=False)
-        previous = np.roll(target, 1, axis=1)
-        previous[:, 0] = _EOS
-        previous[target == _PAD] = _PAD
-        real = np.flatnonzero(target != _PAD)
+        source, previous, target = self._wiring.arrange(
+            self._source.padded(rows, pairs, left=True),
+            self._target.padded(rows, pairs, left=False),
+        )
+        real = np.flatnonzero(target != PAD)
         return {
             "nsentences": len(rows),
             "ntokens": len(real),
             "net_input": {
-                "src_tokens": torch.from_numpy(self._source.padded(rows, pairs, left=True)),
-                "src_lengths": torch.from_numpy(self._source.lengths(rows)),
+                "src_tokens": torch.from_numpy(source),
+                "src_lengths": torch.from_numpy((source != PAD).sum(axis=1)),
                 "prev_output_tokens": torch.from_numpy(previous),
             },
             "target": torch.from_numpy(target),
             "real_positions": torch.from_numpy(real),
+            "languages": self._languages[pairs],
         }

@@ -7,6 +7,7 @@ from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEn
 
 from isomt.loss_terms import LOSS_TERMS
 from isomt.specs import Training
+from isomt.translation.fairseq_models import language_layers
 from isomt.translation.fairseq_models.family import FairseqFamily
 
 
@@ -42,6 +43,7 @@ class Criterion(LabelSmoothedCrossEntropyCriterion):
 
     def forward(self, model: Any, sample: dict[str, Any], reduce: bool = True) -> Any:
         real, tokens = sample["real_positions"], sample["ntokens"]
+        language_layers.route(model, sample["languages"])
         # Padding is never projected onto the vocabulary.
         states = self._family.last_states(model, sample).flatten(0, 1).index_select(0, real)
         targets = sample["target"].flatten()[real]

@@ -18,7 +18,7 @@ from isomt.translation.training.run import Machine, Run
 def model_folder(store: Path, binaries: list[Path], training: Training) -> ModelFolder:
     """Named by data and recipe alone: not by paths, names, devices, code or envs."""
     data = [read_json(folder / "contents.json")["digest"] for folder in binaries]
-    return ModelFolder(entry(store, "models", [data, training]))
+    return ModelFolder(entry(store, "models", [data, training.without_paths]))
 
 
 def matched(training: Training, match: str, multi: Json) -> Training:

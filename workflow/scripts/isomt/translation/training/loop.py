@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from typing import Any
 
 import fairseq
 import numpy as np
@@ -22,6 +23,9 @@ from isomt.storage.columns import POOLED
 from isomt.storage.files import write_tsv
 from isomt.translation.fairseq_models import arguments, checkpoints
 from isomt.translation.fairseq_models.family import family_of
+from isomt.translation.fairseq_models.subwords import Subwords
+from isomt.translation.fairseq_models.user_code import import_user_code
+from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.batches import Binaries, TrainingData
 from isomt.translation.training.criterion import Criterion
 from isomt.translation.training.progress import Progress, latest_save
@@ -44,10 +48,15 @@ class TrainingLoop:
         self._stop_requested = stop_requested
         binaries = [Binaries.open(folder) for folder in run.binaries]
         self.pairs = [of_pair.pair for of_pair in binaries]
-        self.data = TrainingData(binaries, run.training)
-        self.validator = Validator(binaries, run.sentencepiece, run.training)
+        import_user_code(run.training.user_code)
+        self.family, self.arguments = family_of(run.training.arch), arguments.parse(run.training)
+        subwords = Subwords.load(run.sentencepiece, binaries[0].dictionary, [])
+        wiring, subwords, _ = Wiring.of(vars(self.arguments), subwords, subwords)
+        self.data = TrainingData(binaries, run.training, wiring)
         self.progress = Progress([0] * len(binaries), validation_due=run.training.max_updates == 0)
-        self._build_trainer(latest_save(run.folder, self._say))
+        self._build_trainer(subwords.dictionary, latest_save(run.folder, self._say))
+        translator = self.family(self.model, subwords, subwords, wiring)
+        self.validator = Validator(translator, binaries, run.training)
         self._steps = self.data.steps(self.progress.epoch)
         self.trainer.reset_dummy_batch(self.data.collate(self._steps[0][0]))
         self._saved_updates, self._saved_best = self.progress.updates, self.progress.best_updates()
@@ -57,7 +66,7 @@ class TrainingLoop:
         if self.rank == 0:
             say(f"{self.run.name}: {message}")
 
-    def _build_trainer(self, saved: Json | None) -> None:
+    def _build_trainer(self, dictionary: Any, saved: Json | None) -> None:
         run = self.run
         machine: dict[str, Option] = {
             "cpu": run.machine.device == "cpu",
@@ -69,16 +78,13 @@ class TrainingLoop:
             "update_freq": run.training.batches_an_update // run.machine.processes,
             "save_dir": str(self.folder.path),
         }
-        self.arguments = arguments.parse(run.training)
         config = convert_namespace_to_omegaconf(arguments.parse(run.training, machine))
-        dictionary = self.validator.subwords.dictionary
         task = arguments.make_task(dictionary, dictionary)
         torch.manual_seed(run.training.seed)
-        family = family_of(run.training.arch)
-        self.model = family.build(copy.copy(self.arguments), task)
+        self.model = self.family.build(copy.copy(self.arguments), task)
         if saved:
             self.model.load_state_dict(saved["model"])
-        criterion = Criterion(task, family, run.training)
+        criterion = Criterion(task, self.family, run.training)
         self.trainer = build_trainer(config, task, self.model, criterion)
         if saved:
             self.progress = Progress(**saved["progress"])
@@ -184,7 +190,7 @@ class TrainingLoop:
         # Every process does the same, so that none waits long enough for NCCL to time out.
         progress = self.progress
         try:
-            scored = self.validator.scores(self.model, self._check_for_stop)
+            scored = self.validator.scores(self._check_for_stop)
         except torch.cuda.OutOfMemoryError:
             self._save()
             raise IsomtError(

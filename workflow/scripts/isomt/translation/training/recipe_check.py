@@ -2,17 +2,21 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from fairseq.data import Dictionary
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
+from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_NAME_REGISTRY
 from fairseq.optim import OPTIMIZER_REGISTRY, build_optimizer
 from fairseq.optim.lr_scheduler import LR_SCHEDULER_REGISTRY, build_lr_scheduler
 
-from isomt.errors import IsomtError, unknown
-from isomt.specs import Option, Training
+from isomt.errors import IsomtError
+from isomt.specs import Json, Training
 from isomt.storage.files import write_json
-from isomt.translation.fairseq_models.arguments import make_task, parse, settings_of, training_flags
-from isomt.translation.fairseq_models.family import architectures, family_of
+from isomt.translation.catalogue import recipe_faults
+from isomt.translation.fairseq_models.arguments import make_task, parse, training_flags
+from isomt.translation.fairseq_models.family import architectures, family_of, options_of
+from isomt.translation.fairseq_models.user_code import import_user_code
 
 # These need the whole output layer, a file, or a validation score, which our loop keeps to itself.
 _UNSUPPORTED_OPTIONS = {
@@ -22,42 +26,67 @@ _UNSUPPORTED_OPTIONS = {
     "lr_patience",
 }
 _UNSUPPORTED_SCHEDULER = "reduce_lr_on_plateau"
+_USUAL_DEPTH = 6
 
 
-def _valid_options(settings: dict[str, Option]) -> set[str]:
-    schedulers = LR_SCHEDULER_REGISTRY.keys() - {_UNSUPPORTED_SCHEDULER}
-    registries = {
-        "arch": {name: family.model_class for name, family in architectures().items()},
-        "optimizer": OPTIMIZER_REGISTRY,
-        "lr_scheduler": {name: LR_SCHEDULER_REGISTRY[name] for name in schedulers},
+def _listed(options: set[str]) -> str:
+    return " ".join(sorted(options - _UNSUPPORTED_OPTIONS))
+
+
+def _depth(architecture: str) -> int:
+    defaults = argparse.Namespace()
+    ARCH_CONFIG_REGISTRY[architecture](defaults)
+    return getattr(defaults, "decoder_layers", _USUAL_DEPTH)
+
+
+def catalogue() -> Json:
+    """All that fairseq has registered by now, in the form of `isomt.translation.catalogue`."""
+
+    def options_by_name(registry: dict[str, Any]) -> dict[str, str]:
+        names = sorted(registry.keys() - {_UNSUPPORTED_SCHEDULER})
+        return {name: _listed(options_of(registry[name])) for name in names}
+
+    known = dict(sorted(architectures().items()))
+    return {
+        "architectures": {
+            name: {"model": ARCH_MODEL_NAME_REGISTRY[name], "decoder_layers": _depth(name)}
+            for name in known
+        },
+        "models": {
+            ARCH_MODEL_NAME_REGISTRY[name]: _listed(family.valid_options(name))
+            for name, family in known.items()
+        },
+        "optimizer": options_by_name(OPTIMIZER_REGISTRY),
+        "lr_scheduler": options_by_name(LR_SCHEDULER_REGISTRY),
     }
-    valid = {"optimizer", "lr_scheduler"}
-    for key, registry in registries.items():
-        if settings[key] not in registry:
-            raise IsomtError(unknown(key, settings[key], registry))
-        parser = argparse.ArgumentParser(add_help=False)
-        registry[settings[key]].add_args(parser)
-        valid |= {action.dest for action in parser._actions}
-    return valid - _UNSUPPORTED_OPTIONS
 
 
-def check_recipe(recipe: str, training: Training, output: Path) -> None:
+def _built(training: Training) -> Any:
+    arguments = parse(training)
+    config = convert_namespace_to_omegaconf(arguments)
+    dictionary = Dictionary()
+    model = family_of(training.arch).build(arguments, make_task(dictionary, dictionary))
+    if getattr(model.decoder, "adaptive_softmax", None):
+        raise IsomtError(f"'{training.arch}' has an adaptive softmax, which is not supported")
+    optimizer = build_optimizer(config.optimizer, model.parameters())
+    if not optimizer.supports_flat_params:
+        raise IsomtError(
+            f"the optimizer '{arguments.optimizer}' cannot train in fp16; choose another"
+        )
+    build_lr_scheduler(config.lr_scheduler, optimizer)
+    return model
+
+
+def check_recipe(setting: str, training: Training, output: Path) -> None:
+    """`setting` is the recipe's path in the config."""
+    import_user_code(training.user_code)
+    words = training.arch, training.options, training.language_layers
+    for fault in recipe_faults(catalogue(), *words):
+        raise IsomtError(f"{setting}.{fault}")
     try:
-        valid = _valid_options(settings_of(training))
-        for key in sorted(training.options.keys() - valid):
-            raise IsomtError(unknown("option", key, valid))
-        arguments = parse(training)
-        config = convert_namespace_to_omegaconf(arguments)
-        dictionary = Dictionary()
-        model = family_of(training.arch).build(arguments, make_task(dictionary, dictionary))
-        optimizer = build_optimizer(config.optimizer, model.parameters())
-        if not optimizer.supports_flat_params:
-            raise IsomtError(
-                f"the optimizer '{arguments.optimizer}' cannot train in fp16; choose another"
-            )
-        build_lr_scheduler(config.lr_scheduler, optimizer)
+        model = _built(training)
     except (ValueError, AssertionError, RuntimeError) as error:
-        raise IsomtError(f"recipes.{recipe}: {error}") from None
+        raise IsomtError(f"{setting}: {error}") from None
     parameters = sum(weights.numel() for weights in model.parameters())
     write_json(
         output, {"flags": training_flags(training), "parameters_without_embeddings": parameters}

@@ -34,16 +34,8 @@ class Transformer(FairseqFamily):
 
     def run(self, batch: list[Example]) -> Pass:
         encoded = self.model.encoder(**self.encoder_input(batch), return_all_hiddens=True)
-        output, extra = self.model.decoder(
-            self.decoder_input(batch), encoder_out=encoded, features_only=True
-        )
-        # fairseq lists states time first, and a pre-norm model's last before the final norm.
+        output, decoder = self.decode(batch, encoded)
+        # As in the decoder, the last of fairseq's list lacks the final norm.
         encoder = [*encoded["encoder_states"][:-1], encoded["encoder_out"][0]]
-        *earlier, last = extra["inner_states"]
-        norm = self.model.decoder.layer_norm
-        decoder = [*earlier, norm(last) if norm else last]
-        states = {
-            "encoder": [layer.transpose(0, 1) for layer in encoder],
-            "decoder": [layer.transpose(0, 1) for layer in decoder],
-        }
+        states = {"encoder": [layer.transpose(0, 1) for layer in encoder], "decoder": decoder}
         return Pass(states, lambda: self.model.output_layer(output))

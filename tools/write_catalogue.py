@@ -1,0 +1,7 @@
+"""Write the words that a recipe may use. It runs in fairseq's env."""
+
+from isomt.storage.files import write_json
+from isomt.translation.catalogue import FILE
+from isomt.translation.training.recipe_check import catalogue
+
+write_json(FILE, catalogue())

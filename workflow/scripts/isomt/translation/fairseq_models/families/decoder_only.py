@@ -1,0 +1,105 @@
+"""fairseq's language models, which read the source and go on with the target.
+
+One sequence is the source without its EOS, and then all that an encoder-decoder's decoder reads.
+Only that second part is scored and measured.
+"""
+
+import argparse
+from collections.abc import Hashable
+from typing import Any
+
+import torch
+from fairseq.models.transformer import TransformerModel
+from fairseq.models.transformer_lm import TransformerLanguageModel, base_lm_architecture
+from fairseq.sequence_generator import EnsembleModel, SequenceGenerator
+
+from isomt.specs import Json, Option
+from isomt.translation.fairseq_models.family import FairseqFamily, options_of
+from isomt.translation.fairseq_models.subwords import PAD
+from isomt.translation.translator import UNSCORED, Example, Pass, Tokens, longest_translation
+
+# fairseq's transformer gives the decoder these of the encoder's, where it has none of its own.
+_INHERITED = ("embed_dim", "ffn_embed_dim")
+
+
+class _AfterPrompts(EnsembleModel):
+    """Puts prompts of one length in the encoder's place, so that they are not part of the score."""
+
+    def forward_encoder(self, net_input: Json) -> torch.Tensor:
+        return net_input["src_tokens"]
+
+    def reorder_encoder_out(self, prompts: torch.Tensor, order: torch.Tensor) -> torch.Tensor:
+        return prompts[order]
+
+    def forward_decoder(
+        self, tokens: torch.Tensor, prompts: torch.Tensor, caches: list[Json], temperature: float
+    ) -> Any:
+        if tokens.size(1) == 1:  # fairseq's cache takes one token at a time
+            for end in range(1, prompts.size(1) + 1):
+                self.single_model.decoder.extract_features(prompts[:, :end], None, caches[0])
+        so_far = torch.cat([prompts, tokens], dim=1)
+        return super().forward_decoder(so_far, None, caches, temperature)[0], None
+
+
+class DecoderOnly(FairseqFamily):
+    name = "decoder-only"
+    model_class = TransformerLanguageModel
+
+    @classmethod
+    def valid_options(cls, architecture: str) -> set[str]:
+        """With the encoder's, so that a variant can change `arch` alone."""
+        of_encoder = {key for key in options_of(TransformerModel) if key.startswith("encoder_")}
+        return super().valid_options(architecture) | of_encoder
+
+    @classmethod
+    def own_options(cls, options: dict[str, Option]) -> dict[str, Option]:
+        inherited = {
+            f"decoder_{size}": options[f"encoder_{size}"]
+            for size in _INHERITED
+            if f"encoder_{size}" in options
+        }
+        return inherited | {key: options[key] for key in options if not key.startswith("encoder_")}
+
+    @classmethod
+    def task_settings(cls, longest_sentence: int) -> dict[str, Option]:
+        return {"task": "language_modeling", "max_target_positions": 2 * longest_sentence}
+
+    @classmethod
+    def complete(cls, arguments: argparse.Namespace) -> None:
+        base_lm_architecture(arguments)
+
+    @staticmethod
+    def last_states(model: Any, sample: Json) -> torch.Tensor:
+        prompts = sample["net_input"]["src_tokens"][:, :-1]
+        previous = sample["net_input"]["prev_output_tokens"]
+        tokens = torch.cat([prompts, previous], dim=1)
+        # All padding moves to the right, since on the left it would have nothing to attend to.
+        order = torch.argsort((tokens == PAD).byte(), dim=1, stable=True)
+        states, _ = model(tokens.gather(1, order), features_only=True)
+        places = order.argsort(dim=1)[:, prompts.size(1) :]
+        return states.gather(1, places[:, :, None].expand(-1, -1, states.size(2)))
+
+    def example_of(self, *ids_and_tags: Any) -> Example:
+        apart = super().example_of(*ids_and_tags)
+        prompt, own = apart.side("encoder").ids[:-1], apart.decoder
+        content = range(len(prompt) + own.content.start, len(prompt) + own.content.stop)
+        decoder = Tokens(prompt + own.ids, content, pooled_from=len(prompt))
+        return Example(None, decoder, [UNSCORED] * len(prompt) + apart.labels, apart.language)
+
+    def run(self, batch: list[Example]) -> Pass:
+        output, states = self.decode(batch)
+        return Pass({"decoder": states}, lambda: self.model.output_layer(output))
+
+    def start_of(self, example: Example) -> Hashable:
+        return super().start_of(example), example.decoder.pooled_from
+
+    def searcher(self, batch: list[Example], beam: int) -> tuple[Any, dict[str, torch.Tensor]]:
+        width = batch[0].decoder.pooled_from
+        searcher = SequenceGenerator(
+            _AfterPrompts([self.model]),
+            self.target.dictionary,
+            beam,
+            max_len_b=longest_translation(width + 1),
+            max_len=self.max_positions - width,
+        )
+        return searcher, self.as_source([example.decoder.ids[:width] for example in batch])
