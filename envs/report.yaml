@@ -13,6 +13,7 @@ dependencies:
   - pandas=3.0
   - sacrebleu=2.6
   - scipy=1
+  - scikit-learn=1
   - seaborn-base=0.13
   - pytest=9
   - pip

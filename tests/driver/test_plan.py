@@ -38,6 +38,7 @@ CHANGES_OF_CONTROLS = [
     ("ted", "multi_vocabulary", {"vocabulary"}),
     ("ted", "tagged", {"tagging"}),
     ("ted", "two_tags", {"tagging"}),
+    ("ted", "cipher", {"tagging", "cipher_tag"}),
     ("ted", "equal_updates", {"match"}),
     ("ted", "equal_text", set()),  # equal epochs are equal text already
     ("ted", "untrained", {"max_epochs", "max_updates"}),

@@ -12,6 +12,14 @@ from support.project import Project
 from support.text import ROOT
 
 LONG_MODEL = "one/ru-zh/main/bi.en-ru/seed1"
+VARIANTS = {
+    "decoder-tag": {"of": "multi", "recipe": {"tag": "decoder"}},
+    "own-layer": {"of": "multi", "recipe": {"language_layers": [2]}},
+    "spread": {"of": "multi", "recipe": {"isotropy_weight": 1.0}},
+    "gated": {"of": "multi", "recipe": {"user_dir": "my_models", "arch": "gated_transformer"}},
+    "fewer": {"of": "multi", "max_pairs": 200},
+    "decoder-only": {"recipe": {"arch": "transformer_lm"}},
+}
 
 
 def pytest_collection_modifyitems(items):
@@ -61,7 +69,7 @@ def _as_imported(project, system, **settings):
 
 @pytest.fixture(scope="session")
 def grown(finished, shared):
-    """The tiny study with every control and analysis, imported models, and the docs' examples."""
+    """The tiny study with all that a config can add to it, and with the docs' examples."""
 
     def grow(folder):
         project = finished.copy_to(folder)
@@ -83,6 +91,8 @@ def grown(finished, shared):
             },
             experiments__one__groups=["ru-zh"],
             experiments__one__controls=[*CONTROLS, "untagged"],
+            experiments__one__variants=VARIANTS,
+            experiments__one__sweep={"recipe.tag": ["source", "both"]},
             experiments__one__trajectory=True,
             experiments__one__analyses=["tokens", "similarity"],
             experiments__again={

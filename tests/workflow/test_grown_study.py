@@ -11,6 +11,7 @@ from isomt.study.variants import CONTROLS
 from support.project import job_counts
 
 MULTI = "one/ru-zh/main/multi/seed1"
+PAIRS = ("en-ru", "en-zh")
 PLACE = ["system", "pair", "side"]
 
 
@@ -35,15 +36,19 @@ def drawn(project, kind, query="index == index"):
 def final(project, system, pair, side, metric="isoscore", variant="main"):
     wanted = {"system": system, "pair": pair, "side": side, "metric": metric, "variant": variant}
     query = " and ".join(f"{key} == {value!r}" for key, value in wanted.items())
-    return table(project, "metrics", f"{query} and is_final_layer == 'True'")["value"].item()
+    return table(
+        project, "metrics", f"experiment == 'one' and {query} and is_final_layer != 'False'"
+    )["value"].item()
 
 
 @pytest.mark.slow
-def test_controls_train_only_what_is_new(finished, grown):
+def test_controls_and_variants_train_only_what_is_new(finished, grown):
     before, after = finished.stored_models(), grown.stored_models()
     assert before.items() <= after.items()
-    # Equal text is the main model already; three are untrained, and one is the docs' example.
-    assert len(after) - len(before) == 4 * 2 + 3 + 1
+    # Equal text and the sweep's first value are main models already.
+    of_controls, untrained, of_the_docs, of_variants, of_the_sweep = 5 * 2, 3, 1, 5 + 3, 1
+    new = of_controls + untrained + of_the_docs + of_variants + of_the_sweep
+    assert len(after) - len(before) == new
     bi = {
         variant: read_json(grown.results / f"models/one/ru-zh/{variant}/bi.en-ru/seed1/model.json")
         for variant in ("main", *CONTROLS)
@@ -173,6 +178,89 @@ def test_the_figure_controls(grown):
             for pair in ("en-ru", "en-zh")
         ]
         assert float(row.gap_low) < float(row.gap) == pytest.approx(np.mean(gaps))
+
+
+def change(project, variant, system, side, metric):
+    """From the main model, as the mean over pairs."""
+    return np.mean(
+        [
+            final(project, system, pair, side, metric, variant)
+            - final(project, system, pair, side, metric, "main")
+            for pair in PAIRS
+        ]
+    )
+
+
+def decoder_gap(project, of_bi, of_multi):
+    return np.mean(
+        [
+            final(project, "bi", pair, "decoder", "isoscore_debiased", of_bi)
+            - final(project, "multi", pair, "decoder", "isoscore_debiased", of_multi)
+            for pair in PAIRS
+        ]
+    )
+
+
+def test_the_figure_variants(grown):
+    shown = drawn(grown, "variants").set_index(["variant", "series"])["effect"]
+    assert float(shown["spread", "decoder gap"]) == pytest.approx(
+        decoder_gap(grown, "main", "spread")
+    )
+    assert float(shown["tagged", "BLEU of bi"]) == pytest.approx(
+        change(grown, "tagged", "bi", "", "bleu")
+    )
+    assert shown["decoder-only", "encoder gap"] == shown["spread", "BLEU of bi"] == ""
+
+
+def test_the_figure_sweep(grown):
+    rows = [
+        row for row in grown.table("figures/figure_sweep.tsv") if row["series"] == "decoder gap"
+    ]
+    assert {row["value"]: float(row["effect"]) for row in rows} == pytest.approx(
+        {
+            "source": decoder_gap(grown, "main", "main"),
+            "both": decoder_gap(grown, "main", "tag-both"),
+        }
+    )
+
+
+def test_comparisons_set_a_variant_against_the_other_system_and_its_own_main_model(grown):
+    rows = table(grown, "comparisons", "experiment == 'one'")
+    effects = rows.set_index(["variant", "baseline", "side", "metric"], verify_integrity=True)
+    effects = effects["effect"].astype(float)
+    gap = decoder_gap(grown, "main", "own-layer")
+    assert effects["own-layer", "own-layer/multi", "decoder", "isoscore_debiased"] == pytest.approx(
+        gap
+    )
+    assert effects["own-layer", "main/multi", "", "bits_per_character"] == pytest.approx(
+        change(grown, "own-layer", "multi", "", "bits_per_character")
+    )
+    assert effects["decoder-only", "main/gap", "decoder", "isoscore_debiased"] == pytest.approx(
+        decoder_gap(grown, "decoder-only", "decoder-only") - decoder_gap(grown, "main", "main")
+    )
+    assert set(rows["low"]) == {""} and set(rows["replicates"]) <= {"1", "2"}
+
+
+def test_a_variants_size_and_data(grown):
+    def size(variant, metric):
+        return final(grown, "multi", "en-ru", "", metric, variant)
+
+    main = size("main", "parameters")
+    assert (
+        size("own-layer", "parameters") > size("own-layer", "parameters_for_one_language") == main
+    )
+    assert size("gated", "parameters") == main + 16
+    fewer = read_json(grown.results / "models/one/ru-zh/fewer/multi/seed1/model.json")
+    assert fewer["sentences_seen"] == dict.fromkeys(PAIRS, 2 * 200)
+
+
+def test_editing_the_users_code_retrains_only_its_model(grown, tmp_path):
+    project = grown.copy_to(tmp_path / "project")
+    (project.folder / "my_models/__pycache__").mkdir()
+    (project.folder / "my_models/__pycache__/__init__.cpython-310.pyc").write_text("compiled")
+    assert job_counts(project.run("-n")) == {}
+    project.edit("my_models/__init__.py", "torch.ones", "2 * torch.ones")
+    assert job_counts(project.run("-n"))["train_model"] == 1
 
 
 def test_the_figure_models(grown):

@@ -55,7 +55,7 @@ rule score_translations:
     input:
         translations=lambda w: evaluation(w).of_each_pair(layout.translations),
         baselines=lambda w: evaluation(w).baselines(layout.translations),
-        evaluation_sets=lambda w: evaluation(w).sets,
+        evaluation_sets=lambda w: list(evaluation(w).group_sets.values()),
     output:
         output=layout.quality,
         signatures=layout.signatures,
@@ -70,11 +70,39 @@ rule score_translations:
         **request.local(),
     params:
         **arguments(
+            group=lambda w: list(evaluation(w).group_sets),
             tokenizers=lambda w: evaluation(w).tokenizers,
             labels=lambda w: evaluation(w).labels,
         ),
     shell:
-        call("translation.evaluation.quality:score_translations")
+        call("translation.evaluation.scoring:score_translations")
+
+
+rule score_references:
+    input:
+        files=lambda w: model(w).files,
+        record=lambda w: model(w).record if evaluation(w).follows_training else [],
+        evaluation_sets=lambda w: evaluation(w).sets,
+        after=lambda w: evaluation(w).check,
+    output:
+        output=layout.likelihood,
+        of_snapshots=layout.snapshot_bits,
+    log:
+        f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/likelihood.log",
+    conda:
+        lambda w: session.env(model(w).env)
+    threads: 1
+    resources:
+        **request.gpu(memory_gb=(6, 3), minutes=(30, 10)),
+    params:
+        **arguments(
+            card=lambda w: model(w).card,
+            directions=lambda w: model(w).directions,
+            labels=lambda w: evaluation(w).labels,
+            rerun_on=lambda w: layout.stamps(model(w).files),
+        ),
+    shell:
+        call("translation.evaluation.likelihood:score_references", "resources.device")
 
 
 rule dump_features:

@@ -113,6 +113,28 @@ rule judge_claims:
         call("report.claims_table:judge_claims")
 
 
+rule compare_models:
+    input:
+        inputs=lambda w: plan.results.comparison_inputs,
+    output:
+        output=report(layout.comparisons, category="Data", labels={"file": "comparisons"}),
+    log:
+        f"{layout.logs}/report/comparisons.log",
+    localrule: True
+    conda:
+        session.env("report")
+    threads: 1
+    resources:
+        **request.local(memory_gb=2),
+    params:
+        **arguments(
+            view=lambda w: plan.views.all_comparisons,
+            rerun_on=report_code,
+        ),
+    shell:
+        call("report.contrasts:compare_models")
+
+
 rule record_packages:
     output:
         output=layout.packages,

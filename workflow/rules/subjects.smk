@@ -27,7 +27,7 @@ def filtered(w):
 
 
 def dataset(w):
-    return Dataset(study, w.experiment, w.group)
+    return Dataset.named(study, w.experiment, w.group)
 
 
 def vocabulary(w):
@@ -36,6 +36,10 @@ def vocabulary(w):
 
 def model(w):
     return plan.models[w.model]
+
+
+def model_with_recipe(w):
+    return plan.first_with_recipe(w.recipe)
 
 
 def evaluation(w):

@@ -12,10 +12,11 @@ rule check_recipe:
         **request.local(memory_gb=2),
     params:
         **arguments(
-            training=lambda w: study.recipes[w.recipe].training(1, {}, temperature=1.0),
+            training=lambda w: model_with_recipe(w).recipe.training(1, {}, temperature=1.0),
+            wording={"setting": lambda w: model_with_recipe(w).recipe_setting},
         ),
     shell:
-        call("translation.training.recipe_check:check_recipe", "wildcards.recipe")
+        call("translation.training.recipe_check:check_recipe")
 
 
 rule train_model:
@@ -73,7 +74,7 @@ rule select_checkpoint:
         **request.local(),
     params:
         **arguments(
-            criterion=lambda w: model(w).dataset.recipe.select_by,
+            criterion=lambda w: model(w).recipe.select_by,
             labels=lambda w: model(w).labels,
         ),
     shell:

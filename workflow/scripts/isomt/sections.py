@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlparse
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from isomt.errors import IsomtError, unknown
 
@@ -58,6 +66,39 @@ def with_keys(
         return type(section.__name__, bases, {"__doc__": section.__doc__, "__module__": __name__})
 
     return extend
+
+
+def laid_over(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in update.items():
+        both_nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = laid_over(base[key], value) if both_nested else value
+    return merged
+
+
+def _describe(error: Any) -> str:
+    path = [str(part) for part in error["loc"] if part != "[key]"]
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, KeyFault):
+        path.append(cause.path)
+    if cause:
+        message = str(cause)
+    elif error["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"]) or [error["ctx"]["expected"]]
+        if error["input"] == "gpu" and "cuda" in choices:  # by its letters, cpu is nearer
+            choices = ["cuda"]
+        message = unknown("value", error["input"], choices)
+    elif error["type"] == "missing":
+        message = "this key is required"
+    else:
+        expected = re.sub(" or instance of .*", "", error["msg"])
+        message = f"{expected}; found {error['input']!r:.60}"
+    return f"{'.'.join(path)}: {message}"
+
+
+def faults_in(invalid: ValidationError) -> list[str]:
+    """Each as `key.path: what is wrong`."""
+    return [_describe(error) for error in invalid.errors()]
 
 
 def _check_name(name: str) -> str:

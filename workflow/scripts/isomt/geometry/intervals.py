@@ -3,7 +3,8 @@
 A bootstrap would be wrong here, since repeated rows lower the score.
 """
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -36,12 +37,17 @@ class Estimate:
     value: float
     influence: np.ndarray = field(default_factory=lambda: np.empty(0))
     sentences: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.uint64))
+    models: frozenset[str] = frozenset()  # the trained models that it rests on
 
     def __mul__(self, factor: float) -> "Estimate":
-        return Estimate(self.value * factor, self.influence * factor, self.sentences)
+        return replace(self, value=self.value * factor, influence=self.influence * factor)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return total([self, other * -1])
+
+    @property
+    def is_known(self) -> bool:
+        return not math.isnan(self.value)
 
     @property
     def standard_error(self) -> float:
@@ -62,6 +68,7 @@ def total(estimates: list[Estimate]) -> Estimate:
         sum(estimate.value for estimate in estimates),
         np.concatenate([estimate.influence for estimate in estimates]),
         np.concatenate([estimate.sentences for estimate in estimates]),
+        frozenset().union(*(estimate.models for estimate in estimates)),
     )
 
 

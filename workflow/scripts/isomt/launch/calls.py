@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from isomt.messages import WATCHER_VARIABLE
-from isomt.specs import canonical
+from isomt.specs import Json, canonical
 
 SCRIPT_VARIABLE = "ISOMT_RUN_JOB"
 
@@ -25,8 +25,8 @@ def _as_recorded(value: Any) -> Any:
     return value if type(value) in (str, int, float) else json.dumps(canonical(value))
 
 
-def arguments(rerun_on: Any = None, **given: Any) -> dict[str, Any]:
-    """Each is a value, or a function of the wildcards."""
+def arguments(rerun_on: Any = None, wording: Json | None = None, **given: Any) -> dict[str, Any]:
+    """Each is a value, or a function of the wildcards. Those in `wording` only shape messages."""
 
     def recorded(argument: Any) -> Callable[[Any], Any]:
         return lambda wildcards: _as_recorded(_of_job(argument, wildcards))
@@ -36,7 +36,8 @@ def arguments(rerun_on: Any = None, **given: Any) -> dict[str, Any]:
         files = {
             name: paths for name, paths in (*input.items(), *output.items()) if name != "after"
         }
-        values = {name: _of_job(argument, wildcards) for name, argument in given.items()}
+        passed = given | (wording or {})
+        values = {name: _of_job(argument, wildcards) for name, argument in passed.items()}
         return json.dumps(canonical(files | values))
 
     params = {name: recorded(argument) for name, argument in given.items()} | {"as_json": as_json}

@@ -7,6 +7,8 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
+from boltons.iterutils import bucketize
+
 from isomt.downloads.closed_hosts import closed_host_warnings
 from isomt.errors import IsomtError
 from isomt.launch.cuda_envs import build_for
@@ -84,6 +86,16 @@ def _check_addresses(plan: Plan) -> None:
     print("Every address answers.")
 
 
+def _report_variants(forecast: Forecast) -> None:
+    distinct = bucketize(forecast.distinct_models, lambda model: (model.experiment, model.variant))
+    print(f"  models     {len(forecast.distinct_models):,}, when equal ones are counted once")
+    for name, experiment in forecast.study.experiments.items():
+        for variant in experiment.all_variants if len(experiment.all_variants) > 1 else []:
+            models = distinct.get((name, variant), [])
+            cost = f"{len(models)} to train, {forecast.training_hours(models):,.1f} GPU hours"
+            print(f"    {name} {variant.name}: {cost if models else 'equal to an earlier one'}")
+
+
 def _report_finished_models(plan: Plan) -> None:
     finished = list(finished_models(plan))
     changed = [model for model in finished if model.recipe_changes or model.data_changes]
@@ -115,9 +127,10 @@ def check_study(configs: list[Path], online: bool) -> None:
     print(f"  disk       {forecast.gigabytes:,.0f} GB ({free:,.0f} GB are free)")
     print(f"  files      {forecast.files:,}")
     print(
-        f"  GPU hours  {forecast.training_hours:,.1f} for training, "
+        f"  GPU hours  {forecast.training_hours(forecast.distinct_models):,.1f} for training, "
         f"{forecast.embedding_hours:,.1f} for filter 6"
     )
+    _report_variants(forecast)
     print("These assume:", *ASSUMPTIONS, sep="\n  ")
     if plan.study.device == "cpu":
         print("With `device: cpu` no GPU is used, and that work takes far longer.")

@@ -96,7 +96,7 @@ def write_report(
         samples=_samples(samples),
         audit=audit_tables(audits),
         records=[
-            plain_table("sacrebleu's signatures.", signatures),
+            plain_table("How each score was computed, or why it was not.", signatures),
             *(
                 [plain_table("Each start of the workflow.", read_table(runs))]
                 if runs.exists()

@@ -1,5 +1,6 @@
 """The look of all figures. Markers, dashes or hatches repeat whatever colour says."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
@@ -160,9 +161,8 @@ def bars(data: pd.DataFrame, x_label: str) -> Drawing:
     return Drawing(grid.figure, data.drop(columns=["panel", "label"]))
 
 
-def intervals(data: pd.DataFrame, key: str, label: str, x_label: str) -> Drawing:
-    """A point and its interval for each `label`; the first of a panel is its reference."""
-    height = 1.1 + 0.26 * data.groupby("panel").size().max()
+def _grid(data: pd.DataFrame, height: float) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """Two panels a row, each with its rows of `data`."""
     grid = seaborn().FacetGrid(
         data,
         col="panel",
@@ -172,11 +172,42 @@ def intervals(data: pd.DataFrame, key: str, label: str, x_label: str) -> Drawing
         height=height,
         aspect=3.6 / height,
     )
-    for axes, (_, rows) in zip(grid.axes.flat, data.groupby("panel", sort=False), strict=True):
-        margins = rows[f"{key}_high"] - rows[key]
-        axes.errorbar(rows[key], rows[label], xerr=margins, fmt="o", color=colours()[0], capsize=2)
+    for axes, (title, rows) in zip(grid.axes.flat, data.groupby("panel", sort=False), strict=True):
+        axes.set_title(title)
+        yield axes, rows
+
+
+def _drawn(axes: Any, data: pd.DataFrame) -> Drawing:
+    axes.figure.tight_layout()
+    return Drawing(axes.figure, data.drop(columns=["panel", "axis"]))
+
+
+def intervals(data: pd.DataFrame, key: str, label: str, high: str) -> Drawing:
+    """A point and any interval for each `label`, along `axis`. A panel's first is its reference."""
+    for axes, rows in _grid(data, height=1.1 + 0.26 * data.groupby("panel").size().max()):
+        places, margins = range(len(rows)), rows[high] - rows[key]
+        axes.errorbar(rows[key], places, xerr=margins, fmt="o", color=colours()[0], capsize=2)
         axes.axvline(rows[key].iloc[0], color=colours()[0], linestyle=":", linewidth=1)
         _mark_zero(axes)
-        axes.set_ylim(len(rows) - 0.5, -0.5)
-    _finish(grid, x_label, "")
-    return Drawing(grid.figure, data.drop(columns="panel"))
+        axes.set_yticks(places, rows[label], parse_math=False)
+        axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=rows["axis"].iloc[0])
+    return _drawn(axes, data)
+
+
+def steps(data: pd.DataFrame) -> Drawing:
+    """`effect` and its interval along `axis`, for each `series`, at evenly spaced `value`s."""
+    looks = dict(zip(data["series"].unique(), zip(colours(), _MARKERS, strict=False), strict=False))
+    for axes, rows in _grid(data, height=2.5):
+        values = list(rows["value"].unique())
+        for nudge, (name, own) in enumerate(rows.groupby("series", sort=False)):
+            places = own["value"].map(values.index) + 0.06 * nudge - 0.03
+            colour, marker = looks[name]
+            margins = own["high"] - own["effect"]
+            axes.errorbar(
+                places, own["effect"], margins, color=colour, marker=marker, capsize=2, label=name
+            )
+        axes.axhline(0, color="black", linewidth=0.8)
+        axes.set_xticks(range(len(values)), values, parse_math=False)
+        axes.set(xlabel=rows["key"].iloc[0], ylabel=rows["axis"].iloc[0])
+        axes.legend()
+    return _drawn(axes, data)

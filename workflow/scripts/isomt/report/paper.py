@@ -16,8 +16,11 @@ PAPER_DESIGN = RESOURCES / "paper-design.json"
 
 @cache
 def published_values() -> pd.DataFrame:
-    unsaid = {"variant": MAIN, "seed": "1", "split": "dev", "is_final_layer": "True", "folder": ""}
-    return read_table(PAPER_RESULTS).assign(**unsaid)
+    unsaid = {"variant": MAIN, "seed": "1", "split": "dev", "is_final_layer": "True"}
+    values = read_table(PAPER_RESULTS).assign(**unsaid)
+    own_pair = values["pair"].where(values["system"] == "bi", "")
+    # No such folder exists. Its name tells the models apart.
+    return values.assign(folder=values["experiment"] + " " + values["group"] + " " + own_pair)
 
 
 class PaperResults(Results):

@@ -1,7 +1,8 @@
 """What a view is given: the rows of its own models, each in its place in a comparison.
 
-A comparison adds three columns. `setting` is its name, `model` a row's own system, and `system`
-becomes its role, bi or multi. So imported partners pass through the same code as trained models.
+`setting` is the comparison's name, `variant` becomes its variant, and `system` the row's role in
+it, bi or multi. `own_variant` and `model` keep the row's own. So imported partners pass through the
+same code as trained models.
 """
 
 from collections.abc import Iterable
@@ -15,7 +16,13 @@ from isomt.specs import Json, View
 from isomt.storage.files import read_json
 
 _NUMBERS = ("value", "n", "dim", "x", "layer", "updates")
-_SCORES = ("quality", "geometry", "tokens", "similarity")
+_SCORES = ("quality", "likelihood", "geometry", "tokens", "similarity")
+_MODEL_RECORD = "model.json"
+
+
+def _model_of(path: Path) -> tuple[str, ...]:
+    """From a file or folder directly below EXPERIMENT/GROUP/VARIANT/SYSTEM/SEED."""
+    return path.parts[-6:-1]
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -54,7 +61,8 @@ def _in_comparisons(frame: pd.DataFrame, view: View) -> pd.DataFrame:
     rows = frame.merge(
         pd.DataFrame(members).drop_duplicates(), on=["experiment", "variant", "system"]
     )
-    rows = rows.assign(model=rows["system"], system=rows["role"], variant=rows["comparison"])
+    rows = rows.assign(model=rows["system"], own_variant=rows["variant"])
+    rows = rows.assign(system=rows["role"], variant=rows["comparison"])
     return rows.drop(columns=["role", "comparison"])
 
 
@@ -79,7 +87,26 @@ class Results:
 
     @cached_property
     def scores(self) -> Scores:
-        return Scores(self._rows(*_SCORES), self.view)
+        rows = self._rows(*_SCORES)
+        return Scores(rows.assign(weights=self._weights_behind(rows)), self.view)
+
+    def _weights_behind(self, rows: pd.DataFrame) -> pd.Series:
+        """A name for each row's model, which models that were trained once have in common."""
+        stored = {
+            _model_of(path): Path(read_json(path)["folder"]).name
+            for path in self._files
+            if path.name == _MODEL_RECORD
+        }
+        by_folder = {folder: stored.get(_model_of(Path(folder))) for folder in set(rows["folder"])}
+        trained = rows["folder"].map(by_folder).fillna(rows["folder"])
+        return trained.where(rows["seed"] != "", rows["model"])
+
+    @cached_property
+    def trajectories(self) -> pd.DataFrame:
+        """The snapshots' scores and bits per character, with `x` for their update; or nothing."""
+        if not any(path.name == "trajectory.tsv" for path in self._files):
+            return pd.DataFrame()
+        return self._rows("trajectory", "bits")
 
     def curve(self, name: str) -> pd.DataFrame:
         frame = self._rows("trajectory" if name == "updates" else "curves")
@@ -93,7 +120,8 @@ class Results:
     @cached_property
     def _records(self) -> list[Json]:
         self._declared("sizes")
-        return [read_json(path) for path in self._files if path.suffix == ".json"]
+        records = (path for path in self._files if path.suffix == ".json")
+        return [read_json(path) for path in records if path.name != _MODEL_RECORD]
 
     @property
     def training_sizes(self) -> list[Json]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from isomt.geometry.intervals import Estimate, mean
-from isomt.specs import Json, View
+from isomt.specs import Comparison, Json, View
 from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED
 
 DEBIASED = "isoscore_debiased"
@@ -84,6 +84,11 @@ class Scores:
                 if pair in present:
                     yield [Cell(setting, group, pair, seed, variant) for seed in seeds]
 
+    def cells(self, comparison: Comparison) -> list[Cell]:
+        """Each pair of each group, under every seed."""
+        runs = self.runs(variant=comparison.variant)
+        return [cell for run in runs for cell in run if cell.setting == comparison.setting]
+
     @cached_property
     def _rows(self) -> dict[_Key, NamedTuple]:
         rows = {}
@@ -104,9 +109,10 @@ class Scores:
             return Estimate(float("nan"))
         influences = _influences(row.folder) if side else {}
         name = f"{cell.pair}|{side}|{row.layer:.0f}|{metric}"
+        models = frozenset([row.weights])
         if name not in influences:
-            return Estimate(row.value)
-        return Estimate(row.value, influences[name], influences[f"sentences|{cell.pair}"])
+            return Estimate(row.value, models=models)
+        return Estimate(row.value, influences[name], influences[f"sentences|{cell.pair}"], models)
 
     def gap(self, cell: Cell, side: str, metric: str) -> Estimate:
         """bi minus multi."""

@@ -43,7 +43,7 @@ def _changed_files(record: Path) -> list[str]:
 
 
 def _changed_text(model: TrainedModel) -> list[str]:
-    study, settings = model.study, model.settings
+    study, settings = model.study, model.dataset.settings
     sized_by = study.experiments[settings.size_of] if settings.size_of else settings
     records = []
     for corpus in {settings.corpus, sized_by.corpus}:

@@ -1,6 +1,6 @@
 """A rough forecast of a study's disk, files and GPU hours."""
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from isomt.sections import is_address
@@ -124,15 +124,19 @@ class Forecast:
         plan = self.plan
         raw = sum(_raw_pairs(pair.text) for pair in plan.filtered)
         kept = sum(map(self._kept, plan.filtered))
-        multilingual = [model for model in plan.trained if model.system == "multi"]
-        sampled = sum(map(self._epoch_tokens, multilingual)) / _TOKENS_A_SENTENCE
+        multilingual = {
+            model.vocabulary.sentencepiece: model
+            for model in plan.trained
+            if model.system == "multi"
+        }
+        sampled = sum(map(self._epoch_tokens, multilingual.values())) / _TOKENS_A_SENTENCE
         # Raw text lies in downloads, parts and shards; kept text in shards and the corpus.
         text = (3 * raw + 2 * kept + sampled) * _BYTES_A_PAIR / _COMPRESSION
         with_torch = len(set(plan.envs) & {"embed", "fairseq", "transformers"})
         envs = _ENV_GIGABYTES + with_torch * (
             _CUDA_ENV_GIGABYTES if self.study.device == "cuda" else _ENV_GIGABYTES
         )
-        return (text + sum(map(self._model_bytes, plan.trained))) / 1e9 + envs
+        return (text + sum(map(self._model_bytes, self.distinct_models))) / 1e9 + envs
 
     @property
     def files(self) -> int:
@@ -141,9 +145,13 @@ class Forecast:
         results = 8 * (shards + len(plan.parts)) + 60 * len(plan.evaluations)
         return results + _ENV_FILES * len(plan.envs)
 
-    @property
-    def training_hours(self) -> float:
-        return sum(map(self._training_tokens, self.plan.trained)) / _GPU_TOKENS_A_SECOND / 3600
+    @cached_property
+    def distinct_models(self) -> list[TrainedModel]:
+        """Equal models are trained once."""
+        return [model for model in self.plan.trained if not model.twin]
+
+    def training_hours(self, models: list[TrainedModel]) -> float:
+        return sum(map(self._training_tokens, models)) / _GPU_TOKENS_A_SECOND / 3600
 
     @property
     def embedding_hours(self) -> float:

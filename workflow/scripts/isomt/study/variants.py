@@ -22,9 +22,15 @@ class Variant:
     # Changes to the data.
     multi_vocabulary: bool = False
     tagging: Literal["untagged", "tagged", "two-tags"] | None = None
-    # Changes to the recipe: fields of `specs.Training`, or what `bi` must equal in `multi`.
+    ciphered: bool = False  # the second tag's targets
+    max_pairs: int | None = None
+    # Changes to the recipe: its keys, fields of `specs.Training`, or what bi must equal in multi.
+    recipe: dict[str, Any] = field(default_factory=dict, hash=False)
     training: dict[str, Any] = field(default_factory=dict, hash=False)
     equal: Literal["updates", "text"] | None = None
+    # Where a config declares it, below its experiment; and in a sweep, the key and its value.
+    declared_at: str | None = None
+    swept: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
         if not set(self.systems) <= set(SYSTEMS):
@@ -49,6 +55,7 @@ CONTROLS = {
         Variant("equal_updates", equal="updates"),
         Variant("equal_text", equal="text"),
         Variant("two_tags", tagging="two-tags"),
+        Variant("cipher", tagging="two-tags", ciphered=True),
         Variant("untrained", SYSTEMS, training={"max_epochs": None, "max_updates": 0}),
     )
 }

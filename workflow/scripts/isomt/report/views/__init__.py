@@ -14,22 +14,26 @@ from isomt.errors import unknown
 from isomt.report.formats import Table
 from isomt.report.panels import Drawing
 from isomt.report.results import Results
+from isomt.specs import Comparison
 
 Made = TypeVar("Made", Table, Drawing)
+Shows = Callable[[Comparison], bool]
 
 READINGS = (
     "quality",
+    "likelihood",
     "geometry",
     "tokens",
     "similarity",
     "curves",
     "trajectory",
+    "bits",
     "history",
     "sizes",
 )
 _IN_THE_REPORTS_ORDER = (
     *("sizes", "scores", "intervals", "illustration", "spectrum", "differences", "layers"),
-    *("sensitivity", "learning", "explanation", "controls", "imported"),
+    *("sensitivity", "learning", "explanation", "controls", "variants", "imported"),
 )
 
 
@@ -41,7 +45,9 @@ class Needs(Enum):
     IMPORTED_MODELS = "imported `models`"
     BOTH_SYSTEMS = "a bilingual and a multilingual model"
     SEVERAL_PAIRS = "a model with several pairs"
-    VARIANTS = "`controls`"  # and only such a view sees their comparisons
+    CONTROLS = "`controls`"
+    VARIANTS = "`variants`, a `sweep` or `controls`"
+    SWEEP = "a `sweep`"
     TRAJECTORY = "`trajectory: true`"
     TOKENS = "`analyses: [tokens]`"
     SIMILARITY = "`analyses: [similarity]`, and a bilingual and a multilingual model"
@@ -62,6 +68,7 @@ class ViewKind(Generic[Made]):
     reads: Sequence[str]
     needs: Needs
     added: Added
+    shows: Shows  # which comparisons it gets besides the main ones
 
     def __post_init__(self) -> None:
         for reading in set(self.reads) - set(READINGS):
@@ -78,17 +85,33 @@ class FigureKind(ViewKind[Drawing]):
         return " ".join((self.make.__doc__ or "").split())
 
 
+def no_variant(_: Comparison) -> bool:
+    return False
+
+
+def every_variant(_: Comparison) -> bool:
+    return True
+
+
 def table(
-    name: str, reads: Sequence[str], needs: Needs = Needs.NOTHING, added: Added = Added.ALWAYS
+    name: str,
+    reads: Sequence[str],
+    needs: Needs = Needs.NOTHING,
+    added: Added = Added.ALWAYS,
+    shows: Shows = no_variant,
 ) -> Callable[[Callable[[Results], Table]], TableKind]:
-    return lambda make: TableKind(name, make, reads, needs, added)
+    return lambda make: TableKind(name, make, reads, needs, added, shows)
 
 
 def figure(
-    name: str, reads: Sequence[str], needs: Needs = Needs.NOTHING, added: Added = Added.ALWAYS
+    name: str,
+    reads: Sequence[str],
+    needs: Needs = Needs.NOTHING,
+    added: Added = Added.ALWAYS,
+    shows: Shows = no_variant,
 ) -> Callable[[Callable[[Results], Drawing]], FigureKind]:
     """The function's docstring is the caption."""
-    return lambda make: FigureKind(name, make, reads, needs, added)
+    return lambda make: FigureKind(name, make, reads, needs, added, shows)
 
 
 @cache

@@ -7,10 +7,11 @@ import pandas as pd
 from isomt.geometry.intervals import mean
 from isomt.report import panels
 from isomt.report.formats import Column, Table, label_columns
+from isomt.report.replication import over_models
 from isomt.report.results import Results
 from isomt.report.scores import DEBIASED, Cell, Scores, seed_sd, with_interval
 from isomt.report.views import Needs, figure, table
-from isomt.specs import Json
+from isomt.specs import Comparison, Json
 from isomt.storage.columns import MAIN
 
 
@@ -21,6 +22,7 @@ def _gap(scores: Scores, cells: list[Cell], side: str, main_gap: float) -> Json:
     both_tags = [scores.get(cell, "bi", side, "isoscore_both_tags") for cell in cells]
     return {
         **with_interval("gap", gaps),
+        **over_models(gaps).as_columns("gap_over_models"),
         "seeds": len(by_seed),
         "seed_sd": seed_sd(by_seed),
         "share_left": values.mean() / main_gap,
@@ -32,10 +34,8 @@ def _control_gaps(scores: Scores) -> pd.DataFrame:
     """Each is the mean over a group's pairs and seeds."""
     by_group: dict[tuple[str, str], dict[str, list[Cell]]] = defaultdict(dict)
     for comparison in scores.view.comparisons:
-        for cells in scores.runs(variant=comparison.variant):
-            if cells[0].setting == comparison.setting:
-                of_group = by_group[comparison.setting, cells[0].group]
-                of_group.setdefault(comparison.variant, []).extend(cells)
+        for cell in scores.cells(comparison):
+            by_group[cell.setting, cell.group].setdefault(cell.variant, []).append(cell)
     rows = []
     for (setting, group), by_variant in by_group.items():
         for side in ("decoder", "encoder"):
@@ -46,7 +46,11 @@ def _control_gaps(scores: Scores) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-@table("controls", reads=["geometry"], needs=Needs.VARIANTS)
+def _is_control(comparison: Comparison) -> bool:
+    return comparison.is_control
+
+
+@table("controls", reads=["geometry"], needs=Needs.CONTROLS, shows=_is_control)
 def controls_table(results: Results) -> Table:
     columns = [
         *label_columns("experiment", "group", "side", "variant"),
@@ -64,8 +68,12 @@ def controls_table(results: Results) -> Table:
     return Table(caption, columns, frame, blocks_by=("experiment", "group", "side"))
 
 
-@figure("controls", reads=["geometry"], needs=Needs.VARIANTS)
+@figure("controls", reads=["geometry"], needs=Needs.CONTROLS, shows=_is_control)
 def controls_figure(results: Results) -> panels.Drawing:
-    """The gap left under each control, with its 95% interval. The dotted line is the main gap."""
+    """The gap left under each control. The dotted line is the main gap.
+
+    Bars are 95% intervals over trained models; one seed gives none.
+    """
     data = panels.titled(_control_gaps(results.scores), "experiment", "group", "side")
-    return panels.intervals(data, "gap", "variant", "debiased IsoScore, bi - multi")
+    data["axis"] = "debiased IsoScore, bi - multi"
+    return panels.intervals(data, "gap", "variant", "gap_over_models_high")

@@ -1,11 +1,13 @@
 """Config: which models are compared, and on what."""
 
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
 from isomt.errors import IsomtError
-from isomt.sections import Count, Distinct, Name, Section, Seed, one_of
+from isomt.sections import Count, Distinct, KeyFault, Name, Section, Seed, one_of
+from isomt.study.config.variants import VariantSettings, swept
 from isomt.study.variants import CONTROLS, MAIN_VARIANT, Variant
 
 Control = Annotated[str, one_of("control", lambda: CONTROLS)]
@@ -44,6 +46,12 @@ class Experiment(Section):
     controls: Annotated[list[Control], Distinct] = Field(
         [], description="Further models that each change one thing: [these](method.md#controls)."
     )
+    variants: dict[Name, VariantSettings] = Field(
+        {}, description="Further models that change what you name: see [variants.md](variants.md)."
+    )
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1), Distinct]] = Field(
+        {}, description="`recipe.KEY` or `max_pairs`, and its values. Each value is a variant."
+    )
     trajectory: bool = Field(False, description="Also measure the recipe's `snapshots`.")
     analyses: Annotated[list[Literal["tokens", "similarity"]], Distinct] = Field(
         [], description="[Further metrics](method.md#further-analyses). They retrain nothing."
@@ -58,8 +66,21 @@ class Experiment(Section):
                     raise IsomtError(f"{key} is about training, and does not go with models")
         if self.temperature != 1 and (self.balance or self.multiparallel):
             raise IsomtError("temperature has no effect on pairs of one size; set balance: false")
+        taken = {MAIN_VARIANT.name, *self.controls}
+        for variant in self.own_variants:
+            if variant.name in taken:
+                message = f"another variant is named '{variant.name}' too; rename one"
+                raise KeyFault(str(variant.declared_at), message)
+            taken.add(variant.name)
         return self
+
+    @cached_property
+    def own_variants(self) -> list[Variant]:
+        listed = [settings.named(name) for name, settings in self.variants.items()]
+        return listed + [
+            swept(key, value) for key, values in self.sweep.items() for value in values
+        ]
 
     @property
     def all_variants(self) -> list[Variant]:
-        return [MAIN_VARIANT, *(CONTROLS[name] for name in self.controls)]
+        return [MAIN_VARIANT, *(CONTROLS[name] for name in self.controls), *self.own_variants]

@@ -8,6 +8,7 @@ from pathlib import Path
 from isomt.errors import unknown
 from isomt.sections import File, is_address, is_hub_name
 from isomt.study.config.corpora import Source
+from isomt.study.config.recipe_faults import faults_of_recipes
 from isomt.study.config.study import Study
 from isomt.study.config.views import Selection
 from isomt.study.languages import LanguagePair
@@ -17,8 +18,9 @@ Faults = Iterator[str]
 
 def find_faults(study: Study) -> list[str]:
     """Each as `key.path: what is wrong`. Later checks rely on the names being known."""
+    checks = (_experiment_faults, faults_of_recipes, _source_faults, _output_faults)
     return list(_unknown_names(study)) or list(
-        dict.fromkeys([*_experiment_faults(study), *_source_faults(study), *_output_faults(study)])
+        dict.fromkeys(fault for check in checks for fault in check(study))
     )
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from isomt.errors import IsomtError, unknown
-from isomt.sections import AnySection, KeyFault
+from isomt.errors import IsomtError
+from isomt.sections import AnySection, faults_in, laid_over
 from isomt.study.config.faults import find_faults
 from isomt.study.config.rehearsal import as_rehearsed
 from isomt.study.config.site import Site
@@ -65,34 +65,6 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content or {}
 
 
-def _merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in update.items():
-        both_nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merge(base[key], value) if both_nested else value
-    return merged
-
-
-def _describe(error: Any) -> str:
-    path = [str(part) for part in error["loc"] if part != "[key]"]
-    cause = error.get("ctx", {}).get("error")
-    if isinstance(cause, KeyFault):
-        path.append(cause.path)
-    if cause:
-        message = str(cause)
-    elif error["type"] == "literal_error":
-        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"]) or [error["ctx"]["expected"]]
-        if error["input"] == "gpu" and "cuda" in choices:  # by its letters, cpu is nearer
-            choices = ["cuda"]
-        message = unknown("value", error["input"], choices)
-    elif error["type"] == "missing":
-        message = "this key is required"
-    else:
-        expected = re.sub(" or instance of .*", "", error["msg"])
-        message = f"{expected}; found {error['input']!r:.60}"
-    return f"{'.'.join(path)}: {message}"
-
-
 def _stop(origin: str, faults: Sequence[str]) -> IsomtError:
     return IsomtError("\n  ".join([f"{origin} needs mending:", *faults]))
 
@@ -101,7 +73,7 @@ def _validate(section: type[AnySection], content: Mapping[str, Any], origin: str
     try:
         return section.model_validate(content)
     except ValidationError as invalid:
-        raise _stop(origin, [_describe(error) for error in invalid.errors()]) from None
+        raise _stop(origin, faults_in(invalid)) from None
 
 
 def parse_study(content: Mapping[str, Any], origin: str = "the config") -> Study:
@@ -118,7 +90,7 @@ def load_study(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None
         paths.insert(0, DEFAULT_CONFIG)
     content: dict[str, Any] = {}
     for layer in [*map(read_yaml, paths), overrides or {}]:
-        content = _merge(content, layer)
+        content = laid_over(content, layer)
     return parse_study(content, " + ".join(map(str, paths)))
 
 

@@ -1,14 +1,17 @@
 """Config: how models are trained."""
 
-from typing import Annotated, Literal
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
 from isomt import specs
 from isomt.errors import IsomtError
 from isomt.loss_terms import LOSS_TERMS
-from isomt.sections import Count, Distinct, Section, Share, with_keys
+from isomt.sections import Count, Distinct, Location, Section, Share, laid_over, with_keys
 from isomt.specs import Option
+from isomt.storage.digests import code_folder_digest
 
 _WEIGHT_KEYS = {
     f"{name}_weight": (float, Field(0.0, description=term.description))
@@ -27,7 +30,12 @@ _OWN_KEYS = {
     "seed": "the study's seeds",
     "fp16": "mixed_precision in profiles/site.yaml",
     "cpu": "the study's device",
+    "user_dir": "user_dir",
 }
+
+
+def _with_underscores(options: dict[str, Any]) -> dict[str, Any]:
+    return {str(key).lstrip("-").replace("-", "_"): value for key, value in options.items()}
 
 
 class Vocabulary(Section):
@@ -63,7 +71,19 @@ class Validation(Section):
 class Recipe(Section):
     """An architecture and its training. Give `max_epochs`, `max_updates` or both."""
 
-    arch: str = Field("transformer", description="One of fairseq's transformer architectures.")
+    arch: str = Field(
+        "transformer",
+        description="One of fairseq's transformer architectures; `transformer_lm` is decoder-only.",
+    )
+    user_dir: Location | None = Field(
+        None, description="A folder of [your own architectures](variants.md#your-own-architecture)."
+    )
+    tag: Literal["source", "decoder", "both"] = Field(
+        "source", description="Where a tagged model reads its target tag."
+    )
+    language_layers: Annotated[list[Count], Distinct] = Field(
+        [], description="Decoder layers, from 1, of which each target language has its own copy."
+    )
     options: dict[str, Option] = Field(
         {},
         description="Further flags of fairseq's model, optimiser and scheduler, such as "
@@ -96,7 +116,7 @@ class Recipe(Section):
     @field_validator("options")
     @classmethod
     def _fairseq_spelling(cls, options: dict[str, Option]) -> dict[str, Option]:
-        options = {key.lstrip("-").replace("-", "_"): value for key, value in options.items()}
+        options = _with_underscores(options)
         for key in options.keys() & _OWN_KEYS.keys():
             raise IsomtError(f"'{key}' is set by the workflow; use {_OWN_KEYS[key]} instead")
         return options
@@ -111,6 +131,26 @@ class Recipe(Section):
             )
         return self
 
+    def with_changes(self, changes: dict[str, Any]) -> "Recipe":
+        """Laid over it key by key. Among `options`, null takes a key away."""
+        merged = laid_over(self.model_dump(), changes)
+        if isinstance(merged["options"], dict):
+            options = _with_underscores(merged["options"]).items()
+            merged["options"] = {key: value for key, value in options if value is not None}
+        return Recipe.model_validate(merged)
+
+    def cut_to(self, updates: int) -> None:
+        """For a rehearsal, with a validation and a snapshot on the way."""
+        self.max_updates = min(updates, self.max_updates or updates)
+        halfway = max(1, self.max_updates // 2)
+        self.validation.every_updates, self.validation.every_epochs = halfway, None
+        self.snapshots = [halfway]
+
+    @cached_property
+    def user_code(self) -> specs.UserCode | None:
+        folder = self.user_dir
+        return specs.UserCode(folder, code_folder_digest(Path(folder))) if folder else None
+
     def training(self, seed: int, tokenizers: dict[str, str], temperature: float) -> specs.Training:
         schedule = self.validation
         every_epochs = schedule.every_epochs or (None if schedule.every_updates else 1)
@@ -119,9 +159,11 @@ class Recipe(Section):
             for name, term in LOSS_TERMS.items()
             if (weight := getattr(self, f"{name}_weight"))
         ]
-        translated = {"select_by", "vocabulary", "validation", "update_tokens", *_WEIGHT_KEYS}
+        translated = {"validation", "update_tokens", "language_layers", "user_dir", *_WEIGHT_KEYS}
         return specs.Training(
-            **self.model_dump(exclude=translated),
+            **self.model_dump(exclude={"select_by", "vocabulary", *translated}),
+            language_layers=sorted(self.language_layers),
+            user_code=self.user_code,
             update_tokens=self.update_tokens or self.batch_tokens,
             validation=specs.Validation(every_epochs, schedule.every_updates, schedule.beam),
             temperature=temperature,

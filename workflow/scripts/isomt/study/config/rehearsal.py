@@ -1,7 +1,6 @@
 """A study cut down so that every one of its sources, envs, queues and outputs runs in an hour."""
 
 from isomt.study.config.corpora import Corpus
-from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Rehearsal, Study
 
 _SUFFIX = "-rehearsal"
@@ -20,13 +19,6 @@ def _cut_corpus(corpus: Corpus, limits: Rehearsal) -> None:
             source.max_lines = _at_most(limits.max_evaluation_lines, source.max_lines)
 
 
-def _cut_recipe(recipe: Recipe, limits: Rehearsal) -> None:
-    recipe.max_updates = _at_most(limits.max_updates, recipe.max_updates)
-    halfway = max(1, recipe.max_updates // 2)
-    recipe.validation.every_updates, recipe.validation.every_epochs = halfway, None
-    recipe.snapshots = [halfway]
-
-
 def as_rehearsed(study: Study) -> Study:
     """The study itself, unless it asks for a rehearsal."""
     if study.rehearsal is None:
@@ -37,5 +29,5 @@ def as_rehearsed(study: Study) -> Study:
     for corpus in rehearsed.corpora.values():
         _cut_corpus(corpus, study.rehearsal)
     for recipe in rehearsed.recipes.values():
-        _cut_recipe(recipe, study.rehearsal)
+        recipe.cut_to(study.rehearsal.max_updates)
     return rehearsed

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from isomt.sections import Count, Distinct, Name, Section, Seed
 from isomt.specs import Language
@@ -16,6 +16,7 @@ from isomt.study.config.names import LanguageTag, PairName, Script
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.views import Figure, Table
 from isomt.study.languages import LanguagePair
+from isomt.study.variants import MAIN_VARIANT, Variant
 
 
 class LanguageSettings(Section):
@@ -73,6 +74,7 @@ class Study(Section):
         False, description="True only for the paper's data and recipes; the report says which."
     )
     rehearsal: Rehearsal | None = Field(None, description="Set by `config/rehearsal.yaml`.")
+    _varied_recipes: dict[tuple[str, str], Recipe] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _built_in_filter(self) -> "Study":
@@ -89,8 +91,23 @@ class Study(Section):
     def seeds_of(self, experiment: str) -> list[int]:
         return self.experiments[experiment].seeds or self.seeds
 
-    def recipe_of(self, experiment: str) -> Recipe:
-        return self.recipes[str(self.experiments[experiment].recipe)]
+    def recipe_of(self, experiment: str, variant: Variant = MAIN_VARIANT) -> Recipe:
+        main = self.recipes[str(self.experiments[experiment].recipe)]
+        if not variant.recipe:
+            return main
+        if (key := (experiment, variant.name)) not in self._varied_recipes:
+            self._varied_recipes[key] = main.with_changes(variant.recipe)
+            if self.rehearsal:
+                self._varied_recipes[key].cut_to(self.rehearsal.max_updates)
+        return self._varied_recipes[key]
+
+    def recipe_setting(self, experiment: str, variant: Variant) -> str:
+        """The path in the config at which a fault of that recipe is mended."""
+        if variant.swept:
+            return f"experiments.{experiment}.sweep.recipe"
+        if variant.declared_at:
+            return f"experiments.{experiment}.{variant.declared_at}.recipe"
+        return f"recipes.{self.experiments[experiment].recipe}"
 
     def filter_of(self, corpus: str) -> Filter | None:
         name = self.corpora[corpus].filter

@@ -16,6 +16,9 @@ def comparisons_of(study: Study, experiment: str) -> list[Comparison]:
                 setting=experiment,
                 bi=Arm(["bi"], variant.of("bi").name),
                 multi=Arm(["multi"], variant.of("multi").name),
+                is_control=variant.name in settings.controls,
+                swept=variant.swept[0] if variant.swept else None,
+                value=variant.swept[1] if variant.swept else None,
             )
             for variant in settings.all_variants
         ]

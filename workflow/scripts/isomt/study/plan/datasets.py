@@ -5,27 +5,51 @@ from dataclasses import dataclass
 from isomt.specs import Sampling, VocabularySpec
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.recipes import Recipe
+from isomt.study.config.study import Study
 from isomt.study.plan.planned import Planned
-from isomt.study.variants import target_tags
+from isomt.study.variants import MAIN_VARIANT, Variant, target_tags
 
 
 @dataclass(frozen=True)
 class Dataset(Planned):
-    """One group's data in one experiment. Its bi and multi models share it."""
+    """One group's data in one experiment. All models share it, but for variants that change it."""
 
     experiment: str
     group: str
+    variant: Variant = MAIN_VARIANT
+
+    @classmethod
+    def of(cls, study: Study, experiment: str, group: str, variant: Variant) -> "Dataset":
+        main, own = cls(study, experiment, group), cls(study, experiment, group, variant)
+        return own if variant.declared_at and own._shaped_by != main._shaped_by else main
+
+    @classmethod
+    def named(cls, study: Study, name: str, group: str) -> "Dataset":
+        experiment, _, variant = name.partition(".")
+        variants = {own.name: own for own in study.experiments[experiment].all_variants}
+        return cls(study, experiment, group, variants[variant or MAIN_VARIANT.name])
 
     def path(self, pattern: str, **values: object) -> str:
-        return pattern.format(experiment=self.experiment, group=self.group, **values)
+        suffix = f".{self.variant.name}" if self.variant.declared_at else ""
+        return pattern.format(experiment=self.experiment + suffix, group=self.group, **values)
 
     @property
     def settings(self) -> Experiment:
-        return self.study.experiments[self.experiment]
+        main, size = self.study.experiments[self.experiment], self.variant.max_pairs
+        return main.model_copy(update={"max_pairs": size, "size_of": None}) if size else main
 
     @property
     def recipe(self) -> Recipe:
-        return self.study.recipe_of(self.experiment)
+        return self.study.recipe_of(self.experiment, self.variant)
+
+    @property
+    def rows_chosen_by(self) -> tuple[object, ...]:
+        """What a variant can change of the training and validation sentences."""
+        return self.settings.max_pairs, self.settings.size_of, self.recipe.validation.max_sentences
+
+    @property
+    def _shaped_by(self) -> tuple[object, ...]:
+        return *self.rows_chosen_by, self.recipe.vocabulary, self.recipe.max_positions
 
     @property
     def pairs(self) -> list[str]:
@@ -114,7 +138,8 @@ class Vocabulary(Planned):
 
     @property
     def size_setting(self) -> str:
-        return f"recipes.{self.dataset.settings.recipe}.vocabulary.{self.system}"
+        recipe = self.study.recipe_setting(self.dataset.experiment, self.dataset.variant)
+        return f"{recipe}.vocabulary.{self.system}"
 
     @property
     def spec(self) -> VocabularySpec:

@@ -34,6 +34,19 @@ class Evaluation(Planned):
     def sets(self) -> list[str]:
         return self.layout.evaluation_sets(self.dev, self.model.pairs, self.split)
 
+    @property
+    def group_sets(self) -> dict[str, str]:
+        """Of all its group's pairs, also those that this model does not translate."""
+        pairs = self.study.groups[self.model.group]
+        sets = self.layout.evaluation_sets(self.dev, pairs, self.split)
+        return dict(zip(pairs, sets, strict=True))
+
+    @property
+    def follows_training(self) -> bool:
+        """Whether its snapshots are measured."""
+        settings = self.model.settings
+        return settings.trajectory and self.model.variant.name not in settings.controls
+
     def set_of(self, direction: str) -> str:
         return self.sets[self.model.pairs.index(direction.removesuffix(SECOND_TAG))]
 
@@ -77,12 +90,16 @@ class Evaluation(Planned):
             of_training = self.of_each_pair(layout.training_record) if settings.recipe else []
             return of_training + self.of_each_pair(layout.evaluation_record)
         analyses = settings.analyses if self.is_main else []
+        records = [layout.model_record] if settings.recipe else []
         patterns = {
             "quality": [layout.quality],
-            "geometry": [layout.geometry, layout.influence],
+            "likelihood": [layout.likelihood],
+            # A model's record tells which other models are the same one.
+            "geometry": [layout.geometry, layout.influence, *records],
             "curves": [layout.curves],
             "history": [layout.history] if settings.recipe else [],
-            "trajectory": [layout.trajectory] if settings.trajectory else [],
+            "trajectory": [layout.trajectory] if self.follows_training else [],
+            "bits": [layout.snapshot_bits] if self.follows_training else [],
             "tokens": [layout.tokens] if "tokens" in analyses else [],
             "similarity": (
                 [layout.similarity] if "similarity" in analyses and self.model.baseline else []

@@ -10,7 +10,7 @@ from isomt.storage.digests import digest
 
 CACHE = "cache"
 RESULTS = "results"
-_NAMED = "corpus dev env experiment figure filter group pair recipe table tagging".split()  # noqa: SIM905
+_NAMED = "corpus dev env figure filter group pair table tagging".split()  # noqa: SIM905
 
 
 class Layout:
@@ -25,6 +25,8 @@ class Layout:
     wildcards: ClassVar[dict[str, str]] = {
         **dict.fromkeys(_NAMED, "[A-Za-z0-9_-]+"),
         **dict.fromkeys(("part", "vocabulary", "direction", "dataset", "repository"), "[^/]+"),
+        # After a dot comes the variant that has data or a recipe of its own.
+        **dict.fromkeys(("experiment", "recipe"), r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_.-]+)?"),
         "split": "dev|test",
         "shard": r"\d+",
         "download": "[0-9a-f]+/[^/]+",
@@ -77,6 +79,8 @@ class Layout:
         scores = f"{root}/scores/{evaluation}"
         self.plausibility = f"{scores}/plausibility.tsv"
         self.quality = f"{scores}/quality.tsv"
+        self.likelihood = f"{scores}/likelihood.tsv"
+        self.snapshot_bits = f"{scores}/bits.tsv"
         self.signatures = f"{scores}/signatures.tsv"
         self.samples = f"{scores}/samples.tsv"
         self.geometry = f"{scores}/geometry.tsv"
@@ -90,6 +94,7 @@ class Layout:
         self.table = f"{root}/tables/{{table}}"
         self.figure = f"{root}/figures/{{figure}}"
         self.claims = f"{root}/claims.tsv"
+        self.comparisons = f"{root}/comparisons.tsv"
         self.report = f"{root}/report.html"
         self.packages = f"{root}/provenance/packages/{{env}}.tsv"
         self.provenance = f"{root}/provenance/provenance.json"

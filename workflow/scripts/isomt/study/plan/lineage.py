@@ -23,14 +23,14 @@ def _data_settings(dataset: Dataset) -> Json:
 
 
 def lineage(model: TrainedModel) -> Json:
-    recipe, settings = model.dataset.recipe, model.settings
+    recipe, settings = model.recipe, model.dataset.settings
     data = {"sampling_seed": model.study.sampling_seed, **_data_settings(model.dataset)}
     if settings.size_of:
         data["size_of"] = _data_settings(Dataset(model.study, settings.size_of, model.group))
     other_size = {"bi", "multi"} - {model.vocabulary.system}
     return {
         "recipe": {
-            **canonical(model.training),
+            **canonical(model.training.without_paths),
             "vocabulary": recipe.vocabulary.model_dump(exclude=other_size),
             "pairs": list(model.pairs),
             "validation_sentences": recipe.validation.max_sentences,

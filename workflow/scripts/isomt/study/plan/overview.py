@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from isomt.report.views import Needs
+from isomt.report.views import table_kinds
 from isomt.specs import Overview, View
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.study import Study
@@ -12,7 +12,7 @@ from isomt.study.plan.plan import Plan
 def _scopes(plan: Plan) -> list[View]:
     """The tables of scores, and all that none of them shows."""
     scopes = [view for view in plan.views.tables.values() if view.kind == "scores"]
-    for whole in plan.views.of_each_evaluation_set("claims", Needs.NOTHING):
+    for whole in plan.views.of_each_evaluation_set(table_kinds()["intervals"]):
         (evaluated,) = whole.evaluated
         shown = {group for view in scopes if evaluated in view.evaluated for group in view.groups}
         if whole.groups.keys() - shown:

@@ -29,6 +29,9 @@ class Plan:
         self.views = Views(study, self.evaluations)
         self.results = Results(self.views, self.filtered, self.trained)
 
+    def first_with_recipe(self, name: str) -> TrainedModel:
+        return next(model for model in self.trained if model.recipe_name == name)
+
     @property
     def envs(self) -> list[str]:
         """The tool sets that this study's jobs use."""

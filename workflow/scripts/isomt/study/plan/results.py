@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from isomt.report.contrasts import COMPARISON_READS
 from isomt.study.plan.evaluations import Evaluation, readings_of
 from isomt.study.plan.filtering import FilteredPair
 from isomt.study.plan.layout import layout_of
@@ -34,11 +35,14 @@ class Results:
         ]
         tables = {
             "metrics": [
-                *_paths(self._all, layout.quality, layout.geometry),
+                *_paths(self._all, layout.quality, layout.geometry, layout.likelihood),
                 *_paths(of_imported, layout.plausibility),
                 *readings_of(self._all, "tokens", "similarity"),
             ],
-            "curves": _paths(self._all, layout.curves) + readings_of(on_own_dev_set, "trajectory"),
+            "curves": [
+                *_paths(self._all, layout.curves),
+                *readings_of(on_own_dev_set, "trajectory", "bits"),
+            ],
             "audit/filtering": [pair.path(layout.filter_steps) for pair in self._filtered],
             "audit/rejected": [pair.path(layout.rejected) for pair in self._filtered],
             "audit/overlap": _paths(self._of_trained, layout.overlap),
@@ -58,6 +62,10 @@ class Results:
             *readings_of(self._of_trained, "sizes"),
             *_paths(self._of_trained, self._layout.vocabulary_check),
         ]
+
+    @property
+    def comparison_inputs(self) -> list[str]:
+        return self._views.inputs(self._views.all_comparisons, COMPARISON_READS)
 
     @property
     def samples(self) -> list[str]:
@@ -85,6 +93,7 @@ class Results:
         return [
             layout.report,
             layout.claims,
+            layout.comparisons,
             *self.joined_files(),
             *(path for paths in self.targets.values() for path in paths),
             # Or Snakemake would not miss a deleted model whose scores are still there.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from isomt.specs import Direction, ModelCard, Training
 from isomt.storage.columns import SystemLabels
+from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
 from isomt.study.plan.datasets import Dataset, Vocabulary
 from isomt.study.plan.model import SECOND_TAG, Model
@@ -35,7 +36,7 @@ class TrainedModel(Model):
 
     @property
     def dataset(self) -> Dataset:
-        return Dataset(self.study, self.experiment, self.group)
+        return Dataset.of(self.study, self.experiment, self.group, self.variant)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -57,16 +58,27 @@ class TrainedModel(Model):
     # Its training.
 
     @property
+    def recipe(self) -> Recipe:
+        return self.study.recipe_of(self.experiment, self.variant)
+
+    @property
     def training(self) -> Training:
         temperature = self.settings.temperature if self.system == "multi" else 1.0
         tokenizers = {pair: self.study.default_bleu_tokenizer(pair) for pair in self.pairs}
-        main = self.dataset.recipe.training(self.seed, tokenizers, temperature)
-        return replace(main, **self.variant.training)
+        training = self.recipe.training(self.seed, tokenizers, temperature)
+        # What has no effect on this model is left at its default, and so does not rename it.
+        if self.tagging == "untagged":
+            training = replace(training, tag="source")
+        if len(training.target_languages) == 1:
+            training = replace(training, language_layers=[])
+        if self.variant.ciphered:
+            training = replace(training, cipher_tag=target_tags(self.pairs[0], self.tagging)[1])
+        return replace(training, **self.variant.training)
 
     @property
     def match(self) -> str | None:
         """What it must equal in the finished multi model, where the recipe does not see to that."""
-        recipe = self.dataset.recipe
+        recipe = self.recipe
         may_differ = {
             "updates": recipe.max_epochs,
             "text": recipe.max_updates or self.settings.temperature != 1,
@@ -76,17 +88,36 @@ class TrainedModel(Model):
     @property
     def trained_first(self) -> str | None:
         """The record of the model that it is matched to, or would wait for on an idle GPU."""
-        if self.match:
-            other = self.baseline
-        elif self.variant.equal:
-            other = replace(self, variant=MAIN_VARIANT)
-        else:
-            other = self._twin_in_earlier_group()
+        other = self.baseline if self.match else self.twin
         return other.record if other else None
+
+    @property
+    def twin(self) -> "TrainedModel | None":
+        """An earlier model of the plan with the same data and recipe, whose weights it shares."""
+        if self.variant.equal:
+            return None if self.match else replace(self, variant=MAIN_VARIANT)
+        return self._twin_in_earlier_variant() or self._twin_in_earlier_group()
+
+    @property
+    def _shaped_by(self) -> tuple[object, ...]:
+        vocabulary = self.vocabulary.name, self.vocabulary.spec, self.tagging
+        return *self.dataset.rows_chosen_by, *vocabulary, self.training.without_paths
+
+    def _twin_in_earlier_variant(self) -> "TrainedModel | None":
+        variants = [MAIN_VARIANT, *self.settings.own_variants]
+        if self.variant not in variants[1:]:
+            return None
+        earlier = (
+            replace(self, variant=variant)
+            for variant in variants[: variants.index(self.variant)]
+            if self.system in variant.systems
+        )
+        own = self._shaped_by
+        return next((model for model in earlier if model._shaped_by == own), None)
 
     def _twin_in_earlier_group(self) -> "TrainedModel | None":
         """Where its group does not decide its rows, a pair's bilingual model is one in all."""
-        settings = self.settings
+        settings = self.dataset.settings
         group_decides_rows = (
             settings.multiparallel
             or settings.size_of
@@ -99,8 +130,18 @@ class TrainedModel(Model):
         return replace(self, group=first) if first != self.group else None
 
     @property
+    def recipe_name(self) -> str:
+        varied = f"{self.experiment}.{self.variant.name}"
+        return varied if self.variant.recipe else str(self.settings.recipe)
+
+    @property
+    def recipe_setting(self) -> str:
+        variant = self.variant if self.variant.recipe else MAIN_VARIANT
+        return self.study.recipe_setting(self.experiment, variant)
+
+    @property
     def recipe_check(self) -> str:
-        return self.layout.recipe_check.format(recipe=self.settings.recipe)
+        return self.layout.recipe_check.format(recipe=self.recipe_name)
 
     @property
     def checks_before_training(self) -> list[str]:
@@ -115,7 +156,8 @@ class TrainedModel(Model):
 
     @property
     def card(self) -> ModelCard:
-        return ModelCard(self.id, "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
+        roles = ["checkpoint", "sentencepiece", "dictionary"]
+        return ModelCard(self.id, "fairseq", roles, user_code=self.recipe.user_code)
 
     @property
     def files(self) -> list[str]:

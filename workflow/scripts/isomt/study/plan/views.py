@@ -32,7 +32,9 @@ class Views:
                 Needs.IMPORTED_MODELS: settings.models,
                 Needs.BOTH_SYSTEMS: has_both_systems,
                 Needs.SEVERAL_PAIRS: any(len(model.pairs) > 1 for model in models),
+                Needs.CONTROLS: settings.controls,
                 Needs.VARIANTS: len(settings.all_variants) > 1,
+                Needs.SWEEP: settings.sweep,
                 Needs.TRAJECTORY: settings.trajectory,
                 Needs.TOKENS: "tokens" in settings.analyses,
                 Needs.SIMILARITY: "similarity" in settings.analyses and has_both_systems,
@@ -49,20 +51,20 @@ class Views:
             and (evaluated.dev, evaluated.split) in study.evaluation_sets(experiment, group)
         }
 
-    def _view(self, name: str, kind: str, needs: Needs, selection: Selection) -> View:
+    def _view(self, name: str, kind: ViewKind, selection: Selection) -> View:
         metrics = list(map(str, selection.metrics)) if isinstance(selection, Table) else []
-        view = View(name, kind, [], {}, [], metrics)
+        view = View(name, kind.name, [], {}, [], metrics)
         for experiment in selection.experiments or self.study.experiments:
             dev = selection.dev or self.study.experiments[experiment].corpus
             evaluated = Evaluated(experiment, dev, selection.split)
             groups = self._groups_on(evaluated, selection)
-            if groups and needs in self._met_needs[experiment]:
+            if groups and kind.needs in self._met_needs[experiment]:
                 view.evaluated.append(evaluated)
                 view.groups.update(groups)
                 view.comparisons.extend(
                     comparison
                     for comparison in comparisons_of(self.study, experiment)
-                    if comparison.variant == MAIN or needs is Needs.VARIANTS
+                    if comparison.variant == MAIN or kind.shows(comparison)
                 )
         return view
 
@@ -75,7 +77,7 @@ class Views:
         views = {}
         for name, selection in (listed or {}).items():
             kind = kinds[selection.kind]
-            views[name] = self._view(name, kind.name, kind.needs, selection)
+            views[name] = self._view(name, kind, selection)
             if not views[name].evaluated:
                 raise IsomtError(
                     f"{section}s.{name}: no experiment here has anything for the kind "
@@ -84,12 +86,17 @@ class Views:
         added = {Added.ALWAYS, Added.WITHOUT_LIST} if listed is None else {Added.ALWAYS}
         for kind in (kind for kind in kinds.values() if kind.added in added):
             everything = Selection.model_validate({})
-            view = self._view(f"{section}_{kind.name}", kind.name, kind.needs, everything)
+            view = self._view(f"{section}_{kind.name}", kind, everything)
             if view.evaluated:
                 views.setdefault(view.name, view)
         return views
 
-    def of_each_evaluation_set(self, kind: str, needs: Needs) -> list[View]:
+    @cached_property
+    def all_comparisons(self) -> View:
+        """Every variant of every experiment, on the experiment's own dev set."""
+        return self._view("comparisons", table_kinds()["quality"], Selection.model_validate({}))
+
+    def of_each_evaluation_set(self, kind: ViewKind) -> list[View]:
         views = []
         for evaluated in dict.fromkeys(evaluation.evaluated for evaluation in self.evaluations):
             experiment, dev, split = evaluated.experiment, evaluated.dev, evaluated.split
@@ -99,14 +106,14 @@ class Views:
             selection = Table.model_validate(
                 {"experiments": [experiment], "dev": dev, "split": split}
             )
-            views.append(self._view(name, kind, needs, selection))
+            views.append(self._view(name, kind, selection))
         return [view for view in views if view.evaluated]
 
     def _tables(self) -> dict[str, View]:
         tables = self._listed_and_added("table", self.study.tables, table_kinds())
         if self.study.tables is not None:
             return tables
-        scores = self.of_each_evaluation_set("scores", table_kinds()["scores"].needs)
+        scores = self.of_each_evaluation_set(table_kinds()["scores"])
         names = [*(view.name for view in scores), *tables]
         for view in (view for view in scores if names.count(view.name) > 1):
             raise IsomtError(

@@ -1,0 +1,135 @@
+"""An experiment's `variants` and `sweep`, from the config to the plan."""
+
+import re
+
+import pytest
+
+from isomt.errors import IsomtError
+from isomt.study.config.loading import load_study
+from isomt.study.forecast import Forecast
+from isomt.study.plan.lineage import lineage
+from isomt.study.plan.plan import Plan
+from support.text import ROOT
+
+BI, MULTI = "ted/ru-zh/{}/bi.en-ru/seed1", "ted/ru-zh/{}/multi/seed1"
+
+
+def demo(rehearsal=None, **keys):
+    overrides = {"experiments": {"ted": keys}, "rehearsal": rehearsal}
+    return Plan(load_study([ROOT / "config/demo.yaml"], overrides))
+
+
+def with_variant(**settings):
+    return demo(variants={"mine": settings})
+
+
+def test_a_variant_is_laid_over_the_recipe_and_changes_no_existing_model():
+    options = {"--decoder-layers": 3, "decoder_normalize_before": None}
+    before, after = demo(), with_variant(of="multi", recipe={"options": options, "lr": 0.1})
+    assert after.models.keys() - before.models.keys() == {MULTI.format("mine")}
+    main, own = (after.models[MULTI.format(name)] for name in ("main", "mine"))
+    expected = main.training.options | {"decoder_layers": 3}
+    del expected["decoder_normalize_before"]
+    assert (own.training.options, own.training.lr, own.binaries) == (expected, 0.1, main.binaries)
+    for name, model in before.models.items():
+        assert lineage(after.models[name]) == lineage(model)
+        assert after.models[name].trained_first == model.trained_first
+
+
+@pytest.mark.parametrize(
+    ("settings", "new"),
+    [
+        ({}, []),
+        ({"recipe": {"dropout": 0, "select_by": "chrf"}}, []),
+        ({"recipe": {"language_layers": [1]}}, ["multi"]),
+        ({"recipe": {"vocabulary": {"bi": 1500}}}, ["bi", "bi"]),
+        ({"recipe": {"validation": {"max_sentences": 50}}}, ["multi", "bi", "bi"]),
+        ({"max_pairs": 6000}, []),
+        ({"max_pairs": 3000}, ["multi", "bi", "bi"]),
+    ],
+)
+def test_only_what_differs_is_trained_and_counted(settings, new):
+    plan = with_variant(**settings)
+    distinct = [model for model in Forecast(plan).distinct_models if model.variant.name == "mine"]
+    assert [model.system for model in distinct] == new
+    for name in (BI, MULTI):
+        own, main = (plan.models[name.format(variant)] for variant in ("mine", "main"))
+        assert own.trained_first == (None if own in distinct else main.record)
+
+
+def test_a_tag_in_the_main_recipe_leaves_the_untagged_models_alone():
+    moved = Plan(load_study([ROOT / "config/demo.yaml"], {"recipes": {"small": {"tag": "both"}}}))
+    assert moved.models[BI.format("main")].training == demo().models[BI.format("main")].training
+    assert moved.models[MULTI.format("main")].training.tag == "both"
+
+
+def test_a_variant_with_its_own_size_has_its_own_data():
+    model = with_variant(max_pairs=3000).models[BI.format("mine")]
+    assert model.dataset.sampling("en-ru").max_pairs == 3000
+    assert all("/data/ted.mine/ru-zh/" in path for path in model.binaries)
+
+
+def test_a_sweep_makes_a_variant_of_each_value_and_shares_equal_models():
+    sweep = {
+        "recipe.dropout": [0, 0.3],
+        "recipe.language_layers": [[1, 2]],
+        "recipe.options.encoder_embed_dim": [32],
+        "recipe.tag": ["both"],
+        "max_pairs": [500],
+    }
+    plan = demo(sweep=sweep, variants={"same": {"recipe": {"dropout": 0.3}}})
+    assert [own.variant for own in plan.views.figures["figure_sweep"].comparisons] == [
+        *("main", "dropout-0", "dropout-0.3", "language_layers-1_2"),
+        *("options.encoder_embed_dim-32", "tag-both", "max_pairs-500"),
+    ]
+    assert plan.models[BI.format("dropout-0.3")].twin.id == BI.format("same")
+    assert BI.format("tag-both") not in plan.models
+    assert not any("/same/" in path for path in plan.views.figure_inputs("figure_sweep"))
+
+
+def test_a_rehearsal_cuts_a_variant_down_too():
+    plan = demo({}, variants={"mine": {"recipe": {"max_updates": 99_000}}})
+    assert plan.models[MULTI.format("mine")].training.max_updates == 20
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (
+            {"recipe": {"dropuot": 0}},
+            "recipe.dropuot: unknown key 'dropuot'; did you mean 'dropout'",
+        ),
+        ({"recipe": {"options": {"encoder_layer": 1}}}, "recipe.options.encoder_layer: unknown"),
+        ({"recipe": {"vocabulary": {"mutli": 9}}}, "recipe.vocabulary.mutli: unknown key"),
+        ({"recipe": {"arch": "transformer_ml"}}, "recipe.arch: unknown architecture"),
+        ({"recipe": {"language_layers": [3]}}, "recipe.language_layers: there is no layer 3"),
+        ({"recipe": {"language_layers": [0]}}, "recipe.language_layers.0: Input should be greater"),
+        ({"recipe": {"tag": "decoder"}, "of": "bi"}, "recipe.tag: bi reads no tag"),
+        ({"recipe": {"tag": "decoder"}}, "recipe.tag: bi reads no tag"),
+        ({"recipe": {"max_epochs": None}}, "recipe: training would never end"),
+        ({"recipe": {"user_dir": "nowhere"}}, "recipe.user_dir: there is no 'nowhere/__init__.py'"),
+        ({"max_pair": 9}, "max_pair: unknown key"),
+    ],
+)
+def test_a_faulty_variant_is_refused_by_its_path(settings, message):
+    with pytest.raises(IsomtError, match=re.escape(f"experiments.ted.variants.mine.{message}")):
+        with_variant(**settings)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        (
+            {"sweep": {"dropout": [0]}},
+            "sweep.dropout: unknown key 'dropout'; did you mean 'recipe.d",
+        ),
+        ({"sweep": {"recipe.dropuot": [0]}}, "sweep.recipe.dropuot: unknown key"),
+        ({"sweep": {"recipe.dropout": [2]}}, "sweep.recipe.dropout: Input should be less"),
+        ({"sweep": {"max_pairs": [0]}}, "sweep.max_pairs: Input should be greater"),
+        ({"variants": {"main": {}}}, "variants.main: another variant is named 'main'"),
+        ({"controls": ["tagged"], "variants": {"tagged": {}}}, "variants.tagged: another variant"),
+    ],
+)
+def test_a_faulty_sweep_or_name_is_refused_by_its_path(keys, message):
+    with pytest.raises(IsomtError, match=re.escape(f"experiments.ted.{message}")):
+        demo(**keys)

@@ -1,0 +1,117 @@
+"""What a comparison sets against what, and comparisons.tsv, which lists it all."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from isomt.geometry.intervals import Estimate, mean
+from isomt.report.equal_quality import EqualQuality
+from isomt.report.formats import as_tsv
+from isomt.report.replication import Replicated, over_models
+from isomt.report.results import Results
+from isomt.report.scores import DEBIASED, Cell, Scores
+from isomt.specs import Arm, Comparison, Json, View
+from isomt.storage.columns import MAIN
+from isomt.storage.features import SIDES
+from isomt.storage.files import write_text
+
+COMPARISON_READS = ("quality", "likelihood", "geometry", "tokens", "trajectory", "bits")
+COLUMNS = (
+    *("experiment", "variant", "baseline", "side", "metric", "effect", "low", "high", "models"),
+    *("compared", "replicates", "cells", "sentence_low", "sentence_high"),
+)
+_OF_STATES = (DEBIASED, "isoscore", "id", "isoscore_tokens")
+_OF_TEXT = ("bleu", "chrf", "bits_per_character", "off_target_rate")
+_MEASURES = [
+    *((side, metric) for side in SIDES for metric in _OF_STATES),
+    *(("", metric) for metric in _OF_TEXT),
+]
+
+
+def _name(arm: Arm) -> str:
+    return f"{arm.variant}/{'+'.join(arm.systems)}"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """`compared` minus `baseline`, in each cell."""
+
+    compared: str
+    baseline: str
+    cells: list[Cell]
+    difference: Callable[[Cell, str, str], Estimate]  # of a cell, a side and a metric
+
+    def estimates(self, side: str, metric: str) -> list[Estimate]:
+        return [self.difference(cell, side, metric) for cell in self.cells]
+
+    def effect(self, side: str, metric: str) -> Replicated:
+        return over_models(self.estimates(side, metric))
+
+
+def gap(scores: Scores, comparison: Comparison) -> Contrast:
+    cells = scores.cells(comparison)
+    return Contrast(_name(comparison.bi), _name(comparison.multi), cells, scores.gap)
+
+
+def changes(scores: Scores, comparison: Comparison) -> dict[str, Contrast]:
+    """Each system that the variant changes, against its own main model."""
+
+    def change(system: str) -> Contrast:
+        def difference(cell: Cell, side: str, metric: str) -> Estimate:
+            main = scores.get(replace(cell, variant=MAIN), system, side, metric)
+            return scores.get(cell, system, side, metric) - main
+
+        names = f"{comparison.variant}/{system}", f"{MAIN}/{system}"
+        return Contrast(*names, scores.cells(comparison), difference)
+
+    arms = {"bi": comparison.bi, "multi": comparison.multi}
+    return {system: change(system) for system, arm in arms.items() if arm.variant != MAIN}
+
+
+def _contrasts(scores: Scores, comparison: Comparison) -> Iterator[Contrast]:
+    def change_of_gap(cell: Cell, side: str, metric: str) -> Estimate:
+        main = scores.gap(replace(cell, variant=MAIN), side, metric)
+        return scores.gap(cell, side, metric) - main
+
+    yield gap(scores, comparison)
+    yield from (changed := changes(scores, comparison)).values()
+    if len(changed) == 2:
+        names = f"{comparison.variant}/gap", f"{MAIN}/gap"
+        yield Contrast(*names, scores.cells(comparison), change_of_gap)
+
+
+def _row(contrast: Contrast, side: str, metric: str) -> Json:
+    known = [estimate for estimate in contrast.estimates(side, metric) if estimate.is_known]
+    if not known:
+        return {}
+    effect = over_models(known)
+    bounds = zip(("low", "high"), effect.interval, mean(known).interval, strict=True)
+    row: Json = {"compared": contrast.compared, "baseline": contrast.baseline, "side": side}
+    for name, over_both, over_sentences in bounds:
+        row |= {name: over_both, f"sentence_{name}": over_sentences}
+    counts = {"models": effect.models, "replicates": effect.replicates, "cells": len(known)}
+    return {**row, "metric": metric, "effect": effect.value, **counts}
+
+
+def comparison_rows(results: Results) -> Iterator[Json]:
+    scores, at_equal_quality = results.scores, EqualQuality(results)
+    for comparison in results.view.comparisons:
+        rows = [
+            _row(contrast, side, metric)
+            for contrast in _contrasts(scores, comparison)
+            for side, metric in _MEASURES
+        ]
+        if not comparison.is_control:
+            equalised = replace(gap(scores, comparison), difference=at_equal_quality.gap)
+            for side in SIDES:
+                if row := _row(equalised, side, DEBIASED):
+                    rows.append(row | {"metric": "isoscore_at_equal_quality"})
+        names = {"experiment": comparison.experiment, "variant": comparison.variant}
+        yield from (names | row for row in rows if row)
+
+
+def compare_models(view: View, inputs: list[Path], output: Path) -> None:
+    rows = list(comparison_rows(Results(view, COMPARISON_READS, inputs)))
+    write_text(output, as_tsv(pd.DataFrame(rows, columns=COLUMNS)))

@@ -1,0 +1,67 @@
+"""How good and how large the models are, and the gap where they are equally good."""
+
+import pandas as pd
+
+from isomt.report.equal_quality import BITS, EqualQuality
+from isomt.report.formats import Column, Table, label_columns
+from isomt.report.replication import over_models
+from isomt.report.results import Results
+from isomt.report.scores import DEBIASED
+from isomt.report.views import Needs, every_variant, table
+from isomt.specs import Json
+from isomt.storage.columns import MAIN
+
+_QUALITY = [
+    Column("bleu", "BLEU", ".1f"),
+    Column("chrf", "chrF", ".1f"),
+    Column(BITS, "bits/char", ".3f"),
+    Column("off_target_rate", "off target", ".1%"),
+    Column("parameters", "parameters", ",.0f"),
+    Column("parameters_for_one_language", "for one language", ",.0f"),
+]
+
+
+@table("quality", reads=["quality", "likelihood"], shows=every_variant)
+def quality(results: Results) -> Table:
+    rows, keys = results.scores.frame, ["experiment", "group", "variant", "model", "pair"]
+    rows = rows[rows["variant"] == rows["own_variant"]]  # a main model is listed once
+    frame = rows.pivot_table("value", keys, "metric", sort=False)
+    frame = frame.reindex(columns=[column.key for column in _QUALITY]).reset_index()
+    order = frame.groupby(keys[:3], sort=False).ngroup().sort_values(kind="stable").index
+    caption = (
+        "Each model's quality and size, as means over seeds. Bits per character compare across "
+        "vocabularies. 'Off target' is the share of translations in another of the group's "
+        f"languages; where it is blank, its signature says why. {results.evaluated_on}"
+    )
+    frame = frame.loc[order].rename(columns={"model": "system"}).reset_index(drop=True)
+    columns = [*label_columns("experiment", "group", "variant", "system", "pair"), *_QUALITY]
+    return Table(caption, columns, frame, blocks_by=("experiment", "group", "variant"))
+
+
+@table("equal_quality", ["likelihood", "geometry", "trajectory", "bits"], Needs.TRAJECTORY)
+def equal_quality(results: Results) -> Table:
+    scores, equalised, rows = results.scores, EqualQuality(results), []
+    for cells in scores.runs(variant=MAIN):
+        crossings = list(filter(None, map(equalised.crossing, cells)))
+        spans = {f"{own.system} {own.updates[0]}-{own.updates[1]}" for own in crossings}
+        row: Json = {**cells[0].place, "between": ", ".join(sorted(spans)) or "no snapshots"}
+        row |= over_models([scores.gap(cell, "", BITS) for cell in cells]).as_columns("bits_gap")
+        for side in ("decoder", "encoder"):
+            for key, gap in {f"{side}_gap": scores.gap, f"{side}_equal": equalised.gap}.items():
+                row |= over_models([gap(cell, side, DEBIASED) for cell in cells]).as_columns(key)
+        rows.append(row | {"seeds": len(crossings)})
+    columns = [
+        *label_columns("experiment", "group", "pair"),
+        Column("bits_gap", "bits/char", "+.3f"),
+        Column("decoder_gap", "decoder", "+.3f"),
+        Column("decoder_equal", "at equal bits", "+.3f"),
+        Column("between", "between updates"),
+        Column("seeds", "seeds", "d"),
+    ]
+    caption = (
+        "bi - multi in bits per character and in the decoder's debiased IsoScore, and that gap "
+        "with the better model taken back to the other's bits per character. That is interpolated "
+        "between two snapshots, for the seeds that have one on each side. 95% intervals over "
+        f"trained models. {results.evaluated_on}"
+    )
+    return Table(caption, columns, pd.DataFrame(rows))

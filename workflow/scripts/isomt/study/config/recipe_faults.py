@@ -1,0 +1,44 @@
+"""Faults of the recipes that a study trains with, its variants' included."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from isomt.sections import faults_in
+from isomt.study.config.recipes import Recipe
+from isomt.study.config.study import Study
+from isomt.study.variants import MAIN_VARIANT, Variant
+from isomt.translation.catalogue import recipe_faults, stock_catalogue
+
+
+def _faults_of(recipe: Recipe) -> Iterator[str]:
+    if recipe.user_dir is None:
+        words = recipe.arch, recipe.options, recipe.language_layers
+        yield from recipe_faults(stock_catalogue(), *words)
+        return
+    # Only fairseq can tell which words the user's code adds, so the job `check_recipe` does.
+    folder = Path(recipe.user_dir)
+    if not (folder / "__init__.py").is_file():
+        yield f"user_dir: there is no '{folder}/__init__.py'; paths are relative to {Path.cwd()}"
+    elif not folder.resolve().name.replace("-", "_").isidentifier():
+        yield f"user_dir: Python cannot import a folder named '{folder.name}'; rename it"
+
+
+def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Iterator[str]:
+    if "tag" in variant.recipe and "bi" in variant.systems:
+        yield "tag: bi reads no tag, so it has none to move; give this variant `of: multi`"
+    try:
+        yield from _faults_of(study.recipe_of(experiment, variant))
+    except ValidationError as invalid:
+        yield from faults_in(invalid)
+
+
+def faults_of_recipes(study: Study) -> Iterator[str]:
+    for name, experiment in study.experiments.items():
+        for variant in [MAIN_VARIANT, *experiment.own_variants] if experiment.recipe else []:
+            at = study.recipe_setting(name, variant)
+            faults = list(_faults_of_variant(study, name, variant))
+            yield from (at + ("" if fault.startswith(":") else ".") + fault for fault in faults)
+            if faults and variant is MAIN_VARIANT:
+                break  # every variant would repeat them

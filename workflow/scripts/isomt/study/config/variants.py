@@ -1,0 +1,66 @@
+"""Config: an experiment's `variants` and `sweep`."""
+
+import re
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from isomt.errors import unknown
+from isomt.sections import Count, KeyFault, Section, faults_in
+from isomt.storage.digests import digest
+from isomt.study.config.recipes import Recipe
+from isomt.study.variants import SYSTEMS, Variant
+
+_LONGEST_NAME = 64
+
+
+class VariantSettings(Section):
+    """Models that differ from the experiment's main ones in what is named here."""
+
+    of: Literal["bi", "multi", "both"] = Field("both", description="The systems that it changes.")
+    recipe: dict[str, Any] = Field(
+        {}, description="Keys of a [Recipe](#recipe), laid over the experiment's."
+    )
+    max_pairs: Count | None = Field(
+        None, description="In place of the experiment's `max_pairs` or `size_of`."
+    )
+
+    def named(self, name: str) -> Variant:
+        return Variant(
+            name,
+            SYSTEMS if self.of == "both" else (self.of,),
+            recipe=self.recipe,
+            max_pairs=self.max_pairs,
+            declared_at=f"variants.{name}",
+        )
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return " ".join(map(_as_text, value)) or "none"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def _folder_name(key: str, value: Any) -> str:
+    name = re.sub(r"[^A-Za-z0-9_.-]+", "_", f"{key.removeprefix('recipe.')}-{_as_text(value)}")
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 9]}-{digest(name)[:8]}"
+
+
+def swept(key: str, value: Any) -> Variant:
+    """The variant for one value of a sweep."""
+    if key != "max_pairs" and not key.startswith("recipe."):
+        valid = ["max_pairs", *(f"recipe.{name}" for name in Recipe.model_fields)]
+        raise KeyFault(f"sweep.{key}", unknown("key", key, valid))
+    changes = value
+    for part in reversed(key.split(".")):
+        changes = {part: changes}
+    try:
+        systems = "multi" if key == "recipe.tag" else "both"  # bi has no tag
+        settings = VariantSettings.model_validate({"of": systems, **changes})
+    except ValidationError as invalid:
+        raise KeyFault(f"sweep.{key}", faults_in(invalid)[0].split(": ", 1)[1]) from None
+    variant = settings.named(_folder_name(key, value))
+    return replace(variant, declared_at=f"sweep.{key}", swept=(key, _as_text(value)))

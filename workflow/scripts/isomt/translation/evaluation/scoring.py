@@ -1,0 +1,65 @@
+"""The job that scores a model's translations."""
+
+from pathlib import Path
+
+from isomt.messages import say
+from isomt.specs import target_of
+from isomt.storage.bitext import Pair, read_pairs
+from isomt.storage.columns import METRIC_COLUMNS, SystemLabels
+from isomt.storage.files import write_tsv
+from isomt.translation.evaluation.off_target import GroupIdentifier
+from isomt.translation.evaluation.quality import metrics_for, paired_p_value
+
+_SAMPLES = 3
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").split("\n")[:-1]
+
+
+def _identifier(sets: dict[str, list[Pair]]) -> GroupIdentifier:
+    texts: list[tuple[str, list[str]]] = []
+    for pair, rows in sets.items():
+        texts += zip(pair.split("-"), map(list, zip(*rows, strict=True)), strict=True)
+    return GroupIdentifier(texts)
+
+
+def score_translations(
+    tokenizers: dict[str, str],
+    translations: list[Path],
+    baselines: list[Path],
+    group: list[str],
+    evaluation_sets: list[Path],
+    labels: SystemLabels,
+    output: Path,
+    signatures: Path,
+    samples: Path,
+) -> None:
+    """Score each pair, and test a bilingual model's BLEU against its multilingual baseline's."""
+    sets = {pair: list(read_pairs(path)) for pair, path in zip(group, evaluation_sets, strict=True)}
+    identifier = _identifier(sets)
+    scores, signed, shown = [], [], []
+    for index, (pair, tokenizer) in enumerate(tokenizers.items()):
+        rows, lines = sets[pair], _lines(translations[index])
+        references = [target for (_, target), _ in zip(rows, lines, strict=True)]
+        key, values = {**labels, "pair": pair}, {}
+        for name, metric in metrics_for(tokenizer).items():
+            values[name] = metric.corpus_score(lines, [references]).score
+            signed.append({**key, "metric": name, "signature": metric.get_signature()})
+        if baselines:
+            baseline = _lines(baselines[index])
+            values["bleu_p_value"] = paired_p_value(lines, baseline, references, tokenizer)
+        off_target = identifier.off_target(lines, target_of(pair))
+        signed.append({**key, "metric": "off_target_rate", "signature": off_target.method})
+        if off_target.rate is None:
+            say(f"{pair}: off_target_rate is {off_target.method}.")
+        else:
+            values["off_target_rate"] = off_target.rate
+        for name, value in values.items():
+            scores.append({**key, "metric": name, "value": value, "n": len(rows)})
+        for row in range(0, len(rows), -(-len(rows) // _SAMPLES)):
+            texts = {"source": rows[row][0], "reference": rows[row][1], "translation": lines[row]}
+            shown.append({**key, "row": row, **texts})
+    write_tsv(signatures, list(signed[0]), signed)
+    write_tsv(samples, list(shown[0]), shown)
+    write_tsv(output, METRIC_COLUMNS, scores)
