@@ -6,6 +6,7 @@ import re
 import pytest
 import requests
 
+from isomt.corpus.reading.documents import read_mtdata_documents
 from isomt.corpus.reading.parts import read_mtdata_part
 from isomt.downloads.cache import forget_incomplete
 from isomt.downloads.closed_hosts import closed_host_warnings
@@ -68,6 +69,9 @@ def test_tsv_and_sgml(cache, tmp_path):
     pairs, record = fetch_and_read(stand_ins.NEWS_COMMENTARY, cache, tmp_path)
     assert (pairs, record["dropped"]) == ([*TRAIN, ("stray return", "возврат")], {"empty_row": 1})
     assert fetch_and_read(stand_ins.NEWSTEST, cache, tmp_path)[0] == DEV
+    ids = tmp_path / "documents"
+    read_mtdata_documents(stand_ins.NEWSTEST, cache / "index.json", tmp_path / "part", None, ids)
+    assert read_json(ids)["rows"] == [[f"news.{row // 3}", *pair] for row, pair in enumerate(DEV)]
 
 
 def test_moses_and_tmx_in_zip_files(cache, tmp_path):

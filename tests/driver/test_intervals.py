@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from coverage_simulation import SCENARIOS, simulate
+from coverage_simulation import SCENARIOS, simulate, simulate_documents
 from isomt import isoscore
 from isomt.geometry.clouds import SentenceMeans, TwoModels, language_labels
 from isomt.geometry.intervals import debiased_isoscore, units_of
+from isomt.geometry.large_units import ratios_of_large_units
 from isomt.geometry.metrics import scores_of
 from isomt.storage.token_moments import TokenMoments
 
@@ -53,6 +54,20 @@ def test_bias_and_coverage_in_a_small_simulation(tails):
         assert abs(result.mean / result.truth - 1) < 0.02
         assert 0.91 <= result.coverage <= 0.99
     assert results["single"].plain_mean < 0.96 * results["single"].truth
+
+
+def test_with_clustered_sentences_only_intervals_over_documents_cover():
+    results = simulate_documents(documents=60, n=900, dim=48, draws=400)
+    for scenario in ("single", "paired"):
+        by_document = results[f"{scenario} by documents"]
+        assert abs(by_document.mean / by_document.truth - 1) < 0.02
+        assert 0.92 <= by_document.coverage <= 0.97
+        assert results[f"{scenario} by sentences"].coverage < 0.8
+
+
+def test_the_estimator_for_large_units_is_the_usual_one_on_single_rows():
+    ratio, _ = ratios_of_large_units(POINTS - POINTS.mean(axis=0), np.arange(300))
+    assert (ratio - 1) / 19 == pytest.approx(isoscore(POINTS, debias=True))
 
 
 def cloud(points, languages=None, tokens=None):

@@ -13,6 +13,8 @@ from isomt.errors import IsomtError, NodeError
 from isomt.geometry.scores import isoscore
 from isomt.specs import Direction
 from isomt.translation.evaluation.inference import features_of
+from isomt.translation.evaluation.intervention import shifts
+from isomt.translation.shifting import Shifted, mean_output
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.translator import Translator
 from support.kinds import KINDS, changes_for
@@ -102,6 +104,22 @@ def test_token_moments(data, trained):
     on_cpu = mean_state("cpu")
     with gpu():
         np.testing.assert_allclose(mean_state("cuda"), on_cpu, rtol=0, atol=STATES_WITHIN)
+
+
+def test_an_intervention(data, trained):
+    def removed(device):
+        translator = data.translator(trained, device)
+        examples = translator.examples(PAIRS[:20], DIRECTION)
+        mean = mean_output(translator, 1, examples)
+        shift = shifts({"ru": mean, "de": -mean}, seed=1)["random"]["ru"]
+        shifted = Shifted(translator, 1, shift)
+        return np.array(shifted.translate(examples, 2)), shifted.pooled_states(examples)["decoder"]
+
+    expected_lines, expected_states = removed("cpu")
+    with gpu():
+        lines, states = removed("cuda")
+    assert (lines == expected_lines).mean() >= SAME_TRANSLATIONS
+    np.testing.assert_allclose(states, expected_states, rtol=0, atol=STATES_WITHIN)
 
 
 def test_a_tensor_left_on_the_cpu_is_caught(data, trained, monkeypatch):

@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
+import torch
+from ckatorch import cka_base
 from IsoScore.IsoScore import IsoScore
 from skdim.id import lPCA
 
 from isomt import intrinsic_dimension, isoscore
+from isomt.geometry.clouds import SentenceMeans, TwoModels
+from isomt.geometry.metrics import scores_of
+from isomt.storage.token_moments import TokenMoments
 
 
 @pytest.mark.parametrize(("n", "dim"), [(50, 2), (300, 16), (997, 64), (1500, 512)])
@@ -12,3 +17,19 @@ def test_scores_agree_with_the_reference_packages(n, dim, decay):
     points = np.random.default_rng(n).standard_normal((n, dim)) / np.arange(1, dim + 1) ** decay + 3
     assert isoscore(points) == pytest.approx(float(IsoScore(points)), abs=1e-6)
     assert intrinsic_dimension(points) == lPCA(ver="FO").fit(points).dimension_ / dim
+
+
+@pytest.mark.parametrize(("n", "dim"), [(20, 64), (500, 16)])
+def test_cka_agrees_with_ckatorch(n, dim):
+    first, noise = np.random.default_rng(n).standard_normal((2, n, dim)) + 2
+    second = (first + noise)[:, ::2]
+    clouds = (SentenceMeans(points, points, None, None) for points in (first, second))
+    theirs = cka_base(torch.tensor(first), torch.tensor(second), unbiased=True)
+    assert scores_of(TwoModels(*clouds))["cka"] == pytest.approx(float(theirs), abs=1e-6)
+
+
+def test_streamed_tokens_agree_with_the_isoscore_package_on_all_states():
+    states = np.random.default_rng(0).standard_normal((900, 32)) / np.arange(1, 33) ** 0.5 + 50
+    first, *rest = map(TokenMoments.of, np.array_split(states, 7))
+    streamed = scores_of(sum(rest, first))["isoscore_tokens"]
+    assert streamed == pytest.approx(float(IsoScore(states)), abs=1e-6)

@@ -13,6 +13,11 @@ def test_a_related_language_and_a_copied_source_are_off_target_and_an_empty_line
     assert identifier.off_target(TEXT["ru"], "ru").rate < 0.03
 
 
+def test_a_model_that_writes_nothing_is_not_called_on_target():
+    found = GroupIdentifier(list(TEXT.items())).off_target([""] * 400, "ru")
+    assert found.rate is None and "no letter" in found.method
+
+
 @pytest.mark.parametrize(
     ("texts", "reason"),
     [

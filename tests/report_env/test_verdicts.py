@@ -8,7 +8,6 @@ import pytest
 from isomt.geometry.measurement import measure_geometry
 from isomt.report.claims_table import claim_rows
 from isomt.report.results import Results
-from isomt.report.verdicts import verdict
 from isomt.report.writing import table_of
 from isomt.specs import Arm, Comparison, Evaluated, Overview, View
 from isomt.storage.features import save_features
@@ -58,7 +57,12 @@ def measure(folder, system, seed, pairs, variant="main", experiment="NA"):
     outputs = [folder / name for name in ("geometry.tsv", "curves.tsv", "influence.npz")]
     features = [folder / f"{pair}.npz" for pair in pairs]
     measure_geometry(
-        pairs, features, [folder / "size.json"], labels | {"dev": "text", "split": "dev"}, *outputs
+        pairs,
+        features,
+        [folder / "size.json"],
+        [],
+        labels | {"dev": "text", "split": "dev"},
+        *outputs,
     )
     return outputs[0]
 
@@ -78,11 +82,12 @@ def verdicts(inputs):
     return {row["claim"]: row["verdict"] for row in rows}
 
 
-def test_an_encoder_that_loses_adds_nothing_to_the_decoders_loss(scores):
+def test_a_loss_without_a_gain_contradicts_that_the_loss_exceeds_the_gain(scores):
     rows = claim_rows(Overview("s", False, [VIEW], {}, [], [], []), scores)
-    effects = {row["claim"]: row.get("effect") for row in rows}
-    assert effects["encoder_isoscore"] < 0
-    assert effects["loss_exceeds_gain"] == effects["decoder_isoscore"]
+    found = {row["claim"]: row for row in rows}
+    row = found["loss_exceeds_gain"]
+    assert row["effect"] == found["encoder_isoscore"]["effect"] < 0
+    assert (row["verdict"], row["cells_holding"]) == ("contradicted", 0)
 
 
 def test_a_control_among_the_inputs_stays_out_of_other_tables(scores, tmp_path):
@@ -130,14 +135,34 @@ def test_three_seeds_give_plain_verdicts(scores):
     assert found["scale_decoder"] == found["vocabulary_overlap"] == "not tested"
 
 
-def test_fewer_seeds_limit_only_comparisons_of_systems(scores):
-    found = verdicts(scores[:6])
-    assert found["decoder_isoscore"] == "supported in this run only"
-    assert found["decoder_separation"] == "supported"
+def test_one_group_with_one_seed_is_inconclusive_with_its_direction_and_the_reason(scores):
+    rows = list(claim_rows(Overview("s", False, [VIEW], {}, [], [], []), scores[:3]))
+    assert {row["verdict"] for row in rows} == {"inconclusive", "not tested"}
+    row = next(row for row in rows if row["claim"] == "decoder_isoscore")
+    assert (row["direction"], row["models"], row["replicates"]) == ("for", 3, 1)
+    assert "more seeds" in row["reason"] and "model_low" not in row and row["low"] > 0
+
+
+def test_experiments_are_judged_together_and_a_model_that_they_share_counts_once(tmp_path):
+    def together(stored_as):
+        inputs = []
+        for seed, experiment in enumerate(("NA", "other")):
+            for system, pairs in [("multi", PAIRS), ("bi", PAIRS[:1]), ("bi", PAIRS[1:])]:
+                name = f"{experiment}/2022/main/{system}.{pairs[0]}/seed1"
+                inputs.append(tmp_path / "models" / name / "model.json")
+                write_json(inputs[-1], {"folder": stored_as(name).replace("/", "-")})
+                folder = tmp_path / "scores" / name / "text.dev"
+                inputs.append(measure(folder, system, seed, pairs, experiment=experiment))
+        overview = Overview("s", False, [], {}, [], [], [], view_of("NA", "other"))
+        row = next(row for row in claim_rows(overview, inputs) if row["claim"] == "decoder_id")
+        return row["models"], row["replicates"]
+
+    assert together(lambda name: name) == (6, 2)
+    assert together(lambda name: "shared" if "bi.en-ru" in name else name) == (5, 1)
 
 
 def test_claims_that_need_a_partner_are_not_tested_without_one(scores):
-    found = verdicts(scores[:1])
+    found = verdicts(scores[::3])
     assert (found["decoder_isoscore"], found["decoder_separation"]) == ("not tested", "supported")
 
 
@@ -149,20 +174,6 @@ def test_the_intervals_table_shows_seeds_apart(scores):
         and row["seeds"] == 3
         and row["seed_sd"] > 0
     )
-
-
-@pytest.mark.parametrize(
-    ("holding", "intervals", "expected"),
-    [
-        (4, [(0.1, 0.2), (0.01, 0.3)], "supported"),
-        (6, [(0.1, 0.2), (-0.1, 0.4)], "inconclusive"),
-        (3, [(0.1, 0.2), (0.1, 0.2)], "inconclusive"),
-        (1, [(-0.2, -0.1), (-0.3, -0.01)], "contradicted"),
-        (5, [], "inconclusive"),
-    ],
-)
-def test_the_rule(holding, intervals, expected):
-    assert verdict(holding, 6, intervals, seeds=3, compares_systems=True) == expected
 
 
 @pytest.mark.parametrize(

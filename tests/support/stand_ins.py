@@ -40,17 +40,21 @@ def ted_archive(targets, train=300, dev=40):
             stem = f"multitarget-ted/{pair}/raw/ted_{split}_{pair}.raw"
             members[f"{stem}.en"] = "".join(f" {source} \n" for source, _ in pairs)
             members[f"{stem}.{target}"] = "".join(f"{text}\n" for _, text in pairs)
+            members[f"multitarget-ted/{pair}/meta/ted_{split}_{pair}.seekvideo"] = "".join(
+                f"<{row // 3}:{row}>\n" for row in range(count)
+            )
             members[f"{stem}.en".replace("raw", "tok")] = "lower-cased , and not to be used\n"
     return tgz(members)
 
 
 def sgml(kind, sentences):
-    segments = "".join(
-        f'<seg id="{i}">{escape(text)}</seg>\n' for i, text in enumerate(sentences, 1)
-    )
-    return (
-        f'<{kind} setid="newstest2020">\n<doc docid="a">\n<p>\n{segments}</p>\n</doc>\n</{kind}>\n'
-    )
+    """Three sentences a document."""
+    documents = ""
+    for start in range(0, len(sentences), 3):
+        own = enumerate(sentences[start : start + 3], 1)
+        segments = "".join(f'<seg id="{i}">{escape(text)}</seg>\n' for i, text in own)
+        documents += f'<doc sysid="ref" docid="news.{start // 3}">\n<p>\n{segments}</p>\n</doc>\n'
+    return f'<{kind} setid="newstest2020">\n{documents}</{kind}>\n'
 
 
 def seed_cache(cache, address, name, content):

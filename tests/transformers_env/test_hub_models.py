@@ -15,6 +15,7 @@ from isomt.translation.evaluation.inference import features_of
 from isomt.translation.evaluation.plausibility import check_import
 from isomt.translation.hub_models import families
 from isomt.translation.loading import load_translator
+from isomt.translation.shifting import Shifted, mean_output
 from support.examples import FILES
 from support.pretend_cuda import pretend_cuda
 from support.text import ROOT, clean_pairs
@@ -82,6 +83,25 @@ def test_on_a_gpu_a_hub_model_gives_what_it_does_on_the_cpu():
     on_cpu = results("cpu")
     with pretend_cuda():
         assert results("cuda") == on_cpu
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt"),
+    [("google-t5/t5-small", None), ("distilbert/distilgpt2", "{source}\nGerman:")],
+)
+def test_a_shift_moves_its_layer_and_one_of_size_zero_changes_no_translation(name, prompt):
+    plain = load_translator(CARD, [hub(name)], "cpu")
+    examples = plain.examples(PAIRS[:3], german(prompt))
+    mean, before = mean_output(plain, 2, examples), plain.translate(examples, beam=2)
+    assert Shifted(plain, 2, 0 * mean).translate(examples, beam=2) == before
+    assert Shifted(plain, 2, -20 * mean).translate(examples, beam=2) != before
+    layer = len(plain.decoder_layers()) - 1
+    last, shifted = (
+        model.pooled_states(examples)["decoder"] for model in (plain, Shifted(plain, 2, mean))
+    )
+    assert np.array_equal(last[:, 1], shifted[:, 1]) and not np.allclose(
+        last[:, layer], shifted[:, layer]
+    )
 
 
 def test_t5_with_real_weights():

@@ -78,6 +78,8 @@ def grown(finished, shared):
         add_examples(project)
         multi = _as_imported(project, "multi", encoder_tag="target", tag_format="<2{language}>")
         bi = _as_imported(project, "bi.en-ru") | {"pairs": ["en-ru"], "partner": "mine"}
+        german = {"tsv": "my text/dev de.tsv"}
+        (folder / "my text/dev.docs").write_text("".join(f"{row // 2}\n" for row in range(24)))
         project.configure(
             groups={"ru-zh": ["en-ru", "en-zh"], "de": ["en-de"]},
             imported={
@@ -94,11 +96,13 @@ def grown(finished, shared):
             experiments__one__variants=VARIANTS,
             experiments__one__sweep={"recipe.tag": ["source", "both"]},
             experiments__one__trajectory=True,
-            experiments__one__analyses=["tokens", "similarity"],
+            experiments__one__analyses=["tokens", "similarity", "intervention"],
+            **{"corpora__text__pairs__en-de__dev": [german | {"documents": "my text/dev.docs"}]},
             experiments__again={
                 "corpus": "text",
                 "models": ["mine", "russian"],
                 "groups": ["ru-zh"],
+                "analyses": ["intervention"],
                 "beam": 2,
             },
             experiments__hub={

@@ -79,7 +79,7 @@ def test_imported_models_through_to_the_report(grown):
     assert widths == {("mine", "16"), ("russian", "16"), ("t5", "512"), ("gpt", "768")}
     claims = table(grown, "claims", "claim == 'decoder_isoscore'")
     verdicts = dict(zip(claims["scope"], claims["verdict"], strict=True))
-    assert verdicts["table_hub"] == "not tested" and "in this run only" in verdicts["table_again"]
+    assert verdicts["table_hub"] == "not tested" and verdicts["table_again"] == "inconclusive"
 
 
 def test_the_docs_metric_and_figure_reach_the_report(grown):
@@ -104,7 +104,7 @@ def test_the_docs_source_is_a_config_key_and_a_suffix(grown, tmp_path):
 BY_LAYER = {
     "layers": "metric == 'isoscore' and system == 'multi' and side == 'decoder'",
     "tokens": "metric == 'isoscore_tokens'",
-    "similarity": "metric == 'cka'",
+    "similarity": "metric.str.startswith('cka')",
 }
 CURVES = {
     "spectrum": "curve == 'spectrum' and side == 'decoder' and pair != 'all'",
@@ -238,7 +238,37 @@ def test_comparisons_set_a_variant_against_the_other_system_and_its_own_main_mod
     assert effects["decoder-only", "main/gap", "decoder", "isoscore_debiased"] == pytest.approx(
         decoder_gap(grown, "decoder-only", "decoder-only") - decoder_gap(grown, "main", "main")
     )
-    assert set(rows["low"]) == {""} and set(rows["replicates"]) <= {"1", "2"}
+    assert set(rows["low"]) == {""} and set(rows["replicates"]) == {"1"}
+
+
+def test_an_intervention_is_the_same_for_a_trained_model_and_its_imported_copy(grown):
+    rows = grown.table("interventions.tsv")
+    ours, imported = (
+        {(row["pair"], row["change"]): row["isoscore"] for row in rows if row["system"] == system}
+        for system in ("multi", "mine")
+    )
+    assert len(ours) == 3 * 4 and len(set(ours.values())) == 3 * 4
+    assert [imported[key] for key in ours if key[1] != "random"] == [
+        ours[key] for key in ours if key[1] != "random"
+    ]
+    shown = grown.table("tables/table_interventions.tsv")
+    assert {row["toward"] for row in shown if row["change"] == "swap"} == {"ru", "zh", ""}
+
+
+def test_documents_are_used_where_given_and_missed_where_not(grown, tmp_path):
+    counts = table(grown, "metrics", "metric == 'documents'")
+    assert set(zip(counts["pair"], counts["value"], strict=True)) == {
+        ("en-de", 12),
+        ("en-ru", 0),
+        ("en-zh", 0),
+    }
+    assert "have no document ids" in (grown.results / "report.html").read_text()
+    project = grown.copy_to(tmp_path / "project")
+    russian = {"tsv": "my text/dev ru.tsv", "documents": "my text/dev.docs"}
+    project.configure(**{"corpora__text__pairs__en-ru__dev": [russian]})
+    jobs = job_counts(project.run("-n"))
+    assert jobs["read_documents"] == 1
+    assert not jobs.keys() & {"read_part", "train_model", "translate", "dump_features"}
 
 
 def test_a_variants_size_and_data(grown):

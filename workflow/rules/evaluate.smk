@@ -54,7 +54,7 @@ rule translate:
 rule score_translations:
     input:
         translations=lambda w: evaluation(w).of_each_pair(layout.translations),
-        baselines=lambda w: evaluation(w).baselines(layout.translations),
+        baselines=lambda w: evaluation(w).of_other(model(w).baseline, layout.translations),
         evaluation_sets=lambda w: list(evaluation(w).group_sets.values()),
     output:
         output=layout.quality,
@@ -151,6 +151,54 @@ rule dump_token_moments:
         ),
     shell:
         call("translation.evaluation.inference:dump_token_moments", "resources.device")
+
+
+rule intervene:
+    input:
+        files=lambda w: model(w).files,
+        evaluation_sets=lambda w: evaluation(w).sets,
+        after=lambda w: evaluation(w).check,
+    output:
+        output=directory(layout.intervened),
+    log:
+        f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/intervene.log",
+    conda:
+        lambda w: session.env(model(w).env)
+    threads: 1
+    resources:
+        **request.gpu(memory_gb=(6, 3), minutes=(120, 60)),
+    params:
+        **arguments(
+            card=lambda w: model(w).card,
+            directions=lambda w: model(w).directions,
+            intervention=lambda w: evaluation(w).intervention,
+            beam=lambda w: model(w).settings.beam,
+            rerun_on=lambda w: layout.stamps(model(w).files),
+        ),
+    shell:
+        call("translation.evaluation.intervention:intervene", "resources.device")
+
+
+rule score_interventions:
+    input:
+        folder=layout.intervened,
+        evaluation_sets=lambda w: evaluation(w).sets,
+    output:
+        output=layout.interventions,
+    log:
+        f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/interventions.log",
+    conda:
+        session.env("report")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=(2, 2), minutes=30),
+    params:
+        **arguments(
+            tokenizers=lambda w: evaluation(w).tokenizers,
+            labels=lambda w: evaluation(w).labels,
+        ),
+    shell:
+        call("translation.evaluation.scoring:score_interventions")
 
 
 rule dump_snapshots:

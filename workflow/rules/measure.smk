@@ -6,6 +6,7 @@ rule measure_geometry:
         features=lambda w: evaluation(w).of_each_pair(layout.features),
         second_tag=lambda w: evaluation(w).second_tag_features or [],
         matched_sets=lambda w: evaluation(w).matched_sets,
+        documents=lambda w: evaluation(w).documents,
     output:
         output=layout.geometry,
         curves=layout.curves,
@@ -52,7 +53,8 @@ rule measure_tokens:
 rule measure_similarity:
     input:
         features=lambda w: evaluation(w).of_each_pair(layout.features),
-        baselines=lambda w: evaluation(w).baselines(layout.features),
+        baselines=lambda w: evaluation(w).of_other(model(w).baseline, layout.features),
+        next_seed=lambda w: evaluation(w).of_other(model(w).next_seed, layout.features),
     output:
         output=layout.similarity,
     log:
@@ -69,12 +71,13 @@ rule measure_similarity:
             rerun_on=geometry_code,
         ),
     shell:
-        call("geometry.measurement:measure_similarity")
+        call("geometry.similarity:measure_similarity")
 
 
 rule measure_trajectory:
     input:
         snapshots=layout.snapshot_features,
+        documents=lambda w: evaluation(w).documents,
     output:
         output=layout.trajectory,
     log:

@@ -48,6 +48,57 @@ rule read_mtdata_part:
         call("corpus.reading.parts:read_mtdata_part")
 
 
+rule read_documents:
+    """Apart from the text, so that giving ids later decodes and dumps nothing again."""
+    input:
+        part=layout.part,
+        file=lambda w: part(w).documents_input,
+    output:
+        output=layout.documents,
+    log:
+        f"{layout.logs}/read/{{corpus}}/{{pair}}/{{part}}.documents.log",
+    wildcard_constraints:
+        part="file-[^/]+",
+    conda:
+        session.env("corpus")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=1, minutes=(10, 10)),
+    params:
+        **arguments(
+            where=lambda w: part(w).document_ids,
+            max_lines=lambda w: part(w).source.max_lines,
+            rerun_on=lambda w: layout.stamps([part(w).documents_input]),
+        ),
+    shell:
+        call("corpus.reading.documents:read_documents")
+
+
+rule read_mtdata_documents:
+    input:
+        part=layout.part,
+        index=layout.mtdata_index,
+        after=lambda w: part(w).receipt,
+    output:
+        output=layout.documents,
+    log:
+        f"{layout.logs}/read/{{corpus}}/{{pair}}/{{part}}.documents.log",
+    wildcard_constraints:
+        part="mtdata-[^/]+",
+    conda:
+        session.env("download")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=4, minutes=30),
+    params:
+        **arguments(
+            dataset=lambda w: part(w).mtdata_id,
+            max_lines=lambda w: part(w).source.max_lines,
+        ),
+    shell:
+        call("corpus.reading.documents:read_mtdata_documents")
+
+
 rule join_evaluation_set:
     input:
         parts=lambda w: text(w).files,

@@ -194,6 +194,21 @@ class ModelCard:
 
 
 @dataclass(frozen=True)
+class DocumentIds:
+    """Where a part's document ids are, one a line."""
+
+    member: str | None  # inside an archive
+    pattern: str | None = None  # for those that a source carries: its first group is the id
+
+
+@dataclass(frozen=True)
+class Intervention:
+    layer: int | None  # of the decoder, from 1; None for the middle one
+    size: float
+    seed: int
+
+
+@dataclass(frozen=True)
 class Arm:
     """One side of a comparison: the models that have these labels."""
 
@@ -247,3 +262,4 @@ class Overview:
     multiparallel: list[str]
     same_script_groups: list[str]
     notes: list[str]
+    together: View | None = None  # all trained experiments, unless a scope is that already

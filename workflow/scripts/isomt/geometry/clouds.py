@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from isomt.geometry.documents import NO_DOCUMENTS, Documents
 from isomt.geometry.intervals import Estimate, debiased_isoscore
 from isomt.geometry.scores import Spread, principal_directions
 from isomt.storage.features import Features
@@ -17,15 +18,17 @@ class SentenceMeans:
     points: np.ndarray  # [sentence, dimension]
     content: np.ndarray  # the same without tag and EOS
     tokens: np.ndarray  # how many were pooled in each row
-    sentences: np.ndarray  # [sentence, 2]: the ids of its source and target
+    sentences: np.ndarray  # [sentence, 2]: the ids of its source and target, or of its document
     languages: np.ndarray | None = None  # each row's, where pairs are pooled
     second_tag: "SentenceMeans | None" = None  # the same rows, for a model with two tags
     matched_size: int | None = None  # the smallest evaluation set's, in the last layer
 
     @classmethod
-    def by_layer(cls, file: Features, side: str) -> list["SentenceMeans"]:
+    def by_layer(
+        cls, file: Features, side: str, documents: Documents = NO_DOCUMENTS
+    ) -> list["SentenceMeans"]:
         points, content = file[side], file[f"{side}_content"]
-        tokens, sentences = file[f"{side}_tokens"], file.sentences
+        tokens, sentences = file[f"{side}_tokens"], documents.in_place_of(file.sentences)
         layers = range(points.shape[1])
         return [cls(points[:, layer], content[:, layer], tokens, sentences) for layer in layers]
 
@@ -37,6 +40,10 @@ class SentenceMeans:
             np.concatenate([cloud.tokens for cloud in clouds]),
             np.concatenate([cloud.sentences for cloud in clouds]),
         )
+
+    def rows(self, chosen: np.ndarray) -> "SentenceMeans":
+        arrays = (self.points, self.content, self.tokens, self.sentences)
+        return SentenceMeans(*(array[chosen] for array in arrays))
 
     @cached_property
     def spread(self) -> Spread:
@@ -72,10 +79,10 @@ class SentenceMeans:
 
 @dataclass(frozen=True)
 class TwoModels:
-    """A bilingual model and the multilingual one that it is compared with, on the same rows."""
+    """Two models, or two languages of one, on the same sentences."""
 
-    bi: SentenceMeans
-    multi: SentenceMeans
+    own: SentenceMeans
+    other: SentenceMeans
 
 
 def language_labels(pairs: list[str], side: str) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from isomt.geometry.clouds import SentenceMeans
+from isomt.geometry.documents import Documents
 from isomt.specs import Json
 from isomt.storage.columns import CURVE_COLUMNS, POOLED, SystemLabels
 from isomt.storage.features import Features
@@ -32,10 +33,12 @@ def curves_of(cloud: SentenceMeans) -> Iterator[Json]:
             yield _point("sentences", int(size), metric, value)
 
 
-def _snapshot_points(folder: Path, pairs: list[str]) -> Iterator[Json]:
+def _snapshot_points(folder: Path, pairs: list[str], documents: Documents) -> Iterator[Json]:
     files = {pair: Features(folder / f"{pair}.npz") for pair in pairs}
     for side in files[pairs[0]].sides:
-        clouds = {pair: SentenceMeans.by_layer(file, side)[-1] for pair, file in files.items()}
+        clouds = {
+            pair: SentenceMeans.by_layer(file, side, documents)[-1] for pair, file in files.items()
+        }
         if len(pairs) > 1:
             clouds[POOLED] = SentenceMeans.joined(list(clouds.values()))
         for pair, cloud in clouds.items():
@@ -45,9 +48,12 @@ def _snapshot_points(folder: Path, pairs: list[str]) -> Iterator[Json]:
 
 
 def measure_trajectory(
-    snapshots: Path, pairs: list[str], labels: SystemLabels, output: Path
+    snapshots: Path, documents: list[Path], pairs: list[str], labels: SystemLabels, output: Path
 ) -> None:
     warnings.simplefilter("ignore", UserWarning)  # `measure_geometry` says if the set is too small
     folders = sorted(snapshots.glob("[0-9]*"), key=lambda folder: int(folder.name))
-    rows = (labels | point for folder in folders for point in _snapshot_points(folder, pairs))
+    known = Documents.read(documents)
+    rows = (
+        labels | point for folder in folders for point in _snapshot_points(folder, pairs, known)
+    )
     write_tsv(output, CURVE_COLUMNS, rows)

@@ -9,9 +9,20 @@ from statistics import NormalDist
 
 import numpy as np
 
+from isomt.geometry.large_units import ratios_of_large_units
 from isomt.geometry.scores import FEWEST_POINTS, debiased_ratio, score_of_ratio
 
-_Z_95 = NormalDist().inv_cdf(0.975)
+_FEW_ROWS = 4  # a unit, on average
+
+
+def _quantile_95(sizes: np.ndarray) -> float:
+    """Large units are few, and get Satterthwaite's freedom for variances that grow as size^2."""
+    if sizes.mean() <= _FEW_ROWS:
+        return NormalDist().inv_cdf(0.975)
+    from scipy.special import stdtrit  # slow to import, and the planner reads this file
+
+    variances = np.square(sizes, dtype=float)
+    return float(stdtrit(max(1, variances.sum() ** 2 / (variances @ variances) - 1), 0.975))
 
 
 def units_of(sentences: np.ndarray) -> np.ndarray:
@@ -38,6 +49,7 @@ class Estimate:
     influence: np.ndarray = field(default_factory=lambda: np.empty(0))
     sentences: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.uint64))
     models: frozenset[str] = frozenset()  # the trained models that it rests on
+    runs: frozenset[str] = frozenset()  # each an experiment's group under one seed
 
     def __mul__(self, factor: float) -> "Estimate":
         return replace(self, value=self.value * factor, influence=self.influence * factor)
@@ -59,7 +71,9 @@ class Estimate:
     @property
     def interval(self) -> tuple[float, float]:
         """95%, over sentences. NaN where the value came without influences."""
-        margin = _Z_95 * self.standard_error
+        if not len(self.influence):
+            return math.nan, math.nan
+        margin = _quantile_95(np.bincount(units_of(self.sentences))) * self.standard_error
         return self.value - margin, self.value + margin
 
 
@@ -69,6 +83,7 @@ def total(estimates: list[Estimate]) -> Estimate:
         np.concatenate([estimate.influence for estimate in estimates]),
         np.concatenate([estimate.sentences for estimate in estimates]),
         frozenset().union(*(estimate.models for estimate in estimates)),
+        frozenset().union(*(estimate.runs for estimate in estimates)),
     )
 
 
@@ -77,14 +92,22 @@ def mean(estimates: list[Estimate]) -> Estimate:
 
 
 def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
-    """All leave-one-unit-out values come from the one scatter matrix M, in O(N d^2)."""
     units = units_of(sentences)
     sizes = np.bincount(units)
     n, dim = len(sizes), points.shape[1]
     if n <= FEWEST_POINTS:
         return Estimate(float("nan"), np.full(len(points), np.nan), sentences)
     centred = points - points.mean(axis=0, dtype=np.float64)
-    scatter = centred.T @ centred
+    ratios = ratios_of_large_units if sizes.mean() > _FEW_ROWS else _ratios_of_small_units
+    ratio, without = ratios(centred, units)
+    changes = (without - without.mean()) / (dim - 1)
+    return Estimate(float(score_of_ratio(ratio, dim)), (changes / sizes)[units], sentences)
+
+
+def _ratios_of_small_units(centred: np.ndarray, units: np.ndarray) -> tuple[float, np.ndarray]:
+    """All leave-one-unit-out values come from the one scatter matrix M, in O(N d^2)."""
+    sizes = np.bincount(units)
+    n, scatter = len(sizes), centred.T @ centred
     weighted = centred @ scatter
     # Without a unit, M loses D: the unit's own scatter, plus a term for the shift of the mean.
     own_trace, own_square, lost_trace, lost_square, overlap = np.zeros((5, n))
@@ -94,7 +117,7 @@ def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
         rows = by_unit[starts[alike, None] + np.arange(size)]
         gram = centred[rows] @ centred[rows].transpose(0, 2, 1)
         through_m = weighted[rows] @ centred[rows].transpose(0, 2, 1)
-        shift = np.eye(size) + 1 / (len(points) - size)  # D = Z' shift Z, for the unit's rows Z
+        shift = np.eye(size) + 1 / (len(centred) - size)  # D = Z' shift Z, for the unit's rows Z
         own_trace[alike], own_square[alike] = np.einsum("uii->u", gram), (gram**2).sum(axis=(1, 2))
         lost_trace[alike] = np.einsum("ij,uji->u", shift, gram)
         lost_square[alike] = np.einsum("uij,uji->u", shift @ gram, shift @ gram)
@@ -109,5 +132,4 @@ def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
         traces - own_trace**2,
         squares - own_square,
     )
-    changes = (without - without.mean()) / (dim - 1)
-    return Estimate(float(score_of_ratio(ratio, dim)), (changes / sizes)[units], sentences)
+    return ratio, without

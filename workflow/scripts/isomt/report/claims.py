@@ -20,14 +20,8 @@ from isomt.storage.columns import LEAST_OVERLAP, SIMILAR_TOKEN_COUNTS
 SMALL_DIFFERENCE = 0.02  # ours, where the paper gives no figure
 
 
-def _within_margin(difference: Estimate) -> Estimate:
-    return Estimate(SMALL_DIFFERENCE) - difference * (1 if difference.value >= 0 else -1)
-
-
-def _loss_beyond_gain(evidence: Evidence, cell: Cell) -> Estimate:
-    """A loss in the encoder is no evidence that the decoder loses anything."""
-    loss, gain = evidence.gap(cell, "decoder"), evidence.gap(cell, "encoder") * -1
-    return loss if gain.value <= 0 else loss - gain
+def _encoder_gain(evidence: Evidence, cell: Cell) -> Estimate:
+    return evidence.gap(cell, "encoder") * -1
 
 
 def _multiparallel(evidence: Evidence, cell: Cell) -> bool:
@@ -49,9 +43,10 @@ class Claim:
     section: str
     text: str
     cells: Cells
-    compares_systems: bool = True
     about: str = "any"  # or "scale", or "multiparallel": where it can be tested
     ties_hold: bool = False
+    premise: Cells | None = None  # a second difference, which must be positive too
+    within: float | None = None  # the claim is that the difference is smaller than this, either way
 
 
 CLAIMS = (
@@ -77,20 +72,23 @@ CLAIMS = (
         "encoder_isoscore",
         "4.2",
         "The multilingual encoder has the higher IsoScore.",
-        each_pair(lambda evidence, cell: evidence.gap(cell, "encoder") * -1),
+        each_pair(_encoder_gain),
     ),
     Claim(
         "loss_exceeds_gain",
         "4.2",
-        "The multilingual decoder loses more IsoScore than its encoder gains, if it gains any.",
-        each_pair(_loss_beyond_gain),
+        "The multilingual encoder gains IsoScore, and the decoder loses more than that.",
+        each_pair(
+            lambda evidence, cell: evidence.gap(cell, "decoder") - _encoder_gain(evidence, cell)
+        ),
+        premise=each_pair(_encoder_gain),
     ),
     Claim(
         "encoder_shared",
         "4.2",
         f"Pooling the pairs moves the encoder's IsoScore by less than {SMALL_DIFFERENCE}.",
-        each_pair(lambda evidence, cell: _within_margin(evidence.separation(cell, "encoder"))),
-        compares_systems=False,
+        each_pair(lambda evidence, cell: evidence.separation(cell, "encoder")),
+        within=SMALL_DIFFERENCE,
     ),
     *(
         Claim(
@@ -132,7 +130,7 @@ CLAIMS = (
         "multiparallel_encoder",
         "4.4",
         "The multilingual encoder has the higher IsoScore even when all pairs share their sources.",
-        each_pair(lambda evidence, cell: evidence.gap(cell, "encoder") * -1, _multiparallel),
+        each_pair(_encoder_gain, _multiparallel),
         about="multiparallel",
     ),
     Claim(
@@ -154,7 +152,6 @@ CLAIMS = (
         "4.5",
         "The multilingual decoder's pooled IsoScore is below each language's.",
         each_pair(lambda evidence, cell: evidence.separation(cell, "decoder")),
-        compares_systems=False,
     ),
     Claim(
         "separation_is_decoders",
@@ -165,14 +162,12 @@ CLAIMS = (
                 evidence.separation(cell, "decoder") - evidence.separation(cell, "encoder")
             )
         ),
-        compares_systems=False,
     ),
     Claim(
         "language_directions",
         "4.5",
         "Offsets between languages lower the pooled score: centring each language raises it.",
         each_group(_centring_gain),
-        compares_systems=False,
     ),
     Claim(
         "related_separation",
@@ -186,14 +181,12 @@ CLAIMS = (
         "4.5.1",
         "Each language's IsoScore rises through the multilingual decoder.",
         each_pair(lambda evidence, cell: evidence.rise(cell)),
-        compares_systems=False,
     ),
     Claim(
         "layers_pooled",
         "4.5.1",
         f"The pooled IsoScore falls through the decoder, or rises by less than {SMALL_DIFFERENCE}.",
         each_group(lambda evidence, cell: Estimate(SMALL_DIFFERENCE) - evidence.rise(cell)),
-        compares_systems=False,
     ),
 )
 

@@ -11,13 +11,15 @@ from isomt.report.claims import CLAIMS, VOCABULARY_CLAIMS
 from isomt.report.evidence import Evidence
 from isomt.report.paper import PAPER_DESIGN, PaperResults, published_values
 from isomt.report.results import Results, in_scope, read_table
-from isomt.report.verdicts import NOT_TESTED, judge
+from isomt.report.verdicts import NOT_TESTED, corrected, judge
 from isomt.specs import Json, Overview, View
 from isomt.storage.files import read_json, write_tsv
 
 COLUMNS = (
     *("claim", "section", "text", "scope", "cells_holding", "cells", "effect", "low", "high"),
     *("seeds", "seed_low", "seed_high", "paper_cells_holding", "paper_cells", "verdict"),
+    *("direction", "reason", "model_low", "model_high", "models", "replicates", "p_value"),
+    *("survives_correction", "seeds_needed", "independent"),
 )
 _READS = ("quality", "geometry", "sizes")
 
@@ -75,6 +77,8 @@ def _evidence_by_topic(overview: Overview, inputs: list[Path]) -> dict[str, list
         for evidence in everywhere
         if evidence.scores.frame["setting"].isin(overview.multiparallel).any()
     ]
+    if overview.together:
+        everywhere.append(Evidence(Results(overview.together, _READS, inputs).scores, *design))
     return {"any": everywhere, "scale": at_two_scales, "multiparallel": multiparallel}
 
 
@@ -116,4 +120,4 @@ def claim_rows(overview: Overview, inputs: list[Path]) -> Iterator[Json]:
 
 
 def judge_claims(overview: Overview, inputs: list[Path], output: Path) -> None:
-    write_tsv(output, COLUMNS, claim_rows(overview, inputs))
+    write_tsv(output, COLUMNS, corrected(list(claim_rows(overview, inputs))))

@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from isomt.geometry.documents import FEWEST_DOCUMENTS
 from isomt.report.audit_tables import audit_tables
 from isomt.report.formats import Table, plain_table
 from isomt.report.paper import PaperResults
@@ -79,6 +80,7 @@ def write_report(
 ) -> None:
     """Write the page: verdicts, tables, figures, samples, the data audit and provenance."""
     audits = {path.stem: read_table(path) for path in audit}
+    judged = read_table(claims)
     runs = provenance.with_name("runs.tsv")  # written at each start, so not an input
     signatures = audits["signatures"][["pair", "metric", "signature"]].drop_duplicates()
     environment = jinja2.Environment(
@@ -90,7 +92,9 @@ def write_report(
     )
     page = environment.get_template("page.html").render(
         overview=overview,
-        claims=read_table(claims).to_dict("records"),
+        claims=judged.to_dict("records"),
+        without_documents=list(judged.query("independent == 'sentences'")["scope"].unique()),
+        fewest_documents=FEWEST_DOCUMENTS,
         tables=[_table(view, scores) for view in tables],
         figures=[_figure(view, image) for view, image in zip(figures, images, strict=True)],
         samples=_samples(samples),

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from isomt.imports import import_heavy
+from isomt.report.replication import interval_of_seeds
 from isomt.storage.columns import POOLED
 from isomt.storage.files import whole_file
 
@@ -43,6 +44,14 @@ class Drawing:
             self.figure.savefig(
                 file, format=path.suffix[1:], dpi=160, bbox_inches="tight", metadata=undated
             )
+
+
+def notice(text: str, data: pd.DataFrame) -> Drawing:
+    """In place of a figure that has nothing to show."""
+    seaborn()
+    figure = import_heavy("matplotlib.figure").Figure(figsize=(4, 0.5))
+    figure.text(0, 0.5, text)
+    return Drawing(figure, data)
 
 
 def titled(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
@@ -95,7 +104,7 @@ def lines(
     log: str = "",
     share_y: bool = False,
 ) -> Drawing:
-    """`value` against `x` in each `panel`. Seeds give their mean, and a band for their range."""
+    """`value` against `x` in each `panel`. Seeds give their mean, and a band for its interval."""
     dashes_of = data[dash] if dash else pd.Series("", data.index)
     series = (data[colour] + " " + dashes_of).str.strip()
     names = [name for name in data[colour].unique() if name != POOLED]
@@ -120,7 +129,7 @@ def lines(
         palette={name: looks[key][0] for name, (key, _) in parts.items()},
         markers={name: looks[key][1] for name, (key, _) in parts.items()},
         dashes={name: patterns[key] for name, (_, key) in parts.items()},
-        errorbar=("pi", 100),
+        errorbar=interval_of_seeds,
         markeredgewidth=0,
         markevery=None if points <= _MOST_MARKERS else 0.15,
         height=2.3,
@@ -135,7 +144,7 @@ def lines(
 
 
 def bars(data: pd.DataFrame, x_label: str) -> Drawing:
-    """`value` for each `label`, a bar for each `series`. A line spans the range of seeds."""
+    """`value` for each `label`, a bar for each `series`. A line spans the seeds' interval."""
     grid = seaborn().catplot(
         data,
         x="value",
@@ -145,7 +154,7 @@ def bars(data: pd.DataFrame, x_label: str) -> Drawing:
         col_wrap=_columns(data["panel"].nunique(), None),
         kind="bar",
         palette=colours()[: data["series"].nunique()],
-        errorbar=("pi", 100),
+        errorbar=interval_of_seeds,
         err_kws={"linewidth": 1},
         sharey=False,
         height=(height := 1.1 + 0.36 * data.groupby("panel")["label"].nunique().max()),

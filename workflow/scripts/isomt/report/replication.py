@@ -1,6 +1,7 @@
 """Intervals whose unit is the independently trained model. docs/method.md gives the reasons."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -15,13 +16,13 @@ _POWER, _MOST_SEEDS = 0.8, 1000
 
 
 def _special() -> Any:
-    """Imported on first use, since the planner has no SciPy."""
+    """Imported on first use, since the planner reads this file too."""
     return import_module("scipy.special")
 
 
 @dataclass(frozen=True)
 class Replicated:
-    """A mean over cells and seeds. Cells that rest on a common model are one replicate."""
+    """A mean over cells and seeds. A replicate is a run, or all runs that share a model."""
 
     value: float
     models: int
@@ -63,9 +64,15 @@ class Replicated:
         return next((int(count) for count in wanted[missed <= 1 - _POWER]), None)
 
 
+def interval_of_seeds(values: Iterable[float]) -> tuple[float, float]:
+    """95%, for one cell's values under each seed."""
+    seeds = [Estimate(value, models=frozenset([str(seed)])) for seed, value in enumerate(values)]
+    return over_models(seeds).interval
+
+
 def _replicates(estimates: list[Estimate]) -> np.ndarray:
-    """A number for each, which those have in common that are linked through their models."""
-    names = [sorted(estimate.models) for estimate in estimates]
+    """A number for each, which those have in common that are linked through runs or models."""
+    names = [sorted(estimate.models | estimate.runs) for estimate in estimates]
     width = max(map(len, names))
     return units_of(np.array([(own * width)[:width] for own in names]))
 

@@ -113,6 +113,10 @@ class Results:
         return frame.loc[frame["curve"] == name, [*SERIES_KEYS, "x", "metric", "value"]]
 
     @property
+    def interventions(self) -> pd.DataFrame:
+        return self._rows("interventions")
+
+    @property
     def history(self) -> pd.DataFrame:
         keys = [key for key in SERIES_KEYS if key != "side"]
         return self._rows("history")[[*keys, "updates", "metric", "value"]]

@@ -41,6 +41,10 @@ class Cell:
         return replace(self, pair=POOLED)
 
     @property
+    def run(self) -> str:
+        return f"{self.setting}/{self.group}/seed{self.seed}"
+
+    @property
     def place(self) -> Json:
         """The first columns of a table."""
         return {"experiment": self.setting, "group": self.group, "pair": self.pair}
@@ -66,6 +70,12 @@ class Scores:
 
     def has(self, metric: str) -> bool:
         return bool((self.frame["metric"] == metric).any())
+
+    @cached_property
+    def independent(self) -> str:
+        """What intervals take to be independent: `documents`, only if every set has them."""
+        counts = self.frame.loc[self.frame["metric"] == "documents", "value"]
+        return "documents" if len(counts) and counts.all() else "sentences"
 
     def by_layer(self, metric: str) -> pd.DataFrame:
         """The columns of SERIES_KEYS, `layer` and `value`."""
@@ -109,10 +119,11 @@ class Scores:
             return Estimate(float("nan"))
         influences = _influences(row.folder) if side else {}
         name = f"{cell.pair}|{side}|{row.layer:.0f}|{metric}"
-        models = frozenset([row.weights])
+        estimate = Estimate(row.value, models=frozenset([row.weights]), runs=frozenset([cell.run]))
         if name not in influences:
-            return Estimate(row.value, models=models)
-        return Estimate(row.value, influences[name], influences[f"sentences|{cell.pair}"], models)
+            return estimate
+        sentences = influences[f"sentences|{cell.pair}"]
+        return replace(estimate, influence=influences[name], sentences=sentences)
 
     def gap(self, cell: Cell, side: str, metric: str) -> Estimate:
         """bi minus multi."""

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from isomt.declarations import subclasses_in
 from isomt.sections import File
-from isomt.specs import Reading
+from isomt.specs import DocumentIds, Reading
 from isomt.text.lines import TextFile
 from isomt.text.rows import Row
 
@@ -44,6 +44,10 @@ class SourceKind:
     def members(self, codes: list[str]) -> list[str] | None:
         """Inside the archive, for a pair of these two languages."""
         return [file.at for file in self.texts] if self.archive else None
+
+    def document_ids(self, codes: list[str]) -> DocumentIds | None:
+        """Those that it carries in its archive."""
+        return None
 
     @property
     def label(self) -> str:

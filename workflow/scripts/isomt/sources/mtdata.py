@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, permutations
 from pathlib import Path
 from typing import Annotated, Any
+from xml.etree import ElementTree
 
 from pydantic import AfterValidator
 
@@ -90,3 +91,27 @@ def dataset_rows(dataset: str, cache: Path, languages: list[Language]) -> Iterat
         if is_reversed and isinstance(row, Sides):
             row.source, row.target = row.target, row.source
         yield row
+
+
+def _ids_in_sgml(lines: Iterator[str]) -> Iterator[str]:
+    """WMT's SGML is no valid XML, so like mtdata this goes by lines."""
+    document = ""
+    for line in lines:
+        if opened := re.search(r'<doc [^>]*docid="([^"]*)"', line, re.IGNORECASE):
+            document = opened[1]
+        if re.search(r'<seg id=".*">.*</seg>', line):
+            yield document
+
+
+def dataset_documents(dataset: str, cache: Path) -> list[str]:
+    """Each row's document, for WMT's SGML and XML. Other formats have none."""
+    from mtdata.parser import Parser
+
+    entry = look_up(dataset, cache)
+    parser = Parser(unpacked(entry, cache), ext=entry.in_ext or None, ent=entry)
+    if "sgm" in parser.ext:
+        return list(_ids_in_sgml(_lines(parser.paths[0])))
+    if "wmt21xml" in parser.ext:
+        documents = ElementTree.fromstring("\n".join(_lines(parser.paths[0]))).iter("doc")
+        return [own.get("id", "") for own in documents for _ in own.iterfind(".//src//seg")]
+    return []

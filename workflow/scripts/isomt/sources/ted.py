@@ -4,8 +4,13 @@ from typing import Literal
 
 from isomt.sections import File
 from isomt.sources import SourceKind
+from isomt.specs import DocumentIds
 
 TED_ADDRESS = "https://www.cs.jhu.edu/~kevinduh/a/multitarget-tedtalks/multitarget-ted.tgz"
+
+
+def _folder(codes: list[str]) -> str:
+    return "en-" + next(code for code in codes if code != "en")
 
 
 class Ted(SourceKind):
@@ -20,8 +25,14 @@ class Ted(SourceKind):
         return [self.archive or File.model_validate(TED_ADDRESS)]
 
     def members(self, codes: list[str]) -> list[str]:
-        pair = "en-" + next(code for code in codes if code != "en")
+        pair = _folder(codes)
         return [f"multitarget-ted/{pair}/raw/ted_{self.value}_{pair}.raw.{code}" for code in codes]
+
+    def document_ids(self, codes: list[str]) -> DocumentIds:
+        """Each line is <TALK:TIME>."""
+        pair = _folder(codes)
+        member = f"multitarget-ted/{pair}/meta/ted_{self.value}_{pair}.seekvideo"
+        return DocumentIds(member, r"<(\d+):.*>")
 
     @property
     def label(self) -> str:

@@ -37,9 +37,18 @@ def recipe_faults(
         valid.update(catalogue[kind][chosen].split())
     for key in sorted(options.keys() - valid):
         yield f"options.{key}: {unknown('option', key, valid)}"
-    depth = options.get("decoder_layers", architecture["decoder_layers"])
-    if language_layers and str(depth).isdigit() and max(language_layers) > int(depth):
-        yield (
-            f"language_layers: there is no layer {max(language_layers)}; "
-            f"the decoder's are 1 to {depth}"
-        )
+    for fault in missing_layers(catalogue, arch, options, language_layers):
+        yield f"language_layers: {fault}"
+
+
+def no_such_layer(number: int, depth: int) -> str:
+    return f"there is no layer {number}; the decoder's are 1 to {depth}"
+
+
+def missing_layers(
+    catalogue: Json, arch: str, options: dict[str, Option], layers: list[int]
+) -> list[str]:
+    depth = options.get("decoder_layers", catalogue["architectures"][arch]["decoder_layers"])
+    if not isinstance(depth, int):  # which fairseq's parser refuses, or reads as a number
+        depth = int(depth) if str(depth).isdigit() else max(layers, default=0)
+    return [no_such_layer(number, depth) for number in layers if number > depth]

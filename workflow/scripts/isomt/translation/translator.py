@@ -67,6 +67,7 @@ class Translator(ABC):
     max_positions: int
     vocabulary_size: int
     unknown_ids: tuple[int | None, int | None]
+    time_first = False  # inside its layers, states are [position, sentence, dimension]
 
     @abstractmethod
     def encode(self, pair: Pair, direction: Direction) -> Example: ...
@@ -77,6 +78,9 @@ class Translator(ABC):
 
     @abstractmethod
     def generate(self, batch: list[Example], beam: int) -> list[str]: ...
+
+    @abstractmethod
+    def decoder_layers(self) -> list[torch.nn.Module]: ...
 
     def pad(self, rows: list[list[int]], value: int, left: bool = False) -> torch.Tensor:
         width = max(map(len, rows))
@@ -96,6 +100,10 @@ class Translator(ABC):
     def start_of(self, example: Example) -> Hashable:
         """Sentences are translated in one batch only where this is the same."""
         return None
+
+    def steps_of_reading(self, batch: list[Example]) -> int:
+        """In `generate`, the decoder's passes over a prompt that predict nothing."""
+        return 0
 
     def examples(self, pairs: list[Pair], direction: Direction) -> list[Example]:
         examples = [self.encode(pair, direction) for pair in pairs]

@@ -20,8 +20,10 @@ def _dependence(first: np.ndarray, second: np.ndarray) -> float:
 @metric("cka", reads=TwoModels)
 def cka(models: TwoModels) -> float:
     """Debiased linear centred kernel alignment (Kornblith et al., 2019)."""
-    bi, multi = (
+    own, other = (
         cloud.points - cloud.points.mean(axis=0, dtype=np.float64)
-        for cloud in (models.bi, models.multi)
+        for cloud in (models.own, models.other)
     )
-    return float(_dependence(bi, multi) / np.sqrt(_dependence(bi, bi) * _dependence(multi, multi)))
+    return float(
+        _dependence(own, other) / np.sqrt(_dependence(own, own) * _dependence(other, other))
+    )

@@ -25,6 +25,7 @@ READINGS = (
     "geometry",
     "tokens",
     "similarity",
+    "interventions",
     "curves",
     "trajectory",
     "bits",
@@ -50,7 +51,8 @@ class Needs(Enum):
     SWEEP = "a `sweep`"
     TRAJECTORY = "`trajectory: true`"
     TOKENS = "`analyses: [tokens]`"
-    SIMILARITY = "`analyses: [similarity]`, and a bilingual and a multilingual model"
+    SIMILARITY = "`analyses: [similarity]`, and two models or languages to compare"
+    INTERVENTION = "`analyses: [intervention]`, and a model with several target languages"
 
 
 class Added(Enum):

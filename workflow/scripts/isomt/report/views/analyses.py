@@ -1,8 +1,20 @@
-"""The further analyses, by layer."""
+"""The further analyses."""
+
+import pandas as pd
 
 from isomt.report import panels
+from isomt.report.formats import Column, Table, label_columns
+from isomt.report.replication import interval_of_seeds
 from isomt.report.results import Results
-from isomt.report.views import Needs, figure
+from isomt.report.scores import DEBIASED, SERIES_KEYS
+from isomt.report.views import Needs, figure, table
+
+_COMPARED = {"cka": "multi", "cka_seeds": "another seed", "cka_languages": "another language"}
+_AFTER_A_CHANGE = [
+    Column("bleu", "BLEU", ".1f"),
+    Column("off_target_rate", "off target", ".0%"),
+    Column(DEBIASED, "IsoScore", ".3f"),
+]
 
 
 @figure("tokens", reads=["tokens"], needs=Needs.TOKENS)
@@ -14,6 +26,44 @@ def tokens(results: Results) -> panels.Drawing:
 
 @figure("similarity", reads=["similarity"], needs=Needs.SIMILARITY)
 def similarity(results: Results) -> panels.Drawing:
-    """Debiased linear CKA between the sentence means of bi and multi. 1 is the same layout."""
-    data = panels.titled(results.scores.by_layer("cka"), "setting", "group", "side")
-    return panels.lines(data, "layer", ("layer", "CKA"), dash=None, columns=2, share_y=True)
+    """Debiased linear CKA between sentence means, where 1 is the same layout.
+
+    Two seeds of one system are the yardstick. Two languages are compared on the sentences that
+    their evaluation sets share.
+    """
+    rows = results.scores.frame
+    data = rows.loc[rows["metric"].isin(_COMPARED), [*SERIES_KEYS, "layer", "metric", "value"]]
+    if data.empty:
+        return panels.notice("No two models or languages share enough sentences.", data)
+    data["against"] = data["system"] + " and " + data["metric"].map(_COMPARED)
+    data = panels.titled(data, "setting", "group", "side")
+    return panels.lines(data, "layer", ("layer", "CKA"), dash="against", columns=2, share_y=True)
+
+
+@table("interventions", reads=["interventions"], needs=Needs.INTERVENTION)
+def interventions(results: Results) -> Table:
+    rows = []
+    keys = ["setting", "group", "pair", "layer", "change"]
+    for key, runs in results.interventions.groupby(keys, sort=False):
+        row = dict(zip(("experiment", *keys[1:]), key, strict=True))
+        for measure in _AFTER_A_CHANGE:
+            values = runs[measure.key].replace("", "nan").astype(float)
+            low, high = interval_of_seeds(values)
+            row |= {
+                measure.key: values.mean(),
+                f"{measure.key}_low": low,
+                f"{measure.key}_high": high,
+            }
+        rows.append(row | {"toward": runs["toward"].iloc[0], "seeds": len(runs)})
+    frame = pd.DataFrame(rows).astype({"layer": int})
+    labels = label_columns("experiment", "group", "pair", "layer", "change", "toward")
+    caption = (
+        "The multilingual model with one vector added to a decoder layer's output: its language's "
+        "mean offset removed, swapped for another language's, or as much removed at random. The "
+        "offsets come from one half of the sentences, and the scores from the other. IsoScore is "
+        "the last layer's, debiased. 95% intervals over seeds, where there are several. "
+        f"{results.evaluated_on}"
+    )
+    return Table(
+        caption, [*labels, *_AFTER_A_CHANGE], frame, blocks_by=("experiment", "group", "pair")
+    )

@@ -54,15 +54,15 @@ def _is_control(comparison: Comparison) -> bool:
 def controls_table(results: Results) -> Table:
     columns = [
         *label_columns("experiment", "group", "side", "variant"),
-        Column("gap", "bi - multi", "+.3f"),
+        Column("gap_over_models", "bi - multi", "+.3f"),
         Column("seed_sd", "seed SD", ".3f"),
         Column("share_left", "left", ".0%"),
         Column("both_tags", "both tags", ".3f"),
     ]
     caption = (
         "The gap in debiased IsoScore under each control (mean over pairs, 95% interval over "
-        "sentences), and the share of the main gap left. 'Both tags' scores one language "
-        f"pooled over its two tags. {results.evaluated_on}"
+        "trained models, from two seeds on), and the share of the main gap left. 'Both tags' "
+        f"scores one language pooled over its two tags. {results.evaluated_on}"
     )
     frame = _control_gaps(results.scores)
     return Table(caption, columns, frame, blocks_by=("experiment", "group", "side"))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from isomt.report.formats import Column, Table, label_columns
+from isomt.report.replication import over_models
 from isomt.report.results import Results
 from isomt.report.scores import DEBIASED, Cell, Scores, seed_sd, with_interval
 from isomt.report.views import table
@@ -21,6 +22,7 @@ def _row(scores: Scores, cells: list[Cell], side: str, metric: str) -> Json:
     return {
         **row,
         **with_interval("gap", gaps),
+        **over_models(gaps).as_columns("gap_over_models"),
         "seeds": len(cells),
         "seed_sd": seed_sd([gap.value for gap in gaps]),
         "p_value": np.max(p_values),
@@ -39,12 +41,13 @@ def intervals(results: Results) -> Table:
         Column("bi", "bi", ".3f"),
         Column("multi", "multi", ".3f"),
         Column("gap", "bi - multi", "+.3f"),
-        Column("seed_sd", "seed SD", ".3f"),
+        Column("gap_over_models", "over models", "+.3f"),
         Column("p_value", "p", ".3f"),
     ]
     caption = (
-        "Debiased IsoScore of the last layer, with 95% intervals over sentences. The difference is "
-        "paired, and its spread over seeds (blank with one) is not part of the interval. For BLEU, "
+        "Debiased IsoScore of the last layer, with 95% intervals over "
+        f"{results.scores.independent} that hold the models fixed. Only 'over models' says what "
+        "another training would give, and it needs two seeds. For BLEU, "
         f"p is sacrebleu's paired bootstrap, the largest over seeds. {results.evaluated_on}"
     )
     return Table(caption, columns, pd.DataFrame(row for row in rows if not np.isnan(row["multi"])))

@@ -33,6 +33,11 @@ class Source(Section):
         None, description="The source's and the target's column, from 1, where no header says."
     )
     max_lines: Count | None = Field(None, description="Read only so many lines of this part.")
+    documents: File | None = Field(
+        None,
+        description="For `dev` and `test`: a file with each pair's document id, one a line, or a "
+        "member of `archive`. Intervals then count documents and not sentences.",
+    )
     enabled: bool = Field(True, description="`false` leaves this part out.")
 
     @model_validator(mode="after")
@@ -41,6 +46,8 @@ class Source(Section):
         for option in ("archive", "encoding", "columns"):
             if getattr(self, option) and option not in kind.options:
                 raise IsomtError(f"{option} does not go with {kind.name}")
+        if self.documents and kind.name == "mtdata":
+            raise IsomtError("documents does not go with mtdata, which brings the ids that it has")
         if self.columns and len(set(self.columns)) < 2:
             raise IsomtError("columns takes two different numbers")
         return self
@@ -49,6 +56,11 @@ class Source(Section):
     def kind(self) -> SourceKind:
         name = self.exactly_one(*source_kinds())
         return source_kinds()[name](getattr(self, name), self.archive)
+
+    @property
+    def documents_file(self) -> File | None:
+        """Where `documents` is a file of its own."""
+        return None if self.archive else self.documents
 
 
 class PairSources(Section):
@@ -62,6 +74,13 @@ class PairSources(Section):
     @classmethod
     def _one_source_is_a_list(cls, value: Any) -> Any:
         return [value] if isinstance(value, dict) else value
+
+    @field_validator("train")
+    @classmethod
+    def _documents_are_for_evaluation(cls, sources: list[Source]) -> list[Source]:
+        if any(source.documents for source in sources):
+            raise IsomtError("`documents` has no effect on training text; give it for dev or test")
+        return sources
 
     def enabled(self, split: str) -> list[Source]:
         return [source for source in getattr(self, split) if source.enabled]

@@ -11,7 +11,24 @@ from isomt.study.config.variants import VariantSettings, swept
 from isomt.study.variants import CONTROLS, MAIN_VARIANT, Variant
 
 Control = Annotated[str, one_of("control", lambda: CONTROLS)]
-_KEYS_WITHOUT_TRAINING = {"corpus", "models", "groups", "also_evaluate_on", "analyses", "beam"}
+_KEYS_WITHOUT_TRAINING = {
+    "corpus",
+    "models",
+    "groups",
+    "also_evaluate_on",
+    "analyses",
+    "intervention",
+    "beam",
+}
+
+
+class InterventionSettings(Section):
+    """Where and how strongly the languages' offsets are [changed](method.md#intervention)."""
+
+    layer: Count | None = Field(
+        None, description="The decoder layer, from 1, whose output changes; by default the middle."
+    )
+    size: float = Field(1.0, description="The multiple of each change that is applied.")
 
 
 class Experiment(Section):
@@ -53,8 +70,11 @@ class Experiment(Section):
         {}, description="`recipe.KEY` or `max_pairs`, and its values. Each value is a variant."
     )
     trajectory: bool = Field(False, description="Also measure the recipe's `snapshots`.")
-    analyses: Annotated[list[Literal["tokens", "similarity"]], Distinct] = Field(
+    analyses: Annotated[list[Literal["tokens", "similarity", "intervention"]], Distinct] = Field(
         [], description="[Further metrics](method.md#further-analyses). They retrain nothing."
+    )
+    intervention: InterventionSettings = Field(
+        InterventionSettings.model_validate({}), description="For that analysis."
     )
     beam: Count = Field(5, description="Beam size for the reported translations.")
 
@@ -66,6 +86,9 @@ class Experiment(Section):
                     raise IsomtError(f"{key} is about training, and does not go with models")
         if self.temperature != 1 and (self.balance or self.multiparallel):
             raise IsomtError("temperature has no effect on pairs of one size; set balance: false")
+        asks_for_one = self.intervention != type(self).model_fields["intervention"].default
+        if asks_for_one and "intervention" not in self.analyses:
+            raise KeyFault("intervention", "this has no effect; add intervention to `analyses`")
         taken = {MAIN_VARIANT.name, *self.controls}
         for variant in self.own_variants:
             if variant.name in taken:

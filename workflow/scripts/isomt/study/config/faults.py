@@ -163,6 +163,7 @@ def _part_faults(study: Study, at: str, pair: str, listed: list[Source]) -> Faul
     for index, source in enumerate(listed):
         if source.enabled:
             yield from _missing(f"{at}.{index}", source.kind.inputs)
+            yield from _missing(f"{at}.{index}.documents", filter(None, [source.documents_file]))
             if fault := source.kind.language_fault(names):
                 yield f"{at}.{index}.{source.kind.name}: {fault}"
             if source in listed[:index]:

@@ -9,7 +9,7 @@ from isomt.sections import faults_in
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
 from isomt.study.variants import MAIN_VARIANT, Variant
-from isomt.translation.catalogue import recipe_faults, stock_catalogue
+from isomt.translation.catalogue import missing_layers, recipe_faults, stock_catalogue
 
 
 def _faults_of(recipe: Recipe) -> Iterator[str]:
@@ -34,6 +34,14 @@ def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Itera
         yield from faults_in(invalid)
 
 
+def _intervention_faults(study: Study, experiment: str) -> Iterator[str]:
+    settings = study.experiments[experiment]
+    layer = settings.intervention.layer
+    if layer and settings.recipe and not (recipe := study.recipe_of(experiment)).user_dir:
+        for fault in missing_layers(stock_catalogue(), recipe.arch, recipe.options, [layer]):
+            yield f"experiments.{experiment}.intervention.layer: {fault}"
+
+
 def faults_of_recipes(study: Study) -> Iterator[str]:
     for name, experiment in study.experiments.items():
         for variant in [MAIN_VARIANT, *experiment.own_variants] if experiment.recipe else []:
@@ -42,3 +50,5 @@ def faults_of_recipes(study: Study) -> Iterator[str]:
             yield from (at + ("" if fault.startswith(":") else ".") + fault for fault in faults)
             if faults and variant is MAIN_VARIANT:
                 break  # every variant would repeat them
+        else:
+            yield from _intervention_faults(study, name)

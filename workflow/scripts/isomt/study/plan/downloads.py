@@ -25,6 +25,7 @@ class Downloads:
     def __init__(self, study: Study, parts: list[Part], filtered: list[FilteredPair]) -> None:
         model_files, folders = _outside_models(study, filtered)
         files = [*(file for part in parts for file in part.source.kind.inputs), *model_files]
+        files += filter(None, (part.source.documents_file for part in parts))
         self.files = {download_name(file): file for file in files if is_address(file.at)}
         self.hub_models = {name.replace("/", "--"): name for name in filter(is_hub_name, folders)}
         self.mtdata_ids = sorted({part.mtdata_id for part in parts if part.mtdata_id})

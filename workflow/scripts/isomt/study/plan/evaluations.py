@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from isomt.specs import Evaluated
+from isomt.specs import Evaluated, Intervention, target_of
 from isomt.storage.columns import MAIN, SystemLabels
 from isomt.study.plan.model import SECOND_TAG, Model
+from isomt.study.plan.parts import Text
 from isomt.study.plan.planned import Planned
 
 
@@ -61,12 +62,11 @@ class Evaluation(Planned):
     def of_each_pair(self, pattern: str) -> list[str]:
         return [self.path(pattern, pair=pair, direction=pair) for pair in self.model.pairs]
 
-    def baselines(self, pattern: str) -> list[str]:
-        """The multilingual model's files for a bilingual model's pairs."""
-        if self.model.baseline is None:
-            return []
-        of_multi = replace(self, model=self.model.baseline)
-        return [of_multi.path(pattern, pair=pair, direction=pair) for pair in self.model.pairs]
+    def of_other(self, model: Model | None, pattern: str) -> list[str]:
+        """Another model's files for this one's pairs."""
+        others = [replace(self, model=model)] if model else []
+        pairs = self.model.pairs
+        return [run.path(pattern, pair=pair, direction=pair) for run in others for pair in pairs]
 
     @property
     def second_tag_features(self) -> str | None:
@@ -75,13 +75,40 @@ class Evaluation(Planned):
         return self.path(self.layout.features, direction=self.model.pairs[0] + SECOND_TAG)
 
     @property
+    def _pairs_of_experiment(self) -> list[str]:
+        pairs = sorted(self.study.pairs_of(self.model.experiment))
+        return [pair for pair in pairs if self.study.has_text(self.dev, pair, self.split)]
+
+    @property
     def matched_sets(self) -> list[str]:
         """The records of the experiment's evaluation sets, whose smallest is the matched size."""
-        return [
-            self.path(self.layout.evaluation_record, pair=pair)
-            for pair in sorted(self.study.pairs_of(self.model.experiment))
-            if self.study.has_text(self.dev, pair, self.split)
-        ]
+        record = self.layout.evaluation_record
+        return [self.path(record, pair=pair) for pair in self._pairs_of_experiment]
+
+    @property
+    def documents(self) -> list[str]:
+        """Of all the experiment's pairs, so that its models agree on each sentence's document."""
+        texts = (Text(self.study, self.dev, pair, self.split) for pair in self._pairs_of_experiment)
+        return list(dict.fromkeys(path for text in texts for path in text.documents))
+
+    def _has(self, analysis: str) -> bool:
+        return self.is_main and analysis in self.model.settings.analyses
+
+    @property
+    def has_similarity(self) -> bool:
+        model = self.model
+        return self._has("similarity") and bool(
+            model.baseline or model.next_seed or model.pairs[1:]
+        )
+
+    @property
+    def is_intervened(self) -> bool:
+        return self._has("intervention") and len(set(map(target_of, self.model.pairs))) > 1
+
+    @property
+    def intervention(self) -> Intervention:
+        settings = self.model.settings.intervention
+        return Intervention(settings.layer, settings.size, seed=int(self.labels["seed"] or 0))
 
     def files_to_read(self, reading: str) -> list[str]:
         """For one of `report.views.READINGS`; none where this evaluation has no such thing."""
@@ -89,7 +116,6 @@ class Evaluation(Planned):
         if reading == "sizes":
             of_training = self.of_each_pair(layout.training_record) if settings.recipe else []
             return of_training + self.of_each_pair(layout.evaluation_record)
-        analyses = settings.analyses if self.is_main else []
         records = [layout.model_record] if settings.recipe else []
         patterns = {
             "quality": [layout.quality],
@@ -100,10 +126,9 @@ class Evaluation(Planned):
             "history": [layout.history] if settings.recipe else [],
             "trajectory": [layout.trajectory] if self.follows_training else [],
             "bits": [layout.snapshot_bits] if self.follows_training else [],
-            "tokens": [layout.tokens] if "tokens" in analyses else [],
-            "similarity": (
-                [layout.similarity] if "similarity" in analyses and self.model.baseline else []
-            ),
+            "tokens": [layout.tokens] if self._has("tokens") else [],
+            "similarity": [layout.similarity] if self.has_similarity else [],
+            "interventions": [layout.interventions] if self.is_intervened else [],
         }
         return [self.path(pattern) for pattern in patterns[reading]]
 

@@ -44,6 +44,7 @@ class Layout:
         corpus = f"{root}/corpora/{{corpus}}/{{pair}}"
         self.part = f"{corpus}/parts/{{part}}.tsv.zst"
         self.part_record = f"{corpus}/parts/{{part}}.json"
+        self.documents = f"{corpus}/documents/{{part}}.json"
         self.evaluation_set = f"{corpus}/{{split}}.tsv.zst"
         self.evaluation_record = f"{corpus}/{{split}}.json"
         self.length_model = f"{corpus}/length.model"
@@ -76,6 +77,7 @@ class Layout:
         self.features = f"{root}/features/{evaluation}/{{direction}}.npz"
         self.snapshot_features = f"{root}/snapshots/{evaluation}"
         self.token_moments = f"{root}/token-moments/{evaluation}"
+        self.intervened = f"{root}/intervened/{evaluation}"
         scores = f"{root}/scores/{evaluation}"
         self.plausibility = f"{scores}/plausibility.tsv"
         self.quality = f"{scores}/quality.tsv"
@@ -88,6 +90,7 @@ class Layout:
         self.influence = f"{scores}/influence.npz"
         self.trajectory = f"{scores}/trajectory.tsv"
         self.tokens = f"{scores}/tokens.tsv"
+        self.interventions = f"{scores}/interventions.tsv"
         self.similarity = f"{scores}/similarity.tsv"
 
         self.joined = f"{root}/{{joined}}.tsv"

@@ -4,6 +4,8 @@ from isomt.specs import Json, canonical
 from isomt.study.plan.datasets import Dataset
 from isomt.study.plan.trained import TrainedModel
 
+_NOT_TRAINED_ON: Json = {"test": True, "dev": {"__all__": {"documents"}}}
+
 
 def _data_settings(dataset: Dataset) -> Json:
     study, corpus = dataset.study, dataset.settings.corpus
@@ -12,7 +14,7 @@ def _data_settings(dataset: Dataset) -> Json:
     texts = {}
     for pair in dataset.pairs:
         sources = study.corpora[corpus].pairs[study.stored_pair(corpus, pair)]
-        texts[pair] = sources.model_dump(exclude={"test"}, exclude_defaults=True)
+        texts[pair] = sources.model_dump(exclude=_NOT_TRAINED_ON, exclude_defaults=True)
         scripts |= {language.tag: language.scripts for language in study.languages_of(pair)}
     return {
         **dataset.settings.model_dump(include={"multiparallel", "balance", "max_pairs"}),

@@ -65,6 +65,11 @@ class Model(Planned, ABC):
     def baseline(self) -> "Model | None":
         """The multilingual model that a bilingual one is compared with."""
 
+    @property
+    def next_seed(self) -> "Model | None":
+        """The same model under another seed."""
+        return None
+
     @abstractmethod
     def check_before_use(self, dev: str, split: str) -> str:
         """The file that says that it suits this evaluation set."""

@@ -20,6 +20,15 @@ def _scopes(plan: Plan) -> list[View]:
     return scopes
 
 
+def _together(plan: Plan, scopes: list[View]) -> View | None:
+    trained = [name for name, experiment in plan.study.experiments.items() if experiment.recipe]
+    if len(trained) < 2:
+        return None
+    view = plan.views.of_experiments("all experiments", trained)
+    is_listed = any((own.evaluated, own.groups) == (view.evaluated, view.groups) for own in scopes)
+    return None if is_listed else view
+
+
 def _resamples(first: Experiment, second: Experiment) -> bool:
     """Which of the two is the larger is known only once their text is filtered."""
     return (
@@ -61,13 +70,14 @@ def _notes(plan: Plan) -> Iterator[str]:
 
 
 def overview_of(plan: Plan) -> Overview:
-    study = plan.study
+    study, scopes = plan.study, _scopes(plan)
     return Overview(
         name=study.name,
         comparable_with_paper=study.comparable_with_paper,
-        scopes=_scopes(plan),
+        scopes=scopes,
         resampled=_resampled(study),
         multiparallel=[name for name, own in study.experiments.items() if own.multiparallel],
         same_script_groups=[name for name in study.groups if _targets_share_a_script(study, name)],
         notes=list(_notes(plan)),
+        together=_together(plan, scopes),
     )

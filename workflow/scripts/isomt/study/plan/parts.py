@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from isomt.sources.mtdata import Mtdata
-from isomt.specs import Reading
+from isomt.specs import DocumentIds, Reading
 from isomt.storage.digests import digest
 from isomt.study.config.corpora import Source
 from isomt.study.config.study import Study
@@ -28,7 +28,9 @@ class Part(Planned):
     def name(self) -> str:
         """Named by content, not position, so that adding a part rereads no other."""
         rule = "mtdata" if self.mtdata_id else "file"
-        fingerprint = digest(self.source.model_dump(exclude_defaults=True))[:8]
+        fingerprint = digest(self.source.model_dump(exclude={"documents"}, exclude_defaults=True))[
+            :8
+        ]
         return f"{rule}-{self.split}-{self.source.kind.short_name}-{fingerprint}"
 
     def path(self, pattern: str) -> str:
@@ -37,6 +39,19 @@ class Part(Planned):
     @property
     def inputs(self) -> list[str]:
         return [on_disk(file) for file in self.source.kind.inputs]
+
+    @property
+    def document_ids(self) -> DocumentIds | None:
+        """The user's, or else those that its source carries in a file."""
+        source = self.source
+        if source.documents:
+            return DocumentIds(None if source.documents_file else source.documents.at)
+        codes = [language.code for language in self.study.languages_of(self.pair)]
+        return source.kind.document_ids(codes)
+
+    @property
+    def documents_input(self) -> str:
+        return on_disk(self.source.documents_file) if self.source.documents_file else self.inputs[0]
 
     @property
     def receipt(self) -> str:
@@ -81,6 +96,12 @@ class Text(Planned):
     @property
     def files(self) -> list[str]:
         return [part.path(self.layout.part) for part in self.parts]
+
+    @property
+    def documents(self) -> list[str]:
+        """Of the parts that may have any."""
+        parts = (part for part in self.parts if part.document_ids or part.mtdata_id)
+        return [part.path(self.layout.documents) for part in parts]
 
     @property
     def records(self) -> list[str]:

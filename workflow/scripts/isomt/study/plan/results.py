@@ -43,6 +43,7 @@ class Results:
                 *_paths(self._all, layout.curves),
                 *readings_of(on_own_dev_set, "trajectory", "bits"),
             ],
+            "interventions": readings_of(self._all, "interventions"),
             "audit/filtering": [pair.path(layout.filter_steps) for pair in self._filtered],
             "audit/rejected": [pair.path(layout.rejected) for pair in self._filtered],
             "audit/overlap": _paths(self._of_trained, layout.overlap),

@@ -177,6 +177,12 @@ class TrainedModel(Model):
         pairs = tuple(self.dataset.pairs)
         return replace(self, system="multi", variant=self.variant.of("multi"), pairs=pairs)
 
+    @property
+    def next_seed(self) -> "TrainedModel | None":
+        seeds = self.study.seeds_of(self.experiment)
+        following = seeds[(seeds.index(self.seed) + 1) % len(seeds)]
+        return replace(self, seed=following) if following != self.seed else None
+
     def check_before_use(self, dev: str, split: str) -> str:
         return self.dataset.path(self.layout.vocabulary_check, dev=dev, split=split)
 

@@ -24,7 +24,8 @@ class Views:
         """For each experiment, what it has that a kind may need."""
         met = {}
         for name, settings in self.study.experiments.items():
-            models = [run.model for run in self.evaluations if run.model.experiment == name]
+            runs = [run for run in self.evaluations if run.model.experiment == name]
+            models = [run.model for run in runs]
             has_both_systems = any(model.baseline for model in models)
             has = {
                 Needs.NOTHING: True,
@@ -37,7 +38,8 @@ class Views:
                 Needs.SWEEP: settings.sweep,
                 Needs.TRAJECTORY: settings.trajectory,
                 Needs.TOKENS: "tokens" in settings.analyses,
-                Needs.SIMILARITY: "similarity" in settings.analyses and has_both_systems,
+                Needs.SIMILARITY: any(run.has_similarity for run in runs),
+                Needs.INTERVENTION: any(run.is_intervened for run in runs),
             }
             met[name] = {need for need, is_met in has.items() if is_met}
         return met
@@ -95,6 +97,11 @@ class Views:
     def all_comparisons(self) -> View:
         """Every variant of every experiment, on the experiment's own dev set."""
         return self._view("comparisons", table_kinds()["quality"], Selection.model_validate({}))
+
+    def of_experiments(self, name: str, experiments: list[str]) -> View:
+        """Their main models, on their own dev sets."""
+        selection = Selection.model_validate({"experiments": experiments})
+        return self._view(name, table_kinds()["intervals"], selection)
 
     def of_each_evaluation_set(self, kind: ViewKind) -> list[View]:
         views = []

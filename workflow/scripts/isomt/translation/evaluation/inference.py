@@ -74,10 +74,10 @@ def dump_snapshots(
             translator = load_translator(card, [model.weights(updates), *files[1:]], device)
             for direction, path in zip(directions, evaluation_sets, strict=True):
                 arrays = features_of(translator, list(read_pairs(path)), direction)
-                save_features(folder / str(updates) / f"{direction.pair}.npz", _last_layer(arrays))
+                save_features(folder / str(updates) / f"{direction.pair}.npz", last_layer(arrays))
 
 
-def _last_layer(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def last_layer(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {name: array[:, -1:] if array.ndim == 3 else array for name, array in arrays.items()}
 
 

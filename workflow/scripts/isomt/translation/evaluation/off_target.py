@@ -62,6 +62,8 @@ class GroupIdentifier:
     def off_target(self, translations: list[str], target: str) -> OffTarget:
         if not self._usable:
             return OffTarget(None, f"left out: it needs {_FEWEST_SENTENCES} sentences a language")
+        if sum(map(_has_letters, translations)) < len(translations) / 2:
+            return OffTarget(None, "left out: most translations have no letter")
         others = set(self.languages) - {target}
         floor = self._share_taken_for(target, others)
         if floor > _MOST_MISJUDGED:

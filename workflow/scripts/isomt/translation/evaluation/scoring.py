@@ -1,16 +1,25 @@
-"""The job that scores a model's translations."""
+"""The jobs that score a model's translations."""
 
+import warnings
+from collections import defaultdict
 from pathlib import Path
 
+from isomt.geometry.clouds import SentenceMeans
 from isomt.messages import say
-from isomt.specs import target_of
+from isomt.specs import Json, target_of
 from isomt.storage.bitext import Pair, read_pairs
-from isomt.storage.columns import METRIC_COLUMNS, SystemLabels
-from isomt.storage.files import write_tsv
+from isomt.storage.columns import METRIC_COLUMNS, POOLED, SYSTEM_COLUMNS, SystemLabels
+from isomt.storage.features import Features
+from isomt.storage.files import read_json, write_tsv
+from isomt.translation.evaluation.halves import SCORED_ROWS
 from isomt.translation.evaluation.off_target import GroupIdentifier
 from isomt.translation.evaluation.quality import metrics_for, paired_p_value
 
 _SAMPLES = 3
+INTERVENTION_COLUMNS = (
+    *(*SYSTEM_COLUMNS, "pair", "layer", "change", "toward", "size"),
+    *("bleu", "off_target_rate", "isoscore", "isoscore_debiased", "n"),
+)
 
 
 def _lines(path: Path) -> list[str]:
@@ -63,3 +72,40 @@ def score_translations(
     write_tsv(signatures, list(signed[0]), signed)
     write_tsv(samples, list(shown[0]), shown)
     write_tsv(output, METRIC_COLUMNS, scores)
+
+
+def _isoscores(cloud: SentenceMeans) -> Json:
+    scores = {"isoscore": cloud.spread.isoscore(), "isoscore_debiased": cloud.debiased.value}
+    return scores | {"n": len(cloud.points)}
+
+
+def score_interventions(
+    folder: Path,
+    tokenizers: dict[str, str],
+    evaluation_sets: list[Path],
+    labels: SystemLabels,
+    output: Path,
+) -> None:
+    """Score what `intervention.intervene` wrote."""
+    warnings.simplefilter("ignore", UserWarning)  # `measure_geometry` says if the set is too small
+    done = read_json(folder / "changes.json")
+    sets = {
+        pair: list(read_pairs(path))[SCORED_ROWS]
+        for pair, path in zip(tokenizers, evaluation_sets, strict=True)
+    }
+    identifier, by_pair = _identifier(sets), defaultdict(list)
+    for change, towards in done["changes"].items():
+        key, clouds = {**labels, "layer": done["layer"], "size": done["size"], "change": change}, []
+        for pair, tokenizer in tokenizers.items():
+            lines = _lines(folder / change / f"{pair}.txt")
+            clouds += SentenceMeans.by_layer(Features(folder / change / f"{pair}.npz"), "decoder")
+            references = [target for _, target in sets[pair]]
+            scores = {
+                "toward": towards.get(target_of(pair), ""),
+                "bleu": metrics_for(tokenizer)["bleu"].corpus_score(lines, [references]).score,
+                "off_target_rate": identifier.off_target(lines, target_of(pair)).rate,
+            }
+            by_pair[pair].append(key | scores | _isoscores(clouds[-1]))
+        by_pair[POOLED].append(key | _isoscores(SentenceMeans.joined(clouds)))
+    rows = (row | {"pair": pair} for pair, of_pair in by_pair.items() for row in of_pair)
+    write_tsv(output, INTERVENTION_COLUMNS, rows)

@@ -35,6 +35,7 @@ class FairseqFamily(Translator):
 
     name: ClassVar[str]
     model_class: ClassVar[Any]
+    time_first = True
 
     def __init__(self, model: Any, source: Subwords, target: Subwords, wiring: Wiring) -> None:
         self.model, self.source, self.target, self.wiring = model, source, target, wiring
@@ -94,6 +95,9 @@ class FairseqFamily(Translator):
         """In training: what the output layer reads, as [sentence, target position, dimension]."""
         states, _ = model(**sample["net_input"], features_only=True)
         return states
+
+    def decoder_layers(self) -> list[torch.nn.Module]:
+        return list(self.model.decoder.layers.children())
 
     def parameter_counts(self) -> tuple[int, int]:
         in_all, _ = super().parameter_counts()

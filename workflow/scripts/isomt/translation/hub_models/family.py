@@ -27,6 +27,11 @@ class HubFamily(Translator):
     def recognises(cls, config: Any) -> bool:
         return bool(config.model_type == cls.name)
 
+    def decoder_layers(self) -> list[torch.nn.Module]:
+        """Each family names them differently, but they are the decoder's outermost list."""
+        modules = self.model.get_decoder().modules()
+        return list(next(module for module in modules if isinstance(module, torch.nn.ModuleList)))
+
     def ids(self, text: str, special: bool = False, target: bool = False) -> list[int]:
         side = {"text_target" if target else "text": text}
         return list(self.tokenizer(**side, add_special_tokens=special)["input_ids"])

@@ -93,6 +93,9 @@ class DecoderOnly(FairseqFamily):
     def start_of(self, example: Example) -> Hashable:
         return super().start_of(example), example.decoder.pooled_from
 
+    def steps_of_reading(self, batch: list[Example]) -> int:
+        return batch[0].decoder.pooled_from
+
     def searcher(self, batch: list[Example], beam: int) -> tuple[Any, dict[str, torch.Tensor]]:
         width = batch[0].decoder.pooled_from
         searcher = SequenceGenerator(

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from isomt.corpus.reading.documents import read_documents
+from isomt.errors import IsomtError
+from isomt.geometry.documents import Documents
+from isomt.geometry.intervals import units_of
+from isomt.sources.ted import Ted
+from isomt.specs import DocumentIds
+from isomt.storage import bitext
+from isomt.storage.features import sentence_ids
+from isomt.storage.files import read_json
+from support.stand_ins import ted_archive, tgz
+
+PAIRS = [(f"source {row}", f"target {row}") for row in range(36)]
+IDS = [f"news\tстатья {row // 3}" for row in range(36)]
+
+
+def read(folder, content, where=DocumentIds(None), pairs=PAIRS, max_lines=None):  # noqa: B008
+    bitext.write_pairs(folder / "part", pairs)
+    (folder / "ids").write_bytes(content)
+    read_documents(folder / "part", folder / "ids", where, max_lines, folder / "out")
+    return [document for document, *_ in read_json(folder / "out")["rows"]]
+
+
+def ids_of(pairs):
+    return np.stack([sentence_ids(side) for side in zip(*pairs, strict=True)], axis=1)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", " \r\n"), ("utf-16", "\r\n\r\n")]
+)
+def test_ids_as_people_save_them(tmp_path, encoding, end):
+    assert read(tmp_path, "".join(own + end for own in IDS).encode(encoding)) == IDS
+
+
+def test_a_file_of_another_length_is_refused_unless_the_text_is_cut(tmp_path):
+    content = "\n".join(["docid", *IDS]).encode()
+    with pytest.raises(IsomtError, match=r"ids has 37 document ids for 36 sentence pairs.*header"):
+        read(tmp_path, content)
+    assert len(read(tmp_path, content, max_lines=36)) == 36
+
+
+def test_teds_talks_are_used_and_an_archive_without_them_still_serves(tmp_path, capsys):
+    where = Ted("dev", None).document_ids(["en", "ru"])
+    assert read(tmp_path, ted_archive(["ru"], dev=36), where) == [
+        str(row // 3) for row in range(36)
+    ]
+    assert read(tmp_path, tgz({"other": ""}), where) == []
+    assert "count as independent" in capsys.readouterr().err
+
+
+def test_a_sentence_that_recurs_joins_no_documents_and_another_pair_inherits_them(tmp_path):
+    pairs = [("Thank you.", "Спасибо.") if row % 3 == 2 else own for row, own in enumerate(PAIRS)]
+    read(tmp_path, "\n".join(IDS).encode(), pairs=pairs)
+    documents = Documents.read([tmp_path / "out"])
+    units = units_of(documents.in_place_of(ids_of(pairs)))
+    assert sorted(np.bincount(units)) == [2] * 11 + [14] and documents.count(ids_of(pairs)) == 12
+    chinese = ids_of([(source, f"中文 {source}") for source, _ in pairs])
+    assert (documents.in_place_of(chinese) == documents.in_place_of(ids_of(pairs))).all()
+
+
+def test_too_few_documents_leave_the_sentences_as_units(tmp_path):
+    read(tmp_path, "\n".join(str(row // 12) for row in range(36)).encode())
+    documents, sentences = Documents.read([tmp_path / "out"]), ids_of(PAIRS)
+    assert documents.count(sentences) == 0 and (documents.in_place_of(sentences) == sentences).all()

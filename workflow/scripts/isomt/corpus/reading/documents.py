@@ -1,0 +1,59 @@
+"""The document of each pair of a dev or test part."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from isomt.errors import IsomtError
+from isomt.messages import say
+from isomt.sources.mtdata import dataset_documents
+from isomt.specs import DocumentIds
+from isomt.storage.bitext import read_pairs
+from isomt.storage.files import write_json
+from isomt.text.archives import extract
+from isomt.text.lines import TextFile
+
+
+def _lines(file: Path, member: str | None, name: str) -> list[str]:
+    """Without blank ones, which reading drops from the text too."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path,) = extract(file, [member], Path(folder)) if member else [file]
+        return list(filter(None, map(str.strip, TextFile(path, name).lines())))
+
+
+def _write(ids: list[str], name: str, part: Path, max_lines: int | None, output: Path) -> None:
+    pairs = list(read_pairs(part))
+    if len(ids) < len(pairs) or (len(ids) > len(pairs) and not max_lines):
+        raise IsomtError(
+            f"{name} has {len(ids)} document ids for {len(pairs)} sentence pairs. It needs one a "
+            "line for each pair, and no header."
+        )
+    write_json(output, {"rows": [[own, *pair] for own, pair in zip(ids, pairs, strict=False)]})
+
+
+def _go_without(reason: object, output: Path) -> None:
+    say(f"Warning: this part's sentences count as independent: {reason}")
+    write_json(output, {"rows": []})
+
+
+def read_documents(
+    part: Path, file: Path, where: DocumentIds, max_lines: int | None, output: Path
+) -> None:
+    name = f"{where.member} in {file}" if where.member else str(file)
+    if where.pattern is None:
+        _write(_lines(file, where.member, name), name, part, max_lines, output)
+        return
+    try:  # nobody asked for a source's own ids, so a copy that lacks them must still serve
+        matches = [re.fullmatch(where.pattern, line) for line in _lines(file, where.member, name)]
+        _write([match[1] for match in matches if match], name, part, max_lines, output)
+    except IsomtError as error:
+        _go_without(error, output)
+
+
+def read_mtdata_documents(
+    dataset: str, index: Path, part: Path, max_lines: int | None, output: Path
+) -> None:
+    try:
+        _write(dataset_documents(dataset, index.parent), dataset, part, max_lines, output)
+    except IsomtError as error:
+        _go_without(error, output)

@@ -1,0 +1,48 @@
+"""Which document each evaluation sentence is from, so that intervals can count documents."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from isomt.storage.features import sentence_ids
+from isomt.storage.files import read_json
+
+FEWEST_DOCUMENTS = 10  # with fewer, the debiased score itself is unsound
+
+
+@dataclass(frozen=True)
+class Documents:
+    of_sentence: dict[int, int] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, files: list[Path]) -> "Documents":
+        """A sentence that recurs stays with its first document, or "Thank you" would join all."""
+        of_sentence: dict[int, int] = {}
+        for document, *sides in (row for path in files for row in read_json(path)["rows"]):
+            own, *sentences = map(int, sentence_ids([f"document {document}", *sides]))
+            for sentence in sentences:
+                of_sentence.setdefault(sentence, own)
+        return cls(of_sentence)
+
+    def _of_rows(self, sentences: np.ndarray) -> list[int | None]:
+        known = self.of_sentence
+        return [known.get(source, known.get(target)) for source, target in sentences.tolist()]
+
+    def count(self, sentences: np.ndarray) -> int:
+        """The documents that are used for these rows: all, or none."""
+        found = self._of_rows(sentences)
+        units = len(set(found) - {None}) + found.count(None)
+        # Another pair's ids may happen to cover a few of the rows.
+        is_usable = units >= FEWEST_DOCUMENTS and found.count(None) < len(found) / 2
+        return len(set(found) - {None}) if is_usable else 0
+
+    def in_place_of(self, sentences: np.ndarray) -> np.ndarray:
+        """[row, 2] ids of sources and targets, with its document's id for a row that has one."""
+        if not self.count(sentences):
+            return sentences
+        rows = zip(self._of_rows(sentences), sentences.tolist(), strict=True)
+        return np.array([own if found is None else [found] * 2 for found, own in rows], np.uint64)
+
+
+NO_DOCUMENTS = Documents()
