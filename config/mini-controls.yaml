@@ -1,4 +1,4 @@
-# The mini study's `ted` experiment for ru-zh, with three seeds and every control: docs/findings.md.
+# The mini study's `ted` experiment for ru-zh, with three seeds and six controls: docs/findings.md.
 name: mini-controls
 device: cpu
 seeds: [1, 2, 3]

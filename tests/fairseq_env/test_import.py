@@ -5,7 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 import torch
@@ -21,6 +21,7 @@ from isomt.translation.evaluation.plausibility import check_import
 from isomt.translation.fairseq_models import checkpoints
 from isomt.translation.fairseq_models.arguments import flags
 from isomt.translation.loading import load_translator
+from isomt.translation.translator import UNSCORED
 from support.text import clean_pairs
 from support.training import TRAINING
 
@@ -136,7 +137,11 @@ def test_a_stock_checkpoint_has_the_loss_that_fairseq_reports(stock, tmp_path):
         for direction in directions
         for example in translator.examples(clean_pairs("dev", direction.pair[3:], 8), direction)
     ]
-    assert translator.loss(examples) / math.log(2) == pytest.approx(bits, abs=1e-3)
+    # fairseq scores a target's tag too.
+    with_tags = [replace(own, labels=[*own.decoder.ids[1:], own.labels[-1]]) for own in examples]
+    assert translator.loss(with_tags) / math.log(2) == pytest.approx(bits, abs=1e-3)
+    scored = [label for label in examples[0].labels if label != UNSCORED]
+    assert len(scored) == len(examples[0].decoder.content) + 1
     assert check(tmp_path, files, directions)[0]["metric"] == "loss"
     assert not any("__" in line for line in translator.translate(examples, beam=2))
 

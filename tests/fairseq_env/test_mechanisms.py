@@ -11,6 +11,7 @@ from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.storage.files import read_json
 from isomt.translation import catalogue
+from isomt.translation.fairseq_models import language_layers
 from isomt.translation.fairseq_models.arguments import make_task
 from isomt.translation.fairseq_models.subwords import EOS, PAD
 from isomt.translation.model_folder import ModelFolder
@@ -99,6 +100,15 @@ def test_language_layers_start_as_the_shared_model_and_count_their_parameters(da
     )
     translator = data.translator(data.train(tmp_path, language_layers=[1, 2], **UNTRAINED))
     assert translator.parameter_counts() == (size + layers, size)
+
+
+def test_equal_copies_of_a_layer_search_as_the_layer_itself(data, trained):
+    shared, split = data.translator(trained), data.translator(trained)
+    language_layers.add_to(
+        split.model, {"isomt_language_layers": [1], "isomt_languages": ["de", "ru"]}
+    )
+    examples = shared.examples(clean_pairs("dev", "ru", 20), TO_RUSSIAN)
+    assert split.translate(examples, beam=4) == shared.translate(examples, beam=4)
 
 
 def test_ciphered_targets_share_no_token_and_read_as_the_same_text(data, tmp_path):

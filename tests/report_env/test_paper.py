@@ -1,5 +1,6 @@
 """The paper's published values, through the code that handles ours."""
 
+import runpy
 import shutil
 import subprocess
 from dataclasses import replace
@@ -16,6 +17,7 @@ from isomt.report.results import read_table
 from isomt.report.verdicts import judge
 from isomt.report.writing import draw_figure, write_table
 from isomt.storage.files import read_tsv
+from support.text import ROOT
 
 PUBLISHED = read_tsv(PAPER_RESULTS)
 NASTY = Table(
@@ -130,3 +132,12 @@ def test_the_latex_compiles(tmp_path):
         ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, text=True
     )
     assert result.returncode == 0 and "Overfull" not in result.stdout, result.stdout
+
+
+def test_the_verdicts_of_the_findings_are_those_of_their_metrics():
+    tool = runpy.run_path(str(ROOT / "tools/judge_findings.py"))
+    for study in tool["SCOPES"]:
+        committed = read_tsv(ROOT / "docs" / study / "claims.tsv")
+        for row, stored in zip(tool["claim_rows"](study), committed, strict=True):
+            assert row["verdict"] == stored["verdict"]
+            assert row["effect"] == pytest.approx(float(stored["effect"]))

@@ -17,9 +17,8 @@ def test_the_tutorial_in_four_other_scripts(tmp_path):
         Project.create(tmp_path / "my folder"),
         (ROOT / "docs/your-own-study.md").read_text(),
     )
-    (project.folder / "config/scripts.yaml").write_text(
-        re.search(r"```yaml\n(.*?)```", page, re.S)[1]
-    )
+    for name, config in re.findall(r"as `(config/\w+\.yaml)`.*?```yaml\n(.*?)```", page, re.S):
+        (project.folder / name).write_text(config)
     commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).splitlines()
     assert len(commands) >= 5
     for command in commands:
@@ -41,6 +40,8 @@ def test_the_tutorial_in_four_other_scripts(tmp_path):
         "all",
         *signatures,
     }
+    variants = [row["variant"] for row in read_tsv(results / "tables/table_variants.tsv")]
+    assert variants == ["main", "decoder-tag"] and len(list(results.glob("store/models/*"))) == 6
     assert "en-ta" in (results / "report.html").read_text()
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from isomt.report.claims import CLAIMS, VOCABULARY_CLAIMS
+from isomt.report.claims import CLAIMS, VOCABULARY_CLAIMS, Claim
 from isomt.report.evidence import Evidence
 from isomt.report.paper import PAPER_DESIGN, PaperResults, published_values
 from isomt.report.results import Results, in_scope, read_table
-from isomt.report.verdicts import NOT_TESTED, corrected, judge
+from isomt.report.verdicts import NOT_TESTED, corrected, finding_of, judge
 from isomt.specs import Json, Overview, View
 from isomt.storage.files import read_json, write_tsv
 
@@ -103,20 +103,20 @@ def _vocabulary_rows(overview: Overview, inputs: list[Path]) -> Iterator[Json]:
             yield named | _counted(margins)
 
 
+def beside_the_paper(claim: Claim, scope: str, finding: Json) -> Json:
+    row: Json = {"claim": claim.name, "section": claim.section, "text": claim.text, "scope": scope}
+    if paper := finding_of(claim, paper_evidence(scope)):
+        row |= {"paper_cells_holding": sum(paper.holding), "paper_cells": len(paper.cells)}
+    return row | finding
+
+
 def claim_rows(overview: Overview, inputs: list[Path]) -> Iterator[Json]:
     yield from _vocabulary_rows(overview, inputs)
     by_topic = _evidence_by_topic(overview, inputs)
     for claim in CLAIMS:
-        named = {"claim": claim.name, "section": claim.section, "text": claim.text}
         findings = {own.scores.view.name: judge(claim, own) for own in by_topic[claim.about]}
         for scope, finding in (findings or {"": NOT_TESTED}).items():
-            row = {**named, "scope": scope, **finding}
-            if (paper := judge(claim, paper_evidence(scope)))["cells"]:
-                row |= {
-                    "paper_cells_holding": paper["cells_holding"],
-                    "paper_cells": paper["cells"],
-                }
-            yield row
+            yield beside_the_paper(claim, scope, finding)
 
 
 def judge_claims(overview: Overview, inputs: list[Path], output: Path) -> None:

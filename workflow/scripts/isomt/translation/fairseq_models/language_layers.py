@@ -18,6 +18,10 @@ class LanguageLayer(torch.nn.Module):
         super().__init__()
         self.languages = languages
         self.copies = torch.nn.ModuleList(deepcopy(layer) for _ in languages)
+        for module in self.copies.modules():
+            if hasattr(module, "init_incremental_state"):
+                # Or all copies would name one cache, which beam search then reorders once for each.
+                module.init_incremental_state()
         self._rows: dict[int, np.ndarray] = {}  # of the next batch, for each copy that has any
 
     def route(self, languages: Sequence[str]) -> None:

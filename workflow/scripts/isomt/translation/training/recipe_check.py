@@ -63,11 +63,11 @@ def catalogue() -> Json:
 
 def _built(training: Training) -> Any:
     arguments = parse(training)
+    if getattr(arguments, "adaptive_softmax_cutoff", None):
+        raise IsomtError(f"'{training.arch}' has an adaptive softmax, which is not supported")
     config = convert_namespace_to_omegaconf(arguments)
     dictionary = Dictionary()
     model = family_of(training.arch).build(arguments, make_task(dictionary, dictionary))
-    if getattr(model.decoder, "adaptive_softmax", None):
-        raise IsomtError(f"'{training.arch}' has an adaptive softmax, which is not supported")
     optimizer = build_optimizer(config.optimizer, model.parameters())
     if not optimizer.supports_flat_params:
         raise IsomtError(
