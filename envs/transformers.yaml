@@ -7,7 +7,7 @@ dependencies:
   - protobuf
   - sacremoses
   - sentencepiece=0.2
-  - transformers=4.57
+  - transformers=5.17
   - backports.zstd=1
   - boltons=26
   - portalocker=3

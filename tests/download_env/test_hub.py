@@ -9,6 +9,8 @@ from isomt.downloads.cache import forget_incomplete
 from isomt.downloads.hub import download_hub_model
 from isomt.downloads.probing import hub_fault
 from isomt.errors import IsomtError
+from isomt.report.provenance import record_provenance
+from isomt.storage.files import read_json
 from support.server import serving
 
 COMMIT = hashlib.sha1(b"commit").hexdigest()
@@ -60,6 +62,15 @@ def test_a_deleted_file_is_fetched_again(hub, tmp_path, deleted):
     assert not (tmp_path / "model").exists()
     download_hub_model("lab/big", tmp_path / "model")
     assert visible(tmp_path / "model") == FILES
+
+
+def test_a_revision_is_fetched_and_its_commit_recorded(hub, tmp_path):
+    with pytest.raises(IsomtError, match="Check the model's `revision`"):
+        download_hub_model("lab/big@v1.0", tmp_path / "model")
+    hub.files["/api/models/lab/big/revision/v1.0"] = hub.files.pop("/api/models/lab/big")
+    download_hub_model("lab/big@v1.0", tmp_path / "model")
+    record_provenance([], [tmp_path / "model"], [], tmp_path / "provenance")
+    assert list(read_json(tmp_path / "provenance")["model_commits"].values()) == [COMMIT]
 
 
 def test_a_401_names_the_token(hub, tmp_path):

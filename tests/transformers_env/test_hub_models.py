@@ -1,15 +1,12 @@
-import io
 import json
 
 import numpy as np
 import pytest
-import sentencepiece
 import torch
 import transformers
 
-from isomt.downloads.hub import download_hub_model
 from isomt.errors import IsomtError
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
 from isomt.storage import bitext
 from isomt.translation.evaluation.inference import features_of
 from isomt.translation.evaluation.plausibility import check_import
@@ -17,61 +14,21 @@ from isomt.translation.hub_models import families
 from isomt.translation.loading import load_translator
 from isomt.translation.shifting import Shifted, mean_output
 from support.examples import FILES
+from support.hub import (
+    CARD,
+    NAMES,
+    PAIRS,
+    SMALL,
+    assert_pooled,
+    compare_with_direct,
+    german,
+    hub,
+    small_tokenizer,
+)
 from support.pretend_cuda import pretend_cuda
-from support.text import ROOT, clean_pairs
+from support.text import clean_pairs
 
 pytestmark = pytest.mark.slow
-CARD = ModelCard("theirs", "huggingface", ["folder"])
-PAIRS = clean_pairs("dev", "de", 12)
-NAMES = (["English", "en", "eng", "eng_Latn"], ["German", "de", "deu", "deu_Latn"])
-SMALL = {
-    "d_model": 16,
-    "encoder_layers": 2,
-    "decoder_layers": 3,
-    "encoder_ffn_dim": 16,
-    "decoder_ffn_dim": 16,
-}
-
-
-def german(prompt=None):
-    return Direction("en-de", None, None, prompt, *NAMES)
-
-
-def hub(name):
-    folder = ROOT / "cache" / "huggingface" / name.replace("/", "--")
-    if not folder.exists():
-        download_hub_model(name, folder)
-    return folder
-
-
-def assert_pooled(ours, layers, span=slice(None)):
-    direct = torch.stack([layer[0, span].mean(0) for layer in layers]).detach().numpy()
-    scale = np.abs(direct).max(axis=1, keepdims=True)  # T5's states reach the thousands
-    np.testing.assert_allclose(ours / scale, direct / scale, atol=1e-5)
-
-
-def compare_with_direct(folder, tokenizer, prefix, source_tags, target_tags):
-    translator = load_translator(CARD, [folder], "cpu")
-    ours, model = (
-        features_of(translator, PAIRS, german()),
-        transformers.AutoModelForSeq2SeqLM.from_pretrained(folder),
-    )
-    for row, (source, target) in enumerate(PAIRS):
-        batch = tokenizer(prefix + source, text_target=target, return_tensors="pt")
-        direct = model(**batch, output_hidden_states=True)
-        assert_pooled(ours["encoder"][row], direct.encoder_hidden_states)
-        assert_pooled(ours["decoder"][row], direct.decoder_hidden_states)
-        assert_pooled(
-            ours["encoder_content"][row], direct.encoder_hidden_states, slice(source_tags, -1)
-        )
-        assert_pooled(
-            ours["decoder_content"][row], direct.decoder_hidden_states, slice(1 + target_tags, None)
-        )
-    examples = translator.examples(PAIRS, german())
-    logits, labels = direct.logits[0, target_tags:], batch["labels"][0, target_tags:]
-    without_tags = torch.nn.functional.cross_entropy(logits, labels).item()
-    assert translator.loss(examples[-1:]) == pytest.approx(without_tags, rel=1e-5)
-    return translator, examples, model
 
 
 def test_on_a_gpu_a_hub_model_gives_what_it_does_on_the_cpu():
@@ -149,32 +106,14 @@ def test_a_decoder_only_model_with_real_weights():
         assert_pooled(ours["decoder"][row], direct.hidden_states, slice(len(prompt), None))
         assert ours["decoder_tokens"][row] == len(answer)
     assert "encoder" not in ours
-    with pytest.raises(IsomtError, match="needs one"):
-        features_of(translator, PAIRS, german())
+    by_default = features_of(translator, pairs, german())
+    assert np.array_equal(by_default["decoder"], ours["decoder"])
 
 
-def small_tokenizer(folder, family):
-    model = io.BytesIO()
-    sentences = iter([side for pair in clean_pairs("train", "de", 500) for side in pair])
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=sentences,
-        model_writer=model,
-        vocab_size=400,
-        model_type="bpe",
-        minloglevel=2,
-    )
-    (folder / "pieces").write_bytes(model.getvalue())
-    pieces, vocabulary = str(folder / "pieces"), str(folder / "pieces.json")
-    listed = sentencepiece.SentencePieceProcessor(pieces).id_to_piece(list(range(3, 400)))
-    tokens = ["<s>", "<pad>", "</s>", "<unk>", ">>fra<<", ">>deu<<", *listed]
-    (folder / "pieces.json").write_text(
-        json.dumps({token: index for index, token in enumerate(tokens)})
-    )
-    if family == "marian":
-        return transformers.MarianTokenizer(pieces, pieces, vocabulary)
-    if family == "m2m":
-        return transformers.M2M100Tokenizer(vocabulary, pieces, src_lang="en", tgt_lang="de")
-    return transformers.NllbTokenizer(pieces, src_lang="eng_Latn", tgt_lang="deu_Latn")
+def as_version_4_saved_it(folder, tokenizer):
+    settings = json.loads((folder / "tokenizer_config.json").read_text())
+    tags = {"extra_special_tokens": {}, "additional_special_tokens": tokenizer.extra_special_tokens}
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings | tags, default=str))
 
 
 @pytest.mark.parametrize(
@@ -184,6 +123,8 @@ def small_tokenizer(folder, family):
 def test_small_random_models_of_the_real_classes(tmp_path, monkeypatch, family, prefix, target_tag):
     tokenizer = small_tokenizer(tmp_path, family)
     tokenizer.save_pretrained(tmp_path)
+    if family == "nllb":
+        as_version_4_saved_it(tmp_path, tokenizer)
     start = {"marian": tokenizer.pad_token_id}.get(family, tokenizer.eos_token_id)
     kind = transformers.MarianConfig if family == "marian" else transformers.M2M100Config
     config = kind(
@@ -198,10 +139,13 @@ def test_small_random_models_of_the_real_classes(tmp_path, monkeypatch, family, 
     translator, examples, _ = compare_with_direct(
         tmp_path, tokenizer, prefix, 1, int(bool(target_tag))
     )
-    decoded = []
-    monkeypatch.setattr(
-        translator.tokenizer, "batch_decode", lambda ids, **_: decoded.extend(ids) or [""]
-    )
+    decoded, generate = [], translator.model.generate
+
+    def recorded(**options):
+        decoded.extend(generate(**options))
+        return torch.tensor([[*decoded[0][:2], 9]])
+
+    monkeypatch.setattr(translator.model, "generate", recorded)
     translator.translate(examples[:1], beam=2)
     assert not target_tag or decoded[0][1] == tokenizer.convert_tokens_to_ids(target_tag)
     with pytest.raises(IsomtError, match="language_names: unknown language 'xx'"):

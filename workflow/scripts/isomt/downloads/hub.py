@@ -12,7 +12,7 @@ from isomt.errors import IsomtError
 from isomt.messages import say
 from isomt.storage.files import remove
 
-_SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*/pytorch_model.bin")
+_SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.jinja", "*/pytorch_model.bin")
 _WEIGHTS_BY_PREFERENCE = ("*.safetensors", "*pytorch_model*.bin")
 _OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
 
@@ -28,6 +28,8 @@ def explain_hub_fault(name: str, error: requests.RequestException | OSError) -> 
             f"The hub answered {reply.status_code} for the model '{name}': it is private, gated or "
             "misspelt. Set HF_TOKEN to the token of an account that may read it, or check the name."
         )
+    if reply is not None and reply.status_code == 404 and "@" in name:
+        return f"The hub has no '{name}'. Check the model's `revision`."
     cause = str(error).splitlines()[0] if reply is not None else type(error).__name__
     return (
         f"The model '{name}' could not be downloaded ({cause}). Check the name and the network, "
@@ -48,7 +50,10 @@ def _wanted_files(name: str, listed: list[str]) -> list[str]:
 
 
 def download_hub_model(name: str, output: Path) -> None:
-    """File by file: cut off from the hub, `snapshot_download` returns half a model as whole."""
+    """`name` may end in @REVISION.
+
+    File by file: cut off from the hub, `snapshot_download` returns half a model as whole.
+    """
     import huggingface_hub as hub
 
     endpoint, folder = hub_endpoint(), unfinished_model(output)
@@ -56,9 +61,10 @@ def download_hub_model(name: str, output: Path) -> None:
     client = hub.HfApi(endpoint)
     say(f"{name}: downloading from {endpoint}")
     try:
-        model = client.model_info(name)
+        repository, _, revision = name.partition("@")
+        model = client.model_info(repository, revision=revision or None)
         for file in _wanted_files(name, [entry.rfilename for entry in model.siblings]):
-            client.hf_hub_download(name, file, revision=model.sha, local_dir=folder)
+            client.hf_hub_download(repository, file, revision=model.sha, local_dir=folder)
     except OSError as error:  # the base of the hub's errors and of requests'
         raise IsomtError(explain_hub_fault(name, error)) from None
     if missing := missing_from_model(folder):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 import requests
 
@@ -42,8 +43,9 @@ def file_fault(address: str, name: str) -> str | None:
 
 
 def hub_fault(model: str) -> str | None:
+    repository, _, revision = model.partition("@")
     address, token = (
-        f"{hub_endpoint()}/{model}/resolve/main/config.json",
+        f"{hub_endpoint()}/{repository}/resolve/{quote(revision or 'main', safe='')}/config.json",
         os.environ.get("HF_TOKEN"),
     )
     try:

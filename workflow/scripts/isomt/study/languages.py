@@ -18,6 +18,7 @@ _COMPOSITE_SCRIPTS = {
     "Jpan": ["Hani", "Hira", "Kana"],
     "Kore": ["Hang", "Hani"],
 }
+_NAMED_BY_ONE_SCRIPT = {"Kore": "Hang", "Hans": "Hani", "Jpan": "Hira"}  # in some models' codes
 _SCRIPTS_WITHOUT_SPACES = {"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 _SACREBLEU_TOKENIZERS = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?")
@@ -148,8 +149,19 @@ def bleu_tokenizer(language: Language) -> str:
     return "char" if _SCRIPTS_WITHOUT_SPACES & set(language.scripts) else "13a"
 
 
-def long_code(tag: str) -> list[str]:
-    """Spellings with three letters, as Marian and NLLB use them: `deu`, `deu_Latn`."""
-    code = tag.split("_")[0]
-    codes = [long for long, short in _short_codes().items() if short == code] or [code]
-    return [*codes, *(f"{long}_{writing_system(tag)}" for long in codes)]
+def _codes_of_one_language(code: str) -> list[str]:
+    """Its own first. CLDR takes `tl` and `tgl` for `fil`, and `cmn` for `zh`."""
+    aliases = get_global("language_aliases")
+    usual = aliases.get(code, code).split("_")[0]
+    others = sorted(old for old, new in aliases.items() if new == usual and "_" not in old)
+    return list(dict.fromkeys([code, usual, *others]))
+
+
+def spellings(tag: str) -> list[str]:
+    """As models name a language: the tag, then codes with its script (`cmn_Hant`), then without."""
+    codes, system = _codes_of_one_language(tag.split("_")[0]), writing_system(tag)
+    scripts = [system] if system else []
+    if system in _NAMED_BY_ONE_SCRIPT:
+        scripts.append(_NAMED_BY_ONE_SCRIPT[system])
+    with_script = (f"{code}_{script}" for script in scripts for code in codes)
+    return list(dict.fromkeys([tag, *with_script, *codes]))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from isomt.errors import IsomtError
-from isomt.sections import Distinct, File, Location, Name, Section
+from isomt.sections import Distinct, File, Location, Name, Section, is_hub_name
 from isomt.study.config.names import LanguageTag, PairName
 
 
@@ -42,12 +42,24 @@ class Imported(Section):
 
     fairseq: FairseqFiles | None = Field(None, description="A fairseq checkpoint and its files.")
     huggingface: Location | None = Field(
-        None, description="A hub name or a folder: T5, Marian, M2M-100, NLLB, or decoder-only."
+        None,
+        description="A hub name or a folder: T5, Marian, M2M-100, NLLB, mBART, or decoder-only.",
+    )
+    revision: Annotated[str, Field(pattern=r"^\w[\w./-]*$")] | None = Field(
+        None, description="A commit, tag or branch on the hub. By default, main when first fetched."
+    )
+    dtype: Literal["float32", "bfloat16", "float16"] = Field(
+        "float32", description="The weights' type. A 7B model takes 28 GB, or 14 in the other two."
+    )
+    chat: bool | None = Field(
+        None,
+        description="Send the prompt through the chat template. By default, only for a model that "
+        "has one and is given no `prompt`.",
     )
     prompt: str | None = Field(
         None,
         description="Text around `{source}`; may hold `{source_language}` and `{target_language}`. "
-        "Decoder-only models need it, and T5 has a default.",
+        "T5 and decoder-only models have a default.",
     )
     language_names: dict[LanguageTag, str] = Field(
         {}, description="The model's own code or word for a language, such as `de: deu_Latn`."
@@ -69,4 +81,13 @@ class Imported(Section):
         self.exactly_one("fairseq", "huggingface")
         if self.prompt is not None and (self.fairseq or self.prompt.count("{source}") != 1):
             raise IsomtError("prompt goes with huggingface, and must hold {source} once")
+        if self.fairseq and (self.chat or self.dtype != "float32"):
+            raise IsomtError("chat and dtype go with huggingface")
+        if self.revision and not (self.huggingface and is_hub_name(self.huggingface)):
+            raise IsomtError("revision goes with a model's name on the hub, not with local files")
         return self
+
+    @property
+    def hub_location(self) -> str | None:
+        """A folder, NAME, or NAME@REVISION."""
+        return f"{self.huggingface}@{self.revision}" if self.revision else self.huggingface

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from isomt.specs import Direction, ModelCard
 from isomt.study.config.imported import FairseqFiles, Imported
 from isomt.study.config.study import Study
-from isomt.study.languages import LanguagePair, english_name, long_code
+from isomt.study.languages import LanguagePair, english_name, spellings
 from isomt.study.plan.layout import model_folder, on_disk
 from isomt.study.plan.model import Model
 from isomt.study.variants import MAIN_VARIANT
@@ -32,7 +32,8 @@ class ImportedModel(Model):
     def card(self) -> ModelCard:
         fairseq = self.description.fairseq
         if fairseq is None:
-            return ModelCard(self.system, "huggingface", ["folder"])
+            own = self.description
+            return ModelCard(self.system, "huggingface", ["folder"], dtype=own.dtype, chat=own.chat)
         tags = [fairseq.tag(language) for language in fairseq.languages]
         return ModelCard(self.system, "fairseq", list(fairseq.files), fairseq.extra_symbols, tags)
 
@@ -40,7 +41,7 @@ class ImportedModel(Model):
     def files(self) -> list[str]:
         if fairseq := self.description.fairseq:
             return [on_disk(file) for file in fairseq.files.values()]
-        return [model_folder(str(self.description.huggingface))]
+        return [model_folder(str(self.description.hub_location))]
 
     def direction(self, name: str) -> Direction:
         pair = LanguagePair.of(name)
@@ -59,7 +60,7 @@ class ImportedModel(Model):
         """The model's family decides which of these spellings it takes."""
         if own := self.description.language_names.get(tag):
             return [own]
-        return [english_name(tag), tag, tag.split("_")[0], *long_code(tag)]
+        return [english_name(tag), *spellings(tag)]
 
     @property
     def baseline(self) -> "ImportedModel | None":

@@ -9,6 +9,7 @@ from isomt.errors import IsomtError, unknown
 from isomt.specs import Direction
 from isomt.storage.bitext import Pair
 from isomt.translation.hub_models.family import HubFamily, around_source
+from isomt.translation.hub_models.tokenizing import Prompt
 from isomt.translation.translator import UNSCORED, Example, Pass, Tokens
 
 
@@ -25,27 +26,28 @@ class EncoderDecoder(HubFamily):
             if name in known:
                 return name
         fault = unknown("language", names[min(1, len(names) - 1)], known)
-        raise IsomtError(f"imported.{self.model_name}.language_names: {fault}")
+        raise IsomtError(f"imported.{self.card.name}.language_names: {fault}")
 
-    def _tokens(self, text: str, target: bool) -> Tokens:
-        """With the tokenizer's tag and EOS around the text's own."""
-        ids, bare = self.ids(text, True, target), self.ids(text, False, target)
-        starts = range(len(ids) - len(bare) + 1)
-        start = next(index for index in starts if ids[index : index + len(bare)] == bare)
-        return Tokens(ids, range(start, start + len(bare)))
+    def first_input(self, closing_ids: list[int]) -> int:
+        """What the decoder starts with, given what the tokenizer puts after a target."""
+        return int(self.model.config.decoder_start_token_id)
 
     def encode(self, pair: Pair, direction: Direction) -> Example:
+        if self.card.chat:
+            raise IsomtError(f"imported.{self.card.name}.chat: this is for decoder-only models")
         before, after = around_source(self.select_languages(direction), direction)
-        source = self._tokens(before + pair[0] + after, target=False)
+        tokenizing = self.tokenizing
+        opening, closing = tokenizing.frame()
+        source = [*opening, *tokenizing.ids(Prompt(before), pair[0], Prompt(after)), *closing]
         sentence = range(
-            source.content.start + len(self.ids(before.rstrip())),
-            source.content.stop - len(self.ids(after)),
+            len(opening) + len(tokenizing.ids(Prompt(before.rstrip()))),
+            len(source) - len(closing) - len(tokenizing.ids(Prompt(after))),
         )
-        target = self._tokens(pair[1], target=True)
-        previous = [self.model.config.decoder_start_token_id, *target.ids[:-1]]
-        shifted = range(target.content.start + 1, target.content.stop + 1)
-        labels = [UNSCORED] * target.content.start + target.ids[target.content.start :]
-        return Example(Tokens(source.ids, sentence), Tokens(previous, shifted), labels)
+        (tags, ending), target = tokenizing.frame(target=True), tokenizing.ids(pair[1], target=True)
+        previous = [self.first_input(ending), *tags, *target]
+        labels = [UNSCORED] * len(tags) + target + [self.tokenizer.eos_token_id]
+        decoder = Tokens(previous, range(1 + len(tags), len(previous)))
+        return Example(Tokens(source, sentence), decoder, labels)
 
     def _encoder_input(self, batch: list[Example]) -> dict[str, torch.Tensor]:
         return self.inputs([example.side("encoder").ids for example in batch])
@@ -65,8 +67,13 @@ class EncoderDecoder(HubFamily):
 
     def generate(self, batch: list[Example], beam: int) -> list[str]:
         inputs = self._encoder_input(batch)
-        search = self.search(beam, inputs["input_ids"].size(1), taken=1)
-        if (first := batch[0].decoder).content.start > 1:
-            search["forced_bos_token_id"] = first.ids[1]
-        output = self.model.generate(**inputs, **search)
-        return list(self.tokenizer.batch_decode(output, skip_special_tokens=True))
+        starts = [example.decoder.ids[: example.decoder.content.start] for example in batch]
+        search = self.search(beam, inputs["input_ids"].size(1), taken=len(starts[0]))
+        output = self.model.generate(
+            **inputs,
+            **search,
+            decoder_input_ids=self.pad(starts, self.pad_id),
+            decoder_start_token_id=starts[0][0],
+        )
+        written = output[:, len(starts[0]) :]
+        return list(self.tokenizer.batch_decode(written, skip_special_tokens=True))

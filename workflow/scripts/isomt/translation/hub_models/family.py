@@ -4,7 +4,8 @@ from typing import Any, ClassVar
 
 import torch
 
-from isomt.specs import Direction
+from isomt.specs import Direction, ModelCard
+from isomt.translation.hub_models.tokenizing import Tokenizing
 from isomt.translation.translator import Translator, longest_translation
 
 _NO_STATED_LIMIT = 4096
@@ -14,8 +15,9 @@ class HubFamily(Translator):
     name: ClassVar[str]
     auto_class: ClassVar[Any]  # of transformers
 
-    def __init__(self, model_name: str, model: Any, tokenizer: Any) -> None:
-        self.model_name, self.model, self.tokenizer = model_name, model, tokenizer
+    def __init__(self, card: ModelCard, model: Any, tokenizer: Any) -> None:
+        self.card, self.model, self.tokenizer = card, model, tokenizer
+        self.tokenizing = Tokenizing(tokenizer)
         self.device = model.device
         self.max_positions = getattr(model.config, "max_position_embeddings", _NO_STATED_LIMIT)
         self.vocabulary_size = model.get_output_embeddings().weight.size(0)
@@ -31,10 +33,6 @@ class HubFamily(Translator):
         """Each family names them differently, but they are the decoder's outermost list."""
         modules = self.model.get_decoder().modules()
         return list(next(module for module in modules if isinstance(module, torch.nn.ModuleList)))
-
-    def ids(self, text: str, special: bool = False, target: bool = False) -> list[int]:
-        side = {"text_target" if target else "text": text}
-        return list(self.tokenizer(**side, add_special_tokens=special)["input_ids"])
 
     def inputs(self, rows: list[list[int]], left: bool = False) -> dict[str, torch.Tensor]:
         mask = self.pad([[1] * len(row) for row in rows], 0, left)

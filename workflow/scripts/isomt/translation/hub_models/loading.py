@@ -12,6 +12,11 @@ from isomt.specs import ModelCard
 from isomt.translation.hub_models.family import HubFamily
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
+# All else, such as a repetition penalty, would make models' translations incomparable.
+_KEPT_FOR_DECODING = (
+    *("bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id"),
+    *("forced_bos_token_id", "forced_eos_token_id", "bad_words_ids"),
+)
 
 
 def _family_of(config: Any) -> type[HubFamily]:
@@ -29,14 +34,16 @@ def load(card: ModelCard, files: dict[str, Path], device: str) -> HubFamily:
     try:
         family = _family_of(transformers.AutoConfig.from_pretrained(folder, **_LOCAL))
         model, loaded = family.auto_class.from_pretrained(
-            folder, dtype=torch.float32, output_loading_info=True, **_LOCAL
+            folder, dtype=getattr(torch, card.dtype), output_loading_info=True, **_LOCAL
         )
         if loaded["missing_keys"]:  # transformers would fill them with noise
-            raise ValueError(f"it has no weights for {', '.join(loaded['missing_keys'][:3])}")
-        # A typed "</s>" stays text.
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            folder, split_special_tokens=True, **_LOCAL
-        )
+            raise ValueError(
+                f"it has no weights for {', '.join(sorted(loaded['missing_keys'])[:3])}"
+            )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
     except (OSError, ValueError) as error:
         raise IsomtError(f"imported.{card.name}: {folder} cannot be used: {error}") from None
-    return family(card.name, model.eval().to(device), tokenizer)
+    model.generation_config = transformers.GenerationConfig(
+        **{key: getattr(model.generation_config, key) for key in _KEPT_FOR_DECODING}
+    )
+    return family(card, model.eval().to(device), tokenizer)

@@ -9,7 +9,7 @@ class M2M100(EncoderDecoder):
 
     def select_languages(self, direction: Direction) -> str:
         tokenizer = self.tokenizer
-        codes = list(getattr(tokenizer, "lang_code_to_token", tokenizer.additional_special_tokens))
+        codes = list(getattr(tokenizer, "lang_code_to_token", self.tokenizing.special))
         tokenizer.src_lang = self.code_among(direction.source_names, codes)
         tokenizer.tgt_lang = self.code_among(direction.target_names, codes)
         return direction.prompt or "{source}"
