@@ -30,8 +30,7 @@ setup: .venv/set-up-$(HERE)
 	@touch $@
 
 demo: setup
-	@$(BIN)/snakemake --cores $(CORES) --quiet rules --configfile config/demo.yaml 2>&1 \
-		| grep --line-buffered -vE '^(Activating conda|Select jobs|Execute [0-9]|\[|Finished jobid)'
+	@$(BIN)/snakemake --cores $(CORES) --quiet rules progress host --configfile config/demo.yaml
 	@echo; cat results/demo/tables/table2.md
 	@echo; echo "All results are in results/demo/. Start with results/demo/report.html."
 

@@ -49,11 +49,7 @@ figures:
 
 corpora:
   ted:
-    pairs:
-      en-ru: {train: [{ted: train}], dev: [{ted: dev}]}
-      en-zh: {train: [{ted: train}], dev: [{ted: dev}]}
-      en-de: {train: [{ted: train}], dev: [{ted: dev}]}
-      en-uk: {train: [{ted: train}], dev: [{ted: dev}]}
+    each_pair: {train: [{ted: train}], dev: [{ted: dev}]}
 
   # To leave out a part whose address is dead, add `enabled: false` to it.
   wmt22:

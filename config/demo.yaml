@@ -70,42 +70,22 @@ filters:
 corpora:
   bitext: # in the part of WMT22: noisy, and each pair sampled on its own
     filter: small-models
-    pairs:
-      en-ru:
-        train:
-          - files:
-              - resources/corpora/bitext/train.en-ru.en.xz
-              - resources/corpora/bitext/train.en-ru.ru.xz
-        dev:
-          - files:
-              - resources/corpora/bitext/dev.en-ru.en.xz
-              - resources/corpora/bitext/dev.en-ru.ru.xz
-      en-zh:
-        train:
-          - files:
-              - resources/corpora/bitext/train.en-zh.en.xz
-              - resources/corpora/bitext/train.en-zh.zh.xz
-        dev:
-          - files:
-              - resources/corpora/bitext/dev.en-zh.en.xz
-              - resources/corpora/bitext/dev.en-zh.zh.xz
+    each_pair:
+      train:
+        - files:
+            - resources/corpora/bitext/train.{source}-{target}.{source}.xz
+            - resources/corpora/bitext/train.{source}-{target}.{target}.xz
+      dev:
+        - files:
+            - resources/corpora/bitext/dev.{source}-{target}.{source}.xz
+            - resources/corpora/bitext/dev.{source}-{target}.{target}.xz
   multiparallel: # in the part of TED
-    pairs:
-      en-ru:
-        train:
-          - files:
-              - resources/corpora/multiparallel/train.en.xz
-              - resources/corpora/multiparallel/train.ru.xz
-        dev:
-          - files:
-              - resources/corpora/multiparallel/dev.en.xz
-              - resources/corpora/multiparallel/dev.ru.xz
-      en-zh:
-        train:
-          - files:
-              - resources/corpora/multiparallel/train.en.xz
-              - resources/corpora/multiparallel/train.zh.xz
-        dev:
-          - files:
-              - resources/corpora/multiparallel/dev.en.xz
-              - resources/corpora/multiparallel/dev.zh.xz
+    each_pair:
+      train:
+        - files:
+            - resources/corpora/multiparallel/train.{source}.xz
+            - resources/corpora/multiparallel/train.{target}.xz
+      dev:
+        - files:
+            - resources/corpora/multiparallel/dev.{source}.xz
+            - resources/corpora/multiparallel/dev.{target}.xz

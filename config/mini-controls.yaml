@@ -41,22 +41,12 @@ recipes:
 
 corpora:
   multiparallel:
-    pairs:
-      en-ru:
-        train:
-          - files:
-              - resources/corpora/multiparallel/train.en.xz
-              - resources/corpora/multiparallel/train.ru.xz
-        dev:
-          - files:
-              - resources/corpora/multiparallel/dev.en.xz
-              - resources/corpora/multiparallel/dev.ru.xz
-      en-zh:
-        train:
-          - files:
-              - resources/corpora/multiparallel/train.en.xz
-              - resources/corpora/multiparallel/train.zh.xz
-        dev:
-          - files:
-              - resources/corpora/multiparallel/dev.en.xz
-              - resources/corpora/multiparallel/dev.zh.xz
+    each_pair:
+      train:
+        - files:
+            - resources/corpora/multiparallel/train.{source}.xz
+            - resources/corpora/multiparallel/train.{target}.xz
+      dev:
+        - files:
+            - resources/corpora/multiparallel/dev.{source}.xz
+            - resources/corpora/multiparallel/dev.{target}.xz

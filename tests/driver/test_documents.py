@@ -38,7 +38,16 @@ def test_a_file_of_another_length_is_refused_unless_the_text_is_cut(tmp_path):
     content = "\n".join(["docid", *IDS]).encode()
     with pytest.raises(IsomtError, match=r"ids has 37 document ids for 36 sentence pairs.*header"):
         read(tmp_path, content)
+    with pytest.raises(IsomtError, match="37 document ids"):
+        read(tmp_path, content, max_lines=1000)
     assert len(read(tmp_path, content, max_lines=36)) == 36
+
+
+def test_two_parts_may_number_their_documents_alike(tmp_path):
+    for name, pairs in {"a": PAIRS[:18], "b": PAIRS[18:]}.items():
+        (tmp_path / name).mkdir()
+        read(tmp_path / name, "\n".join(IDS[:18]).encode(), pairs=pairs)
+    assert Documents.read([tmp_path / "a/out", tmp_path / "b/out"]).count(ids_of(PAIRS)) == 12
 
 
 def test_teds_talks_are_used_and_an_archive_without_them_still_serves(tmp_path, capsys):

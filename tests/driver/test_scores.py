@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from isomt import intrinsic_dimension, isoscore
+from isomt import estimate, intrinsic_dimension, isoscore
 from isomt.errors import IsomtError
-from isomt.geometry import scores
 from isomt.geometry.point_files import measure_file
 from isomt.storage.features import save_features
 
@@ -73,11 +72,11 @@ def test_unusable_clouds(points, message):
 
 @pytest.mark.parametrize("order", "CF")
 def test_a_file_read_in_blocks_scores_as_the_array(tmp_path, monkeypatch, order):
-    expected = all_scores(cloud(2))
-    monkeypatch.setattr(scores, "_VALUES_A_BLOCK", 100)
+    expected, interval = all_scores(cloud(2)), estimate(cloud(2))
+    monkeypatch.setattr("isomt.geometry.points._VALUES_A_BLOCK", 100)
     np.save(tmp_path / "points.npy", np.asarray(cloud(2), order=order))
     assert tuple(measure_file(tmp_path / "points.npy").values()) == pytest.approx(
-        (*expected, 200, 12)
+        (*expected, 200, 12, interval.low, interval.high)
     )
 
 
@@ -90,7 +89,13 @@ def test_the_command_warns_of_a_transposed_array(tmp_path):
         "--json",
     ]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert list(json.loads(result.stdout)) == ["isoscore", "isoscore_debiased", "id", "n", "dim"]
+    assert list(json.loads(result.stdout))[:5] == [
+        "isoscore",
+        "isoscore_debiased",
+        "id",
+        "n",
+        "dim",
+    ]
     assert "transposed" in result.stderr and "biased" in result.stderr
 
 

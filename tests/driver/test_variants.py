@@ -6,6 +6,7 @@ import pytest
 
 from isomt.errors import IsomtError
 from isomt.study.config.loading import load_study
+from isomt.study.config.study import Study
 from isomt.study.forecast import Forecast
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.plan import Plan
@@ -87,6 +88,27 @@ def test_a_sweep_makes_a_variant_of_each_value_and_shares_equal_models():
     assert not any("/same/" in path for path in plan.views.figure_inputs("figure_sweep"))
 
 
+def test_a_decoder_only_variant_keeps_the_size_of_a_named_architecture():
+    variants = {"lm": {"recipe": {"arch": "transformer_lm", "options": {"decoder_layers": 12}}}}
+    study = load_study(
+        [ROOT / "config/config.yaml"], {"experiments": {"ted": {"variants": variants}}}
+    )
+    assert Plan(study).models[MULTI.format("lm")].training.options == {
+        "encoder_embed_dim": 512,
+        "encoder_ffn_embed_dim": 1024,
+        "decoder_layers": 12,
+        "decoder_embed_dim": 512,
+        "decoder_ffn_embed_dim": 1024,
+        "decoder_attention_heads": 4,
+    }
+
+
+def test_a_cluster_job_reads_the_same_variants_from_the_frozen_config():
+    study = demo(variants={"mine": {"recipe": {"lr": 0.1}}}, sweep={"max_pairs": [9]}).study
+    frozen = Study.model_validate(study.model_dump(mode="json"))
+    assert frozen.experiments["ted"].all_variants == study.experiments["ted"].all_variants
+
+
 def test_a_rehearsal_cuts_a_variant_down_too():
     plan = demo({}, variants={"mine": {"recipe": {"max_updates": 99_000}}})
     assert plan.models[MULTI.format("mine")].training.max_updates == 20
@@ -108,6 +130,7 @@ def test_a_rehearsal_cuts_a_variant_down_too():
         ({"recipe": {"tag": "decoder"}}, "recipe.tag: bi reads no tag"),
         ({"recipe": {"max_epochs": None}}, "recipe: training would never end"),
         ({"recipe": {"user_dir": "nowhere"}}, "recipe.user_dir: there is no 'nowhere/__init__.py'"),
+        ({"max_pairs": None}, "max_pairs: give a number"),
         ({"max_pair": 9}, "max_pair: unknown key"),
     ],
 )

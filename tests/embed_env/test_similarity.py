@@ -99,6 +99,13 @@ def test_a_sentence_transformer_with_real_weights(tmp_path):
     )
 
 
+def test_an_encoder_whose_positions_this_env_would_misread_is_refused(tmp_path):
+    (tmp_path / "config.json").write_text('{"rope_parameters": {"rope_theta": 1e6}}')
+    scorer = similarity.sentence_transformer_scorer(tmp_path, "cpu")
+    with pytest.raises(IsomtError, match="saved by transformers 5"), scorer:
+        pass
+
+
 def test_a_gpu_job_without_a_gpu_stops(tmp_path, encoder):
     score = step_six(tmp_path, encoder, RU, "cuda")
     with pytest.raises(IsomtError, match=r"no CUDA.* set `device: cpu`"):

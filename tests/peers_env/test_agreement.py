@@ -5,7 +5,7 @@ from ckatorch import cka_base
 from IsoScore.IsoScore import IsoScore
 from skdim.id import lPCA
 
-from isomt import intrinsic_dimension, isoscore
+from isomt import cka, compare, estimate, intrinsic_dimension, isoscore
 from isomt.geometry.clouds import SentenceMeans, TwoModels
 from isomt.geometry.metrics import scores_of
 from isomt.storage.token_moments import TokenMoments
@@ -33,3 +33,11 @@ def test_streamed_tokens_agree_with_the_isoscore_package_on_all_states():
     first, *rest = map(TokenMoments.of, np.array_split(states, 7))
     streamed = scores_of(sum(rest, first))["isoscore_tokens"]
     assert streamed == pytest.approx(float(IsoScore(states)), abs=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
+def test_tensors_with_gradients_and_narrow_types(dtype):
+    tensor = torch.randn(50, 6).to(dtype).requires_grad_()
+    expected = estimate(tensor.detach().double().numpy())
+    assert estimate(tensor, units=torch.arange(50)) == estimate(list(tensor)) == expected
+    assert cka(tensor, tensor) == pytest.approx(1) and compare(tensor, tensor).value == 0

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import isomt
 from isomt.storage.files import read_tsv
 from support import stand_ins
 from support.project import RECIPE, TINY, Project, job_counts
@@ -153,6 +154,39 @@ def test_bad_input_stops_its_job_once_with_a_plain_message(tmp_path):
     output = project.run("results/tiny/corpora/text/en-ru/dev.json", status=1)
     assert "my text/dev ru.tsv, line 2: one side is empty" in output
     assert "Traceback" not in output and "Trying to restart" not in output
+    assert "CalledProcessError" not in output and output.strip().endswith(".log")
+    status = project.call("isomt", "status", "study.yaml")
+    assert "3 waiting" in status and "line 2: one side is empty" in status
+
+
+def test_a_vocabulary_too_small_for_a_script_stops_the_run_before_any_filter(tmp_path):
+    project = Project.create(tmp_path)
+    project.configure(recipes__small__vocabulary__bi=400)
+    failure = project.run(status=1).split("1 job failed")[1]
+    assert "vocabulary.bi, for en-zh (English, Chinese), is 400" in failure
+    assert not list(project.results.glob("corpora/*/*/filtered.*"))
+    size = int(re.search(r"Use (\d+) or more", failure)[1])
+    project.configure(recipes__small__vocabulary__bi={"default": 400, "en-zh": size})
+    project.configure(corpora__text__filter=None)
+    project.run("audit")
+
+
+@pytest.mark.slow
+def test_inspect_from_a_folder_with_only_text(tmp_path):
+    (tmp_path / "cache").mkdir()
+    for shared in ("envs", "huggingface"):
+        (ROOT / "cache" / shared).mkdir(exist_ok=True)
+        (tmp_path / "cache" / shared).symlink_to(ROOT / "cache" / shared)
+    for language in ("en", "de"):
+        (tmp_path / f"my.{language}").write_text(
+            "\n".join(lines(f"multiparallel/dev.{language}", 12))
+        )
+    command = ["isomt", "inspect", "google-t5/t5-small", "en=my.en", "deu=my.de", "--device", "cpu"]
+    output = Project(tmp_path).call(*command)
+    assert output.index("figure_models.png") < output.index("| t5-small | en-de | decoder |")
+    study = isomt.load(tmp_path / "results/inspect")
+    assert study.features().shape == (12, 512) and study.metrics["value"].notna().any()
+    assert "the hub’s commit" in (tmp_path / "results/inspect/report.html").read_text()
 
 
 def test_the_wheel_carries_the_workflow(tmp_path):

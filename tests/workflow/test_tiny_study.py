@@ -5,6 +5,7 @@ import numpy as np
 from isomt import isoscore
 from isomt.storage.columns import KEY_COLUMNS
 from isomt.storage.files import read_json
+from support.text import ENVS, ROOT
 
 MULTI = "one/ru-zh/main/multi/seed1"
 
@@ -63,3 +64,24 @@ def test_the_report_stands_alone_and_says_what_it_is(finished):
 def test_results_appear_in_snakemakes_report(project):
     project.run("--report", "snakemake.html")
     assert "figure_layers" in (project.folder / "snakemake.html").read_text()
+
+
+def test_the_python_example_of_the_docs_goes_from_the_results_to_a_plot(project):
+    page = (ROOT / "docs/python.md").read_text()
+    code = "".join(re.findall(r"```python\n(.*?)```", page, re.S))
+    for theirs, ours in {
+        "results/demo": "results/tiny",
+        '"ted"': '"one"',
+        '"multiparallel"': '"text"',
+    }.items():
+        code = code.replace(theirs, ours)
+    project.environment = {"PYTHONPATH": "workflow/scripts"}
+    printed = project.call(ENVS / "report/bin/python", "-c", code)
+    assert (
+        printed.startswith("Interval(value=") and (project.folder / "gap.png").stat().st_size > 5000
+    )
+
+
+def test_status_after_the_run(finished):
+    status = finished.call("isomt", "status", "study.yaml")
+    assert "3 finished" in status and "best BLEU" in status and "The last run ended" in status

@@ -1,3 +1,29 @@
+rule check_alphabets:
+    """Needs only the raw text, and goes before the filters. Nothing waits for it."""
+    input:
+        after=lambda w: [path for text in dataset(w).raw_texts.values() for path in text.files],
+    output:
+        output=layout.alphabet_check,
+    log:
+        f"{layout.logs}/assemble/{{experiment}}/{{group}}/characters.log",
+    priority: 30
+    conda:
+        session.env("corpus")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=2, minutes=(10, 3)),
+    params:
+        **arguments(
+            texts=lambda w: {pair: text.files for pair, text in dataset(w).raw_texts.items()},
+            languages=lambda w: {pair: study.languages_of(pair) for pair in dataset(w).pairs},
+            vocabularies=lambda w: [own.wanted for own in dataset(w).small_vocabularies],
+            most_pairs=lambda w: dataset(w).most_pairs,
+            balance=lambda w: dataset(w).settings.balance,
+        ),
+    shell:
+        call("corpus.preparing.alphabets:check_alphabets")
+
+
 rule assemble_pair:
     input:
         corpora=lambda w: dataset(w).corpus_files(layout.filtered),
@@ -62,6 +88,7 @@ rule train_vocabulary:
             vocabulary=lambda w: vocabulary(w).spec,
             setting=lambda w: vocabulary(w).size_setting,
             store=layout.store,
+            wording={"setting": lambda w: vocabulary(w).named_in_faults},
             rerun_on=lambda w: vocabulary(w).pairs,
         ),
     shell:

@@ -114,6 +114,7 @@ rule dump_features:
         output=layout.features,
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/features.{{direction}}.log",
+    priority: 3  # before decoding, which is slow and which no figure of geometry needs
     conda:
         lambda w: session.env(model(w).env)
     threads: 1
@@ -182,6 +183,7 @@ rule intervene:
 rule score_interventions:
     input:
         folder=layout.intervened,
+        documents=lambda w: evaluation(w).documents,
         evaluation_sets=lambda w: evaluation(w).sets,
     output:
         output=layout.interventions,

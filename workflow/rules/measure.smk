@@ -13,6 +13,7 @@ rule measure_geometry:
         influence=layout.influence,
     log:
         f"{layout.logs}/measure/{{model}}/{{dev}}.{{split}}/geometry.log",
+    priority: 3
     conda:
         session.env("report")
     threads: 1

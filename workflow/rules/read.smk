@@ -8,6 +8,7 @@ rule read_part:
         f"{layout.logs}/read/{{corpus}}/{{pair}}/{{part}}.log",
     wildcard_constraints:
         part="file-[^/]+",
+    priority: 30
     conda:
         session.env("corpus")
     threads: 1

@@ -55,6 +55,7 @@ rule draw_figure:
         tsv=f"{layout.figure}.tsv",
     log:
         f"{layout.logs}/report/{{figure}}.figure.log",
+    priority: 3
     localrule: True
     conda:
         session.env("report")

@@ -1,20 +1,31 @@
 """Compare the geometry of bilingual and multilingual translation models.
 
-The public functions are `isoscore` and `intrinsic_dimension`; every submodule is internal.
+The public functions are those of `__all__`; every submodule is internal.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from isomt.geometry.estimates import cka, compare, estimate
     from isomt.geometry.scores import intrinsic_dimension, isoscore
+    from isomt.results import load
 
-__all__ = ["intrinsic_dimension", "isoscore"]
+__all__ = ["cka", "compare", "estimate", "intrinsic_dimension", "isoscore", "load"]
+
+_MODULES = {
+    **dict.fromkeys(("cka", "compare", "estimate"), "geometry.estimates"),
+    **dict.fromkeys(("intrinsic_dimension", "isoscore"), "geometry.scores"),
+    "load": "results",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, since not every env holds NumPy.
-    if name in __all__:
-        from isomt.geometry import scores
-
-        return getattr(scores, name)
+    if name in _MODULES:
+        return getattr(import_module(f"isomt.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'isomt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import warnings
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
@@ -19,18 +20,37 @@ app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
 _EDITABLE = ("config", "profiles", "resources/corpora")
 
 
+Configs = Annotated[
+    list[Path] | None,
+    typer.Argument(help="By default config/config.yaml. Later files extend earlier ones."),
+]
+ConfigFlag = Annotated[bool, typer.Option("--configfile", help="May precede the files.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"isomt {version('isomt')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show it.")] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def check(
-    configs: Annotated[
-        list[Path] | None,
-        typer.Argument(help="By default config/config.yaml. Later files extend earlier ones."),
-    ] = None,
-    _: Annotated[bool, typer.Option("--configfile", help="May precede the files.")] = False,
+    configs: Configs = None,
+    _: ConfigFlag = False,
     online: Annotated[
         bool, typer.Option("--online", help="Also read a few bytes of every address.")
     ] = False,
@@ -123,29 +143,69 @@ def init(folder: Path) -> None:
     print(f"Wrote {written} files. In {folder}, try: isomt run --configfile config/demo.yaml")
 
 
-@app.command(
-    context_settings={
-        "allow_extra_args": True,
-        "ignore_unknown_options": True,
-        "help_option_names": [],
-    }
-)
-def run() -> None:
-    """Run the workflow in the current folder. All arguments go to Snakemake."""
-    from isomt.launch.conda import install_conda
-    from isomt.launch.scratch import link_to_scratch
-    from isomt.launch.snakemake import may_start_jobs, snakemake_command
-    from isomt.signals import die_with_parent
-    from isomt.study.config.loading import load_site
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    _: Annotated[
+        bool, typer.Option("--snakemake-help", help="List all of Snakemake's options.")
+    ] = False,
+) -> None:
+    """Run a study in this folder: isomt run [TARGET ...] [OPTIONS] --configfile FILE ...
 
-    arguments = sys.argv[2:]  # as typed: the parser would swallow `--`
-    if may_start_jobs(arguments):
-        link_to_scratch(load_site())
-        install_conda()
+    \b
+    isomt run --configfile config/demo.yaml           everything, on all cores
+    isomt run -n --configfile my.yaml                 only list the jobs
+    isomt run table2 --cores 2 --configfile my.yaml   one table, on two cores
+    isomt run audit --configfile my.yaml              read, filter and check; train nothing
+    isomt run download --configfile my.yaml           fetch data and envs
+    isomt run --profile profiles/slurm --configfile my.yaml   on a cluster
+
+    All arguments go to Snakemake. Put targets before --configfile; `isomt check` lists them.
+    Without --configfile, the study is the paper's. Start again to go on after an interruption, and
+    watch with `isomt status`.
+    """
+    from isomt.launch.snakemake import prepared_command
+    from isomt.signals import die_with_parent
+
+    # As typed: the parser would swallow `--`.
+    command = prepared_command(
+        ["--help" if word == "--snakemake-help" else word for word in sys.argv[2:]]
+    )
     if "ISOMT_START" in os.environ:  # set by profiles/slurm/submit.sh
         die_with_parent()  # on SIGTERM it would wait for its jobs, with its successor's lock
-    command = snakemake_command(arguments)
     os.execv(command[0], command)
+
+
+@app.command()
+def status(configs: Configs = None, _: ConfigFlag = False) -> None:
+    """Show each model's progress and any failed jobs. It only reads, so it is safe in mid-run."""
+    from isomt.launch.watching.status import study_status
+
+    print(study_status(configs or []))
+
+
+@app.command()
+def inspect(
+    model: Annotated[str, typer.Argument(help="A name on the Hugging Face hub, or a folder.")],
+    texts: Annotated[
+        list[str], typer.Argument(metavar="LANGUAGE=FILE...", help="Aligned, the source first.")
+    ],
+    prompt: Annotated[str | None, typer.Option(help="Text around {source}.")] = None,
+    chat: Annotated[bool | None, typer.Option(help="Use the chat template.")] = None,
+    revision: Annotated[str | None, typer.Option(help="A commit, tag or branch.")] = None,
+    dtype: Annotated[str, typer.Option(help="float32, bfloat16 or float16.")] = "float32",
+    device: Annotated[str | None, typer.Option(help="By default cuda, if there is a GPU.")] = None,
+    max_lines: Annotated[int | None, typer.Option(help="Read only so many lines.")] = None,
+    max_loss: Annotated[float | None, typer.Option(help="Accept a weak model.")] = None,
+    beam: int = 1,
+) -> None:
+    """Measure an existing model on some text, into results/inspect/.
+
+    For example: isomt inspect google-t5/t5-small en=dev.en de=dev.de
+    """
+    from isomt.launch.inspection import inspect_model
+
+    imported = {"prompt": prompt, "chat": chat, "revision": revision, "max_loss": max_loss}
+    inspect_model(model, texts, imported | {"dtype": dtype}, device, max_lines, beam)
 
 
 @app.command(hidden=True)

@@ -116,7 +116,11 @@ def is_address(location: str) -> bool:
 
 
 def is_hub_name(location: str) -> bool:
-    return bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+", location)) and not Path(location).is_dir()
+    """OWNER/NAME, perhaps with @REVISION."""
+    return (
+        bool(re.fullmatch(r"\w[\w.-]*/[\w.-]+(@[\w./-]+)?", location))
+        and not Path(location).is_dir()
+    )
 
 
 def _check_location(location: str) -> str:

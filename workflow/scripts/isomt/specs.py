@@ -105,6 +105,14 @@ class VocabularySpec:
 
 
 @dataclass(frozen=True)
+class WantedVocabulary:
+    spec: VocabularySpec
+    pairs: list[str]
+    setting: str
+    path: str  # where it will be
+
+
+@dataclass(frozen=True)
 class Validation:
     every_epochs: int | None
     every_updates: int | None
@@ -191,6 +199,8 @@ class ModelCard:
     extra_symbols: list[str] = _version_1(default_factory=list)
     language_tags: list[str] = _version_1(default_factory=list)
     user_code: UserCode | None = None
+    dtype: str = "float32"
+    chat: bool | None = None
 
 
 @dataclass(frozen=True)

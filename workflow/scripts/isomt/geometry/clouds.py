@@ -51,7 +51,7 @@ class SentenceMeans:
 
     @cached_property
     def directions(self) -> np.ndarray:
-        return principal_directions(self.spread.scatter)
+        return principal_directions(self.points)
 
     @cached_property
     def debiased(self) -> Estimate:

@@ -19,10 +19,12 @@ class Documents:
     def read(cls, files: list[Path]) -> "Documents":
         """A sentence that recurs stays with its first document, or "Thank you" would join all."""
         of_sentence: dict[int, int] = {}
-        for document, *sides in (row for path in files for row in read_json(path)["rows"]):
-            own, *sentences = map(int, sentence_ids([f"document {document}", *sides]))
-            for sentence in sentences:
-                of_sentence.setdefault(sentence, own)
+        for path in files:
+            for document, *sides in read_json(path)["rows"]:
+                # With its part's name, since each part may number its documents from 1.
+                own, *sentences = map(int, sentence_ids([f"{path}: {document}", *sides]))
+                for sentence in sentences:
+                    of_sentence.setdefault(sentence, own)
         return cls(of_sentence)
 
     def _of_rows(self, sentences: np.ndarray) -> list[int | None]:

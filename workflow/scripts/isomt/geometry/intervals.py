@@ -10,15 +10,17 @@ from statistics import NormalDist
 import numpy as np
 
 from isomt.geometry.large_units import ratios_of_large_units
-from isomt.geometry.scores import FEWEST_POINTS, debiased_ratio, score_of_ratio
+from isomt.geometry.points import FEWEST_POINTS, Blocks, Centring, narrowed
+from isomt.geometry.scores import Spread, debiased_ratio, score_of_ratio
 
+_Z_95 = NormalDist().inv_cdf(0.975)
 _FEW_ROWS = 4  # a unit, on average
 
 
 def _quantile_95(sizes: np.ndarray) -> float:
     """Large units are few, and get Satterthwaite's freedom for variances that grow as size^2."""
     if sizes.mean() <= _FEW_ROWS:
-        return NormalDist().inv_cdf(0.975)
+        return _Z_95
     from scipy.special import stdtrit  # slow to import, and the planner reads this file
 
     variances = np.square(sizes, dtype=float)
@@ -97,11 +99,25 @@ def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
     n, dim = len(sizes), points.shape[1]
     if n <= FEWEST_POINTS:
         return Estimate(float("nan"), np.full(len(points), np.nan), sentences)
-    centred = points - points.mean(axis=0, dtype=np.float64)
     ratios = ratios_of_large_units if sizes.mean() > _FEW_ROWS else _ratios_of_small_units
-    ratio, without = ratios(centred, units)
+    ratio, without = ratios(narrowed(points), units)
     changes = (without - without.mean()) / (dim - 1)
     return Estimate(float(score_of_ratio(ratio, dim)), (changes / sizes)[units], sentences)
+
+
+def streamed_interval(blocks: Blocks, centring: Centring, spread: Spread) -> tuple[float, float]:
+    """That of `debiased_isoscore` for independent rows, in a pass that keeps one number a row."""
+    n, scatter, ratios = spread.n, spread.scatter, []
+    trace, square, shift = np.trace(scatter), np.vdot(scatter, scatter), n / (n - 1)
+    for rows in map(centring, blocks()):
+        norms = np.einsum("ij,ij->i", rows, rows)
+        overlaps = np.einsum("ij,ij->i", rows @ scatter, rows)
+        squares = square - 2 * shift * overlaps + (shift * norms) ** 2
+        others = spread.fourth_powers - norms**2
+        ratios.append(debiased_ratio(n - 1, trace - shift * norms, squares, others, others))
+    error = math.sqrt((n - 1) * np.concatenate(ratios).var()) / (spread.dim - 1)
+    value, margin = spread.isoscore(debias=True), _Z_95 * error
+    return (value - margin, value + margin) if n > FEWEST_POINTS else (math.nan, math.nan)
 
 
 def _ratios_of_small_units(centred: np.ndarray, units: np.ndarray) -> tuple[float, np.ndarray]:

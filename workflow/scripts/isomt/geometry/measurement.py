@@ -87,7 +87,7 @@ def measure_geometry(
             if place.is_final_layer:
                 where = {**labels, "pair": place.pair, "side": side}
                 points += [where | point for point in curves_of(cloud)]
-            if place.is_final_layer and place.n <= place.dim:
+            if place.is_final_layer and side == "decoder" and place.n <= place.dim:
                 say(
                     f"Warning: {place.pair} has {place.n} sentences for {place.dim} dimensions; "
                     "the plain scores are strongly biased."

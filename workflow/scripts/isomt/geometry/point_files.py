@@ -2,25 +2,30 @@
 
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from isomt.errors import IsomtError
-from isomt.geometry.intervals import debiased_isoscore
-from isomt.geometry.scores import Spread, block_starts, check_shape
+from isomt.geometry.intervals import debiased_isoscore, streamed_interval
+from isomt.geometry.points import Centring, block_starts, blocks_of, check_shape, narrowed
+from isomt.geometry.scores import Spread
 from isomt.specs import Json
 from isomt.storage.features import Features
 
 
-def _summary(spread: Spread, debiased: float) -> Json:
-    return {
+def _summary(spread: Spread, debiased: float, interval: tuple[float, float]) -> Json:
+    scores = {
         "isoscore": spread.isoscore(),
-        "isoscore_debiased": debiased if np.isfinite(debiased) else None,
+        "isoscore_debiased": debiased,
         "id": spread.intrinsic_dimension(),
         "n": spread.n,
         "dim": spread.dim,
+        "isoscore_debiased_low": interval[0],
+        "isoscore_debiased_high": interval[1],
     }
+    return {name: value if np.isfinite(value) else None for name, value in scores.items()}
 
 
 def _measure_array(path: Path) -> Json:
@@ -52,16 +57,20 @@ def _measure_array(path: Path) -> Json:
                         [read(column * n + start, rows) for column in range(dim)], axis=1
                     )
 
-    spread = Spread.of_blocks(blocks)
-    return _summary(spread, spread.isoscore(debias=True))
+    rows = blocks_of(narrowed(mapped)) if dim > n else blocks
+    centring = Centring.of(rows)
+    spread = replace(Spread.of_blocks(rows, centring), dim=dim)
+    return _summary(spread, spread.isoscore(debias=True), streamed_interval(rows, centring, spread))
+
+
+def _measure_layer(points: np.ndarray, sentences: np.ndarray) -> Json:
+    spread, debiased = Spread.of(points), debiased_isoscore(points, sentences)
+    return _summary(spread, debiased.value, debiased.interval)
 
 
 def _measure_features(file: Features) -> Json:
     return {
-        side: [
-            _summary(Spread.of(points), debiased_isoscore(points, file.sentences).value)
-            for points in file[side].swapaxes(0, 1)
-        ]
+        side: [_measure_layer(points, file.sentences) for points in file[side].swapaxes(0, 1)]
         for side in file.sides
     }
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -21,10 +22,10 @@ _Rows = tuple[np.ndarray, np.ndarray]
 
 
 def _shared_rows(own: Features, other: Features) -> _Rows:
-    """Those with one source, as in one-to-many; or with one target, if they are more."""
+    """By the two sides that share the most: the sources in one-to-many, say."""
     by_side = (
-        np.intersect1d(own[name], other[name], return_indices=True)[1:]
-        for name in ("source_id", "target_id")
+        np.intersect1d(own[first], other[second], return_indices=True)[1:]
+        for first, second in product(("source_id", "target_id"), repeat=2)
     )
     first, second = max(by_side, key=lambda rows: len(rows[0]))
     return first, second

@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from boltons.iterutils import bucketize
@@ -21,6 +21,8 @@ from isomt.study.config.loading import DEFAULT_CONFIG, SITE_FILE, load_site, loa
 from isomt.study.config.site import Site
 from isomt.study.forecast import ASSUMPTIONS, Forecast
 from isomt.study.plan.plan import Plan
+
+_MOST_FOR_A_DRY_RUN = 300  # evaluations of one pair; Snakemake takes a minute for 2,000
 
 
 def _dry_run(configs: list[Path]) -> str:
@@ -47,12 +49,12 @@ def _requests(dry_run: str) -> Iterator[Request]:
             yield Request(rule, *map(int, [*sizes, gpus]))
 
 
-def _check_cluster(site: Site, dry_run: str) -> None:
+def _check_cluster(site: Site, planned: Iterable[Request]) -> None:
     if not shutil.which("sinfo"):
         print("SLURM is not here, so partitions were not checked.")
         return
     smallest_gpu_job = Request("a GPU job", 1, 1000, 1, gpus=1)
-    requests = sorted({driver_request(site), smallest_gpu_job, *_requests(dry_run)})
+    requests = sorted({driver_request(site), smallest_gpu_job, *planned})
     try:
         nodes = limits.list_nodes()
         faults = list(limits.partition_faults(site, nodes, requests))
@@ -107,6 +109,28 @@ def _report_finished_models(plan: Plan) -> None:
         print(f"  {model.id}: {fate}; changed: {keys}")
 
 
+def _report_jobs(configs: list[Path], forecast: Forecast, site: Site) -> list[Request]:
+    """And return what they will ask of a cluster."""
+    plan = forecast.plan
+    if sum(len(run.model.pairs) for run in plan.evaluations) <= _MOST_FOR_A_DRY_RUN:
+        dry_run = _dry_run(configs)
+        jobs = _job_counts(dry_run)
+        print(f"\nJobs to run: {jobs.get('total', 0)} ({jobs.get('train_model', 0)} for training).")
+        return list(_requests(dry_run))
+    waiting = sum(not Path(model.record).exists() for model in plan.trained)
+    print(
+        f"\nJobs to run: {waiting} for training. For so large a study, only `snakemake -n` counts"
+    )
+    print("the others, and the cluster is checked against training and the site's ceilings.")
+    gpus = max((model.gpus(site.gpus) for model in plan.trained), default=1)
+    cpu, gpu = site.queue("cpu"), site.queue("gpu")
+    cpus = min(2 * gpus, site.max_cpus or 2 * gpus) if plan.study.device == "cuda" else 1
+    return [
+        Request("the largest CPU job", 1, cpu.max_memory_mb, cpu.max_minutes),
+        Request("the largest training", cpus, gpu.max_memory_mb, gpu.max_minutes, gpus),
+    ]
+
+
 def check_study(configs: list[Path], online: bool) -> None:
     configs = configs or [DEFAULT_CONFIG]
     plan, site = Plan(load_study(configs)), load_site()
@@ -116,10 +140,9 @@ def check_study(configs: list[Path], online: bool) -> None:
         print(warning)
     if online:
         _check_addresses(plan)
-    dry_run = _dry_run(configs)
-    jobs, forecast = _job_counts(dry_run), Forecast(plan)
+    forecast = Forecast(plan)
+    requests = _report_jobs(configs, forecast, site)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
-    print(f"\nJobs to run: {jobs.get('total', 0)} ({jobs.get('train_model', 0)} for training).")
     print(
         textwrap.fill(f"Targets: {', '.join(['download', 'audit', *plan.results.targets])}.", 100)
     )
@@ -140,4 +163,4 @@ def check_study(configs: list[Path], online: bool) -> None:
     print()
     if plan.study.device == "cuda":
         _check_cuda_build(site)
-    _check_cluster(site, dry_run)
+    _check_cluster(site, requests)

@@ -9,7 +9,16 @@ from pathlib import Path
 from isomt.installation import PACKAGE, RESOURCES
 from isomt.storage.digests import digest, file_digest
 
-_OUT_OF_REACH = {"cli.py", "launch", "study", "corpus", "translation", "downloads", "bundle"}
+_OUT_OF_REACH = {
+    "cli.py",
+    "results.py",
+    "launch",
+    "study",
+    "corpus",
+    "translation",
+    "downloads",
+    "bundle",
+}
 _SUFFIXES = {".py", ".html", ".tsv", ".json"}
 
 

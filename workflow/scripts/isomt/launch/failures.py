@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from isomt.launch.retries import Cause, RetryPolicy
+from isomt.launch.retries import Cause, Ending, RetryPolicy
 from isomt.study.config.loading import SITE_FILE
 
 _WAY_OUT = {
@@ -13,14 +13,14 @@ _WAY_OUT = {
 }
 
 
+def describe_failure(job: Any, ending: Ending) -> str:
+    cause = ending.explanation + _WAY_OUT.get(ending.cause, "")
+    return f"- {' '.join([job.rule.name, *job.wildcards])}: {cause}\n  {job.log[0]}"
+
+
 def list_failures(jobs: Iterable[Any], policy: RetryPolicy) -> str:
-    entries = []
-    for job in jobs:
-        if ending := policy.last_ending(job):
-            cause = ending.explanation + _WAY_OUT.get(ending.cause, "")
-            entries.append(
-                f"- {' '.join([job.rule.name, *job.wildcards])}: {cause}\n  {job.log[0]}"
-            )
+    endings = ((job, policy.last_ending(job)) for job in jobs)
+    entries = [describe_failure(job, ending) for job, ending in endings if ending]
     if not entries:
         return ""
     count = "1 job" if len(entries) == 1 else f"{len(entries)} jobs"

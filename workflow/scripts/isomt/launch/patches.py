@@ -4,6 +4,7 @@ This is why both are pinned to a minor version. tests/driver/test_patches.py sho
 """
 
 import platform
+import re
 import shlex
 import time
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 import snakemake_executor_plugin_slurm as slurm_plugin
 from snakemake.deployment.conda import Conda
 from snakemake.jobs import Job
+from snakemake.logging import logger
 from snakemake.persistence.file import FilePersistence
 from snakemake.scheduling.job_scheduler import JobScheduler
 from snakemake_executor_plugin_slurm_jobstep import Executor as JobstepExecutor
@@ -26,6 +28,10 @@ _ACTIVATE = (
     'export CONDA_PREFIX={env}; export PATH="$CONDA_PREFIX/bin:$PATH"; '
     'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; '
     'do if [ -e "$script" ]; then . "$script"; fi; done'
+)
+_NOISE = re.compile(
+    r"Activating conda env|Select jobs to|Execute \d+ jobs|RuleException:\s+CalledProcessError|"
+    r"WorkflowError:\s+At least one job"
 )
 
 
@@ -45,6 +51,12 @@ def apply_to_the_driver(site: Site, policy: RetryPolicy) -> None:
     """A cluster job's own Snakemake must not retry inside its allocation too."""
     retry_by_cause(Job, policy)
     watch_the_queue_ourselves(site, policy)
+
+
+def spare_the_user(workflow: Any) -> None:
+    """`--quiet` has no word for these. Each failure is told at the end, with its cause and log."""
+    if not workflow.output_settings.verbose:
+        logger.addFilter(lambda record: not _NOISE.match(str(record.msg)))
 
 
 def keep_other_runs_locks(persistence_class: Any) -> None:

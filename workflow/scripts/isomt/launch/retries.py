@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -66,6 +67,8 @@ def _with_signs_from(log: str, ending: Ending) -> Ending:
     for cause, pattern in _SIGNS_IN_THE_LOG.items():
         if sign := re.search(pattern, log, re.MULTILINE):
             return replace(ending, cause=cause, explanation=sign[sign.lastindex or 0])
+    if raised := re.findall(r"^[\w.]+(?:Error|Exception)\b.*", log, re.MULTILINE):
+        return replace(ending, explanation=f"{ending.explanation} ({raised[-1][:300]})")
     return ending
 
 
@@ -73,6 +76,7 @@ class RetryPolicy:
     def __init__(self) -> None:
         self._histories: dict[tuple[str, ...], _History] = defaultdict(_History)
         self.bad_nodes: list[str] = []
+        self.when_given_up: Callable[[Any, Ending], None] = lambda job, ending: None
 
     def _history(self, job: Any) -> _History:
         return self._histories[(job.rule.name, *job.wildcards)]
@@ -96,6 +100,8 @@ class RetryPolicy:
         history = self._history(job)
         if history.judged_attempt != job.attempt:
             history.judged_attempt, history.again = job.attempt, self._judge(job, history)
+            if not history.again and history.last:
+                self.when_given_up(job, history.last)
         return history.again
 
     def _judge(self, job: Any, history: _History) -> bool:

@@ -1,5 +1,6 @@
 """One call of Snakemake: the settings that it runs with, and what it does around its jobs."""
 
+import atexit
 import gc
 import os
 import sys
@@ -23,6 +24,7 @@ from isomt.launch.retries import RetryPolicy
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.slurm.queue import require_slurm
 from isomt.launch.state import STATE
+from isomt.launch.watching.watcher import Watcher
 from isomt.storage.digests import digest
 from isomt.storage.files import read_json, remove, write_json
 from isomt.study.config.loading import load_site, load_study
@@ -72,6 +74,7 @@ class Session:
     def _take_charge(self) -> None:
         """What a cluster job's own Snakemake must not do again."""
         patches.apply_to_the_driver(self.site, self._retry_policy)
+        patches.spare_the_user(self._workflow)
         self._presence = Presence(self.plan.study.name)
         self._history.refuse_edits_that_would_go_unnoticed()
         downloads, mtdata_cache = self.plan.downloads, Path(self.plan.layout.mtdata_cache)
@@ -122,6 +125,9 @@ class Session:
             self._prepare_downloads()
         self._freeze_settings()
         self._history.note_start(sorted(workflow.dag_settings.targets) or ["all"])
+        self._watcher = Watcher(workflow, self.plan)
+        self._retry_policy.when_given_up = self._watcher.note_failure
+        self._watcher.start()
 
     def _prepare_downloads(self) -> None:
         self._workflow.scheduler.keepgoing = True  # one dead source must not stop the others
@@ -139,8 +145,11 @@ class Session:
         os.environ[_FROZEN_SETTINGS] = str(frozen)
 
     def finish(self) -> None:
+        self._watcher.stop()
         if any(job.rule.name == "all" for job in self._workflow.dag.jobs):
             self._history.note_all_results_built()
 
     def report_failures(self) -> None:
-        print(list_failures(self._workflow.scheduler.failed, self._retry_policy), file=sys.stderr)
+        self._watcher.stop()
+        failures = list_failures(self._workflow.scheduler.failed, self._retry_policy)
+        atexit.register(print, failures, file=sys.stderr)  # after Snakemake's own last words

@@ -6,6 +6,9 @@ import sys
 from snakemake.cli import get_argument_parser
 
 from isomt.installation import WORKFLOW_ROOT
+from isomt.launch.conda import install_conda
+from isomt.launch.scratch import link_to_scratch
+from isomt.study.config.loading import load_site
 
 _STARTS_NO_JOB = ("dryrun", "dag", "d3dag", "rulegraph", "filegraph", "lint")
 _SAYS_WHERE_TO_RUN = ("cores", "jobs", "profile", "executor")
@@ -17,7 +20,7 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
     return known
 
 
-def may_start_jobs(arguments: list[str]) -> bool:
+def _may_start_jobs(arguments: list[str]) -> bool:
     parsed = _parsed(arguments)
     return not any(getattr(parsed, option) for option in _STARTS_NO_JOB)
 
@@ -29,3 +32,11 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     workflow = ["--snakefile", str(WORKFLOW_ROOT / "Snakefile")]
     cores = [] if says_where else ["--cores", "all"]
     return [sys.executable, "-m", "snakemake", *workflow, *cores, *arguments]
+
+
+def prepared_command(arguments: list[str]) -> list[str]:
+    """With conda installed, if any job may start."""
+    if _may_start_jobs(arguments):
+        link_to_scratch(load_site())
+        install_conda()
+    return snakemake_command(arguments)

@@ -21,6 +21,12 @@ def record_packages(output: Path) -> None:
     write_tsv(output, columns, (dict(zip(columns, row, strict=True)) for row in sorted(rows)))
 
 
+def _hub_commit(folder: Path) -> str | None:
+    """From the record that the hub's client keeps of each file."""
+    record = folder / ".cache/huggingface/download/config.json.metadata"
+    return record.read_text().split()[0] if record.is_file() else None
+
+
 def record_provenance(
     parts: list[Path], model_files: list[Path], models: list[Path], output: Path
 ) -> None:
@@ -37,6 +43,7 @@ def record_provenance(
         "format_version": FORMAT_VERSION,
         "text_sha256": text_digests,
         "model_sha256": {str(path): file_digest(path) for path in model_files},
+        "model_commits": {str(path): own for path in model_files if (own := _hub_commit(path))},
         "trained": trained,
     }
     write_json(output, provenance)

@@ -83,9 +83,9 @@ class Forecast:
         pairs = sum(self._training_pairs(model.dataset, pair) for pair in model.pairs)
         return pairs * _TOKENS_A_SENTENCE
 
-    def _training_tokens(self, model: TrainedModel) -> float:
+    def training_tokens(self, model: TrainedModel) -> float:
         if model.match and (multi := model.baseline):
-            return self._training_tokens(multi) / (len(multi.pairs) if model.match == "text" else 1)
+            return self.training_tokens(multi) / (len(multi.pairs) if model.match == "text" else 1)
         training = model.training
         limits = (
             (training.max_epochs, self._epoch_tokens(model)),
@@ -95,7 +95,7 @@ class Forecast:
 
     def minutes_to_ask_for(self, model: TrainedModel, gpus: int) -> float:
         """A guess with a margin. One that falls short costs a resume, and is then doubled."""
-        training, tokens = model.training, self._training_tokens(model)
+        training, tokens = model.training, self.training_tokens(model)
         rate = gpus * _GPU_TOKENS_A_SECOND if self.study.device == "cuda" else _CPU_TOKENS_A_SECOND
         intervals = (
             (training.validation.every_updates, training.update_tokens),
@@ -151,7 +151,7 @@ class Forecast:
         return [model for model in self.plan.trained if not model.twin]
 
     def training_hours(self, models: list[TrainedModel]) -> float:
-        return sum(map(self._training_tokens, models)) / _GPU_TOKENS_A_SECOND / 3600
+        return sum(map(self.training_tokens, models)) / _GPU_TOKENS_A_SECOND / 3600
 
     @property
     def embedding_hours(self) -> float:

@@ -21,6 +21,12 @@ def stock_catalogue() -> Json:
     return catalogue
 
 
+def decoder_options(arch: str) -> dict[str, Option]:
+    """What a named architecture sets for its decoder, as options. Nothing for a user's own."""
+    settings = stock_catalogue()["architectures"].get(arch, {})
+    return {key: value for key, value in settings.items() if key != "model"}
+
+
 def recipe_faults(
     catalogue: Json, arch: str, options: dict[str, Option], language_layers: list[int]
 ) -> Iterator[str]:

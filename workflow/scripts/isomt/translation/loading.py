@@ -15,7 +15,7 @@ _LOADERS = {
 
 
 def load_translator(card: ModelCard, files: list[Path], device: str) -> Translator:
-    """In float32, with dropout off."""
+    """With dropout off, and in float32 unless the card says otherwise."""
     require_device(device)
     use_full_float32()
     by_role = dict(zip(card.files, files, strict=True))

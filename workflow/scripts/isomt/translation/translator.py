@@ -172,7 +172,7 @@ class Translator(ABC):
                     f"{side}_content": [tokens.content for tokens in read],
                 }
                 for name, positions in spans.items():
-                    means = _mean_over(torch.stack(layers, dim=1), positions)
+                    means = _mean_over(torch.stack(layers, dim=1).float(), positions)
                     if name not in arrays:
                         arrays[name] = np.empty((len(examples), *means.shape[1:]), np.float32)
                     arrays[name][rows] = means
@@ -200,4 +200,4 @@ def _mean_over(states: torch.Tensor, spans: list[range]) -> np.ndarray:
 
 def _states_within(layer: torch.Tensor, spans: list[range]) -> np.ndarray:
     own = [sentence[span.start : span.stop] for sentence, span in zip(layer, spans, strict=True)]
-    return np.asarray(torch.cat(own).cpu().numpy())
+    return np.asarray(torch.cat(own).float().cpu().numpy())

@@ -13,10 +13,11 @@ import torch
 
 from isomt.corpus.filtering.similarity_store import LASER_FILES, encoder_files, similarities_entry
 from isomt.devices import require_device, use_full_float32
+from isomt.errors import IsomtError
 from isomt.specs import Language
 from isomt.storage import bitext
 from isomt.storage.digests import text_digest
-from isomt.storage.files import whole_file
+from isomt.storage.files import read_json, whole_file
 from isomt.storage.store import build_once
 
 Scorer = Callable[[list[bitext.Pair]], np.ndarray]
@@ -88,6 +89,12 @@ def laser_scorer(
 def sentence_transformer_scorer(folder: Path, device: str) -> Iterator[Scorer]:
     from sentence_transformers import SentenceTransformer
 
+    for config in folder.glob("**/config.json"):
+        if "rope_parameters" in read_json(config):  # which this env would silently ignore
+            raise IsomtError(
+                f"{config} was saved by transformers 5, and filter 6 has version 4. Use a copy or "
+                "a revision that was saved by version 4."
+            )
     require_device(device)
     model = SentenceTransformer(str(folder), device=device, local_files_only=True)
 

@@ -41,6 +41,15 @@ def _train(sentences: list[str], model: Path, **options: Any) -> None:
         )
 
 
+def too_small(setting: str, size: int, needed: int) -> IsomtError:
+    roomy = -(-needed * 5 // 4 // 100) * 100
+    return IsomtError(
+        f"{setting} is {size}, too small for this text's characters, which take about {needed}. "
+        f"Use {roomy} or more, or lower `character_coverage`. `vocabulary.bi` may give a size for "
+        "each pair: {default: 1000, en-zh: 3000}."
+    )
+
+
 def _explain(error: RuntimeError, setting: str, size: int) -> Exception:
     if largest := re.search(r"value <= (\d+)", str(error)):
         return IsomtError(
@@ -48,10 +57,7 @@ def _explain(error: RuntimeError, setting: str, size: int) -> Exception:
             f"The largest size that works is {largest[1]}."
         )
     if smallest := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
-        return IsomtError(
-            f"{setting} is {size}, too small for this text's characters. Use more than "
-            f"{smallest[1]}, or lower `character_coverage`."
-        )
+        return too_small(setting, size, int(smallest[1]))
     return error
 
 

@@ -13,6 +13,8 @@ from isomt.storage.files import write_json
 from isomt.text.archives import extract
 from isomt.text.lines import TextFile
 
+_PAIRS_AMONG_LINES = 0.5  # at least: `max_lines` counts blank ones too
+
 
 def _lines(file: Path, member: str | None, name: str) -> list[str]:
     """Without blank ones, which reading drops from the text too."""
@@ -23,7 +25,8 @@ def _lines(file: Path, member: str | None, name: str) -> list[str]:
 
 def _write(ids: list[str], name: str, part: Path, max_lines: int | None, output: Path) -> None:
     pairs = list(read_pairs(part))
-    if len(ids) < len(pairs) or (len(ids) > len(pairs) and not max_lines):
+    is_cut = max_lines is not None and len(pairs) >= max_lines * _PAIRS_AMONG_LINES
+    if len(ids) < len(pairs) or (len(ids) > len(pairs) and not is_cut):
         raise IsomtError(
             f"{name} has {len(ids)} document ids for {len(pairs)} sentence pairs. It needs one a "
             "line for each pair, and no header."

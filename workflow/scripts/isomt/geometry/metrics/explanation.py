@@ -7,7 +7,7 @@ import numpy as np
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.intervals import Estimate, debiased_isoscore, units_of
 from isomt.geometry.metrics import metric
-from isomt.geometry.scores import Spread, principal_directions, score_of_ratio
+from isomt.geometry.scores import principal_directions, score_of_ratio
 
 _TOP_DIRECTIONS = 3
 _SUBSPACE_SHARE = 0.1  # of the dimensions
@@ -92,7 +92,7 @@ def subspace_overlap(cloud: SentenceMeans) -> float | None:
         return None
     top = max(1, round(_SUBSPACE_SHARE * cloud.spread.dim))
     subspaces = [
-        principal_directions(Spread.of(points).scatter)[:, :top]
+        principal_directions(points)[:, :top]
         for points in _of_each_language(cloud.points, cloud.languages)
     ]
     couples = combinations(subspaces, 2)

@@ -4,6 +4,7 @@ import numpy as np
 
 from isomt.geometry.clouds import TwoModels
 from isomt.geometry.metrics import metric
+from isomt.geometry.points import narrowed
 
 
 def _dependence(first: np.ndarray, second: np.ndarray) -> float:
@@ -17,13 +18,14 @@ def _dependence(first: np.ndarray, second: np.ndarray) -> float:
     )
 
 
+def debiased_cka(first: np.ndarray, second: np.ndarray) -> float:
+    """Linear centred kernel alignment (Kornblith et al., 2019)."""
+    own, other = narrowed(first), narrowed(second)
+    return float(
+        _dependence(own, other) / np.sqrt([_dependence(own, own), _dependence(other, other)]).prod()
+    )
+
+
 @metric("cka", reads=TwoModels)
 def cka(models: TwoModels) -> float:
-    """Debiased linear centred kernel alignment (Kornblith et al., 2019)."""
-    own, other = (
-        cloud.points - cloud.points.mean(axis=0, dtype=np.float64)
-        for cloud in (models.own, models.other)
-    )
-    return float(
-        _dependence(own, other) / np.sqrt(_dependence(own, own) * _dependence(other, other))
-    )
+    return debiased_cka(models.own.points, models.other.points)

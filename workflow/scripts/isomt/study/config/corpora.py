@@ -1,14 +1,15 @@
 """Config: where the text comes from."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
 from isomt.errors import IsomtError
-from isomt.sections import Count, File, Name, Section, no_repeats, with_keys
+from isomt.sections import Count, File, KeyFault, Name, Section, faults_in, no_repeats, with_keys
 from isomt.sources import SourceKind, source_kinds
 from isomt.study.config.names import PairName
-from isomt.study.languages import canonical_pair
+from isomt.study.languages import LanguagePair, canonical_pair
 from isomt.text.lines import known_encoding
 
 _KEY_OF_EACH_KIND = {
@@ -86,10 +87,25 @@ class PairSources(Section):
         return [source for source in getattr(self, split) if source.enabled]
 
 
+def _filled(template: Any, pair: LanguagePair) -> Any:
+    if isinstance(template, dict):
+        return {key: _filled(value, pair) for key, value in template.items()}
+    if isinstance(template, list):
+        return [_filled(value, pair) for value in template]
+    if isinstance(template, str):
+        return template.replace("{source}", pair.source).replace("{target}", pair.target)
+    return template
+
+
 class Corpus(Section):
     """A corpus. A pair serves its reverse too: `en-ru` gives `ru-en`."""
 
-    pairs: dict[PairName, PairSources] = Field(description="The text of each language pair.")
+    pairs: dict[PairName, PairSources] = Field({}, description="The text of each language pair.")
+    each_pair: dict[str, Any] | None = Field(
+        None,
+        description="[PairSources](#pairsources) for every pair that `pairs` does not list, with "
+        "`{source}` and `{target}` in place of its languages.",
+    )
     filter: Name | None = Field(
         None,
         description="A name under `filters`, or the built-in `appendix-a`. "
@@ -115,3 +131,17 @@ class Corpus(Section):
             for source in sources.train:
                 source.max_lines = source.max_lines or self.max_lines
         return self
+
+    def spelt_out(self, needed: Iterable[str]) -> "Corpus":
+        """With `each_pair` turned into `pairs`, so that it is the same as if they were listed."""
+        if self.each_pair is None:
+            return self
+        added = {}
+        for pair in map(LanguagePair.of, needed):
+            if not self.pairs.keys() & {str(pair), str(pair.reversed)}:
+                try:
+                    added[str(pair)] = PairSources.model_validate(_filled(self.each_pair, pair))
+                except ValidationError as invalid:
+                    path, fault = faults_in(invalid)[0].split(": ", 1)
+                    raise KeyFault(f"each_pair.{path}".rstrip("."), fault) from None
+        return Corpus.model_validate(dict(self) | {"pairs": self.pairs | added, "each_pair": None})

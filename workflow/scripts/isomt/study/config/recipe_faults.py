@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from isomt.errors import unknown
 from isomt.sections import faults_in
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
@@ -29,9 +30,15 @@ def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Itera
     if "tag" in variant.recipe and "bi" in variant.systems:
         yield "tag: bi reads no tag, so it has none to move; give this variant `of: multi`"
     try:
-        yield from _faults_of(study.recipe_of(experiment, variant))
+        recipe = study.recipe_of(experiment, variant)
     except ValidationError as invalid:
         yield from faults_in(invalid)
+        return
+    yield from _faults_of(recipe)
+    if isinstance(sizes := recipe.vocabulary.bi, dict):
+        pairs = {"default", *(pair for group in study.groups.values() for pair in group)}
+        for pair in sorted(sizes.keys() - pairs):
+            yield f"vocabulary.bi.{pair}: {unknown('pair', pair, pairs)}"
 
 
 def _intervention_faults(study: Study, experiment: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from isomt import specs
 from isomt.errors import IsomtError
@@ -12,7 +12,10 @@ from isomt.loss_terms import LOSS_TERMS
 from isomt.sections import Count, Distinct, Location, Section, Share, laid_over, with_keys
 from isomt.specs import Option
 from isomt.storage.digests import code_folder_digest
+from isomt.study.languages import canonical_pair
+from isomt.translation.catalogue import decoder_options
 
+_BI_PIECES = 16_000
 _WEIGHT_KEYS = {
     f"{name}_weight": (float, Field(0.0, description=term.description))
     for name, term in LOSS_TERMS.items()
@@ -31,6 +34,7 @@ _OWN_KEYS = {
     "fp16": "mixed_precision in profiles/site.yaml",
     "cpu": "the study's device",
     "user_dir": "user_dir",
+    "criterion": "label_smoothing, or select_by for the checkpoint,",
 }
 
 
@@ -41,7 +45,10 @@ def _with_underscores(options: dict[str, Any]) -> dict[str, Any]:
 class Vocabulary(Section):
     """Joint SentencePiece vocabularies."""
 
-    bi: Count = Field(16_000, description="Pieces for a bilingual model.")
+    bi: Count | dict[str, Count] = Field(
+        _BI_PIECES,
+        description="Pieces for a bilingual model; or by pair, as `{default: 2000, en-zh: 4000}`.",
+    )
     multi: Count = Field(32_000, description="Pieces for a multilingual model.")
     type: Literal["unigram", "bpe"] = Field("unigram", description="SentencePiece's algorithm.")
     character_coverage: Annotated[float, Field(ge=0.98, le=1)] = Field(
@@ -56,6 +63,21 @@ class Vocabulary(Section):
     max_sentences: Count = Field(
         400_000, description="Sentences sampled to learn it; memory grows with them."
     )
+
+    @field_validator("bi", mode="wrap")
+    @classmethod
+    def _one_size_or_one_a_pair(cls, given: Any, _: Any) -> Any:
+        """Checked as one or the other, or a fault would be told once for each."""
+        if not isinstance(given, dict):
+            return TypeAdapter(Count).validate_python(given)
+        sizes = TypeAdapter(dict[str, Count]).validate_python(given).items()
+        return {key if key == "default" else canonical_pair(key): size for key, size in sizes}
+
+    def size(self, system: str, pair: str) -> int:
+        if system == "multi":
+            return self.multi
+        sizes = self.bi if isinstance(self.bi, dict) else {"default": self.bi}
+        return sizes.get(pair, sizes.get("default", _BI_PIECES))
 
 
 class Validation(Section):
@@ -133,7 +155,10 @@ class Recipe(Section):
 
     def with_changes(self, changes: dict[str, Any]) -> "Recipe":
         """Laid over it key by key. Among `options`, null takes a key away."""
-        merged = laid_over(self.model_dump(), changes)
+        base = self.model_dump()
+        if changes.get("arch") == "transformer_lm" != self.arch:  # it keeps the decoder's size
+            base["options"] = decoder_options(self.arch) | base["options"]
+        merged = laid_over(base, changes)
         if isinstance(merged["options"], dict):
             options = _with_underscores(merged["options"]).items()
             merged["options"] = {key: value for key, value in options if value is not None}

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from isomt.sections import Count, Distinct, Name, Section, Seed
+from isomt.sections import Count, Distinct, KeyFault, Name, Section, Seed
 from isomt.specs import Language
 from isomt.study import languages
 from isomt.study.config.corpora import Corpus
@@ -79,6 +79,22 @@ class Study(Section):
     @model_validator(mode="after")
     def _built_in_filter(self) -> "Study":
         self.filters = {"appendix-a": Filter.model_validate({}), **self.filters}
+        return self
+
+    @model_validator(mode="after")
+    def _spell_out_each_pair(self) -> "Study":
+        for name, corpus in self.corpora.items():
+            groups = (
+                group
+                for key, experiment in self.experiments.items()
+                if name in (experiment.corpus, *experiment.also_evaluate_on)
+                for group in self.groups_of(key)
+            )
+            pairs = dict.fromkeys(pair for group in groups for pair in self.groups.get(group, []))
+            try:
+                self.corpora[name] = corpus.spelt_out(pairs)
+            except KeyFault as fault:
+                raise KeyFault(f"corpora.{name}.{fault.path}", str(fault)) from None
         return self
 
     def groups_of(self, experiment: str) -> list[str]:

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
-from isomt.errors import unknown
+from isomt.errors import IsomtError, unknown
 from isomt.sections import Count, KeyFault, Section, faults_in
 from isomt.storage.digests import digest
 from isomt.study.config.recipes import Recipe
@@ -23,8 +23,17 @@ class VariantSettings(Section):
         {}, description="Keys of a [Recipe](#recipe), laid over the experiment's."
     )
     max_pairs: Count | None = Field(
-        None, description="In place of the experiment's `max_pairs` or `size_of`."
+        None,
+        description="In place of the experiment's `max_pairs` or `size_of`.",
+        exclude_if=lambda size: size is None,  # a run's frozen config is read again
     )
+
+    @field_validator("max_pairs")
+    @classmethod
+    def _null_would_lift_no_limit(cls, size: int | None) -> int:
+        if size is None:
+            raise IsomtError("give a number; one above the corpus's size takes all of it")
+        return size
 
     def named(self, name: str) -> Variant:
         return Variant(

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
-from isomt.specs import Sampling, VocabularySpec
+from isomt.specs import Sampling, VocabularySpec, WantedVocabulary
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
+from isomt.study.languages import LanguagePair, english_name
+from isomt.study.plan.parts import Text
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import MAIN_VARIANT, Variant, target_tags
+
+_MORE_THAN_ANY_SCRIPT = 12_000
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,22 @@ class Dataset(Planned):
     def bi_vocabularies(self) -> list["Vocabulary"]:
         return [self.vocabulary(f"bi.{pair}") for pair in self.pairs]
 
+    @property
+    def small_vocabularies(self) -> list["Vocabulary"]:
+        """Those that a script's characters alone might fill."""
+        vocabularies = [*self.bi_vocabularies, self.vocabulary("multi")]
+        return [own for own in vocabularies if own.spec.size < _MORE_THAN_ANY_SCRIPT]
+
+    @property
+    def raw_texts(self) -> dict[str, Text]:
+        corpus, stored = self.settings.corpus, zip(self.pairs, self._stored_pairs, strict=True)
+        return {pair: Text(self.study, corpus, own, "train") for pair, own in stored}
+
+    @property
+    def most_pairs(self) -> int | None:
+        sized_by = self.settings.size_of
+        return (self.study.experiments[sized_by] if sized_by else self.settings).max_pairs
+
 
 @dataclass(frozen=True)
 class Vocabulary(Planned):
@@ -138,8 +158,22 @@ class Vocabulary(Planned):
 
     @property
     def size_setting(self) -> str:
-        recipe = self.study.recipe_setting(self.dataset.experiment, self.dataset.variant)
+        variant = self.dataset.variant
+        set_by = variant if "vocabulary" in variant.recipe else MAIN_VARIANT
+        recipe = self.study.recipe_setting(self.dataset.experiment, set_by)
         return f"{recipe}.vocabulary.{self.system}"
+
+    @property
+    def named_in_faults(self) -> str:
+        """Its setting, and whose it is."""
+        names = dict.fromkeys(
+            english_name(tag) for pair in self.pairs for tag in LanguagePair.of(pair).languages
+        )
+        return f"{self.size_setting}, for {', '.join(self.pairs)} ({', '.join(names)}),"
+
+    @property
+    def wanted(self) -> WantedVocabulary:
+        return WantedVocabulary(self.spec, self.pairs, self.named_in_faults, self.sentencepiece)
 
     @property
     def spec(self) -> VocabularySpec:
@@ -147,7 +181,7 @@ class Vocabulary(Planned):
         # A bi vocabulary reserves tags too, so that a control can add one and change nothing else.
         tagging = "tagged" if self.system == "multi" else "two-tags"
         return VocabularySpec(
-            size=getattr(settings, self.system),
+            size=settings.size(self.system, self.pairs[0]),
             tags=sorted({tag for pair in self.pairs for tag in target_tags(pair, tagging)}),
             may_fall_short=bool(self.study.rehearsal),
             **settings.model_dump(exclude={"bi", "multi"}),

@@ -17,7 +17,7 @@ def _outside_models(study: Study, filtered: list[FilteredPair]) -> tuple[list[Fi
     for experiment in study.experiments.values():
         for model in (study.imported[name] for name in experiment.models or []):
             files += model.fairseq.files.values() if model.fairseq else []
-            folders.append(model.huggingface)
+            folders.append(model.hub_location)
     return files, list(filter(None, folders))
 
 

@@ -36,6 +36,7 @@ class Layout:
     def __init__(self, name: str) -> None:
         root = self.root = f"{RESULTS}/{name}"
         self.store = f"{root}/store"
+        self.run_state = f"{root}/logs/run.json"
         self.logs = f"{root}/logs"
 
         self.identifier = f"{root}/filter-models/{{filter}}/identifier.bin"
@@ -60,6 +61,7 @@ class Layout:
         data = f"{root}/data/{{experiment}}/{{group}}"
         self.training_set = f"{data}/{{pair}}/train.tsv.zst"
         self.training_record = f"{data}/{{pair}}/train.json"
+        self.alphabet_check = f"{data}/characters.json"
         self.overlap = f"{data}/{{dev}}.{{split}}/overlap.tsv"
         self.vocabulary_check = f"{data}/{{dev}}.{{split}}/vocabulary.tsv"
         self.sentencepiece = f"{data}/vocabularies/{{vocabulary}}/sentencepiece.model"

@@ -29,11 +29,11 @@ def lineage(model: TrainedModel) -> Json:
     data = {"sampling_seed": model.study.sampling_seed, **_data_settings(model.dataset)}
     if settings.size_of:
         data["size_of"] = _data_settings(Dataset(model.study, settings.size_of, model.group))
-    other_size = {"bi", "multi"} - {model.vocabulary.system}
+    own_size = {model.vocabulary.system: model.vocabulary.spec.size}
     return {
         "recipe": {
             **canonical(model.training.without_paths),
-            "vocabulary": recipe.vocabulary.model_dump(exclude=other_size),
+            "vocabulary": own_size | recipe.vocabulary.model_dump(exclude={"bi", "multi"}),
             "pairs": list(model.pairs),
             "validation_sentences": recipe.validation.max_sentences,
         },

@@ -57,6 +57,11 @@ class Results:
         return [self._layout.joined.format(joined=name) for name in names]
 
     @property
+    def alphabet_checks(self) -> list[str]:
+        datasets = dict.fromkeys(model.dataset for model in self._trained)
+        return [own.path(self._layout.alphabet_check) for own in datasets if own.small_vocabularies]
+
+    @property
     def claim_inputs(self) -> list[str]:
         return [
             *readings_of(self._main, "quality", "geometry"),
@@ -92,6 +97,7 @@ class Results:
     def everything(self) -> list[str]:
         layout = self._layout
         return [
+            *self.alphabet_checks,
             layout.report,
             layout.claims,
             layout.comparisons,

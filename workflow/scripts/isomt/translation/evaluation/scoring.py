@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from isomt.geometry.clouds import SentenceMeans
+from isomt.geometry.documents import Documents
 from isomt.messages import say
 from isomt.specs import Json, target_of
 from isomt.storage.bitext import Pair, read_pairs
@@ -83,6 +84,7 @@ def score_interventions(
     folder: Path,
     tokenizers: dict[str, str],
     evaluation_sets: list[Path],
+    documents: list[Path],
     labels: SystemLabels,
     output: Path,
 ) -> None:
@@ -93,12 +95,13 @@ def score_interventions(
         pair: list(read_pairs(path))[SCORED_ROWS]
         for pair, path in zip(tokenizers, evaluation_sets, strict=True)
     }
-    identifier, by_pair = _identifier(sets), defaultdict(list)
+    identifier, known, by_pair = _identifier(sets), Documents.read(documents), defaultdict(list)
     for change, towards in done["changes"].items():
         key, clouds = {**labels, "layer": done["layer"], "size": done["size"], "change": change}, []
         for pair, tokenizer in tokenizers.items():
             lines = _lines(folder / change / f"{pair}.txt")
-            clouds += SentenceMeans.by_layer(Features(folder / change / f"{pair}.npz"), "decoder")
+            features = Features(folder / change / f"{pair}.npz")
+            clouds += SentenceMeans.by_layer(features, "decoder", known)
             references = [target for _, target in sets[pair]]
             scores = {
                 "toward": towards.get(target_of(pair), ""),

@@ -7,9 +7,10 @@ from pathlib import Path
 from isomt.errors import IsomtError
 from isomt.messages import say
 from isomt.specs import Json, Training
-from isomt.storage.files import read_json, remove_partials, write_json
+from isomt.storage.files import read_json, remove, remove_partials, write_json
 from isomt.storage.store import entry
 from isomt.translation.model_folder import FORMAT_VERSION, ModelFolder
+from isomt.translation.training.heartbeat import heartbeat_beside
 from isomt.translation.training.ownership import owned
 from isomt.translation.training.processes import train
 from isomt.translation.training.run import Machine, Run
@@ -59,13 +60,15 @@ def train_model(
             )
         say(f"{model}: has the data and recipe of {holder['owner']} ({who}); waiting to share it")
 
+    heartbeat = heartbeat_beside(output)
     with owned(folder.lock, model, when_busy):
         if folder.is_finished:
             say(f"{model}: finished earlier, in {folder.path}; nothing to train")
         else:
             remove_partials(folder.path)
             machine = Machine(device, processes, precision == "fp16", save_seconds)
-            train(Run(model, folder, binaries, sentencepiece, training, machine))
+            train(Run(model, folder, binaries, sentencepiece, training, machine, heartbeat))
+    remove(heartbeat)
     summary = {key: value for key, value in folder.finished.items() if key != "history"}
     where = os.path.relpath(folder.path, output.parent)
     write_json(

@@ -28,6 +28,7 @@ from isomt.translation.fairseq_models.user_code import import_user_code
 from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.batches import Binaries, TrainingData
 from isomt.translation.training.criterion import Criterion
+from isomt.translation.training.heartbeat import Heartbeat
 from isomt.translation.training.progress import Progress, latest_save
 from isomt.translation.training.run import Run
 from isomt.translation.training.selection import HISTORY_COLUMNS
@@ -61,6 +62,7 @@ class TrainingLoop:
         self.trainer.reset_dummy_batch(self.data.collate(self._steps[0][0]))
         self._saved_updates, self._saved_best = self.progress.updates, self.progress.best_updates()
         self._saved_at = self._reported_at = time.monotonic()
+        self._heartbeat = Heartbeat(run.heartbeat if rank == 0 else None, self._share_done)
 
     def _say(self, message: str) -> None:
         if self.rank == 0:
@@ -99,14 +101,18 @@ class TrainingLoop:
         self.trainer.set_num_updates(self.progress.updates)
 
     @property
-    def _at_limit(self) -> bool:
+    def _share_done(self) -> float:
         training, progress = self.training, self.progress
         reached = (
             (training.max_updates, progress.updates),
             (training.max_sentences_seen, sum(progress.sentences_seen)),
-            (training.max_epochs, progress.epoch - (progress.steps_in_epoch < len(self._steps))),
+            (training.max_epochs, progress.epoch - 1 + progress.steps_in_epoch / len(self._steps)),
         )
-        return any(limit is not None and value >= limit for limit, value in reached)
+        return max(value / limit if limit else 1 for limit, value in reached if limit is not None)
+
+    @property
+    def _at_limit(self) -> bool:
+        return self._share_done >= 1
 
     def run_to_end(self) -> None:
         if dropped := sum(self.data.too_long.values()):
@@ -122,11 +128,13 @@ class TrainingLoop:
                     self._save()
         except Interrupted:
             self._save()
+            self._heartbeat.stop()
             self._say(f"interrupted at update {self.progress.updates}; the next attempt resumes")
             raise
         self._finish()
 
     def _check_for_stop(self) -> None:
+        self._heartbeat.beat(self._share_done, self.progress.updates, self.progress.history)
         if self._stop_requested():
             raise Interrupted
 

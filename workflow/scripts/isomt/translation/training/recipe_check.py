@@ -27,16 +27,25 @@ _UNSUPPORTED_OPTIONS = {
 }
 _UNSUPPORTED_SCHEDULER = "reduce_lr_on_plateau"
 _USUAL_DEPTH = 6
+_OF_THE_DECODER = (
+    *("decoder_layers", "decoder_embed_dim", "decoder_ffn_embed_dim", "decoder_attention_heads"),
+    *("attention_dropout", "activation_dropout"),
+)
 
 
 def _listed(options: set[str]) -> str:
     return " ".join(sorted(options - _UNSUPPORTED_OPTIONS))
 
 
-def _depth(architecture: str) -> int:
-    defaults = argparse.Namespace()
+def _decoder_settings(architecture: str) -> Json:
+    """Those that it fixes, and the encoder's widths, which it takes for the rest."""
+    widths = dict.fromkeys(("encoder_embed_dim", "encoder_ffn_embed_dim"))
+    defaults = argparse.Namespace(**widths)
     ARCH_CONFIG_REGISTRY[architecture](defaults)
-    return getattr(defaults, "decoder_layers", _USUAL_DEPTH)
+    found = {key: getattr(defaults, key, None) for key in _OF_THE_DECODER}
+    ARCH_CONFIG_REGISTRY[architecture](defaults := argparse.Namespace())
+    found |= {key: getattr(defaults, key, None) for key in widths}
+    return {"decoder_layers": _USUAL_DEPTH} | {key: own for key, own in found.items() if own}
 
 
 def catalogue() -> Json:
@@ -49,7 +58,7 @@ def catalogue() -> Json:
     known = dict(sorted(architectures().items()))
     return {
         "architectures": {
-            name: {"model": ARCH_MODEL_NAME_REGISTRY[name], "decoder_layers": _depth(name)}
+            name: {"model": ARCH_MODEL_NAME_REGISTRY[name], **_decoder_settings(name)}
             for name in known
         },
         "models": {

@@ -25,3 +25,4 @@ class Run:
     sentencepiece: Path
     training: Training
     machine: Machine
+    heartbeat: Path | None = None

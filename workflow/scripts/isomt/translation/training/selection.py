@@ -16,17 +16,24 @@ CRITERIA = {"bleu": max, "chrf": max, "loss": min}
 HISTORY_COLUMNS = ("updates", "epoch", "pair", "metric", "value")
 
 
-def best_update(history: list[Json], criterion: str) -> int | None:
-    """By the mean over pairs. A tie, as at BLEU 0, goes to the later checkpoint."""
+def _means_over_pairs(history: list[Json], criterion: str) -> dict[int, float]:
     scores = defaultdict(list)
     for row in history:
         if row["metric"] == criterion:
             scores[row["updates"]].append(row["value"])
-    finite = [updates for updates, values in scores.items() if all(map(math.isfinite, values))]
-    latest_first = sorted(finite, reverse=True)
-    return CRITERIA[criterion](
-        latest_first, key=lambda updates: fmean(scores[updates]), default=None
-    )
+    means = {updates: fmean(values) for updates, values in scores.items()}
+    return {updates: mean for updates, mean in means.items() if math.isfinite(mean)}
+
+
+def best_update(history: list[Json], criterion: str) -> int | None:
+    """A tie, as at BLEU 0, goes to the later checkpoint."""
+    means = _means_over_pairs(history, criterion)
+    return CRITERIA[criterion](sorted(means, reverse=True), key=means.__getitem__, default=None)
+
+
+def best_scores(history: list[Json]) -> dict[str, float]:
+    means = {criterion: _means_over_pairs(history, criterion) for criterion in CRITERIA}
+    return {name: CRITERIA[name](own.values()) for name, own in means.items() if own}
 
 
 def select_checkpoint(
