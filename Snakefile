@@ -54,7 +54,7 @@ rule audit:
     """What reading and filtering did, and whether vocabularies and recipes fit. Trains nothing."""
     input:
         plan.results.joined_files("audit/"),
-        plan.results.alphabet_checks,
+        plan.results.early_checks,
         sorted({model.recipe_check for model in plan.trained}),
 
 

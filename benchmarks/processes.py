@@ -6,7 +6,10 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+RELEASED = "09f34a2"
 
 
 @dataclass
@@ -28,3 +31,10 @@ def run(*command: object, **options: Any) -> Cost:
         sys.exit(output[-3000:])
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Cost(time.monotonic() - started, cpu_seconds, usage.ru_maxrss * 1024 / 1e9, output)
+
+
+def released_checkout(folder: Path) -> Path:
+    """Version 1, from this repository's history."""
+    run("git", "clone", "--quiet", Path(__file__).resolve().parents[1], folder)
+    run("git", "-C", folder, "checkout", "--quiet", RELEASED)
+    return folder

@@ -7,6 +7,11 @@ dependencies:
   - numpy=2
   - polars=1.44
   - sentencepiece=0.2.1
+  - babel=2
+  - lxml=6
+  - pyarrow-core>=20
+  - regex
+  - sacrebleu=2.6
   - backports.zstd=1
   - boltons=26
   - chardet=7

@@ -5,6 +5,7 @@ dependencies:
   - python=3.12
   - huggingface_hub=0.36
   - requests=2
+  - babel=2
   - backports.zstd=1
   - boltons=26
   - chardet=7

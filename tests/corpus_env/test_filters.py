@@ -1,15 +1,20 @@
+from dataclasses import replace
+from functools import partial
+
 import pytest
 
 from isomt.corpus.filtering import steps as filters
 from isomt.corpus.filtering.fit_identifier import fit_identifier
+from isomt.corpus.filtering.identifier import Identifier
 from isomt.corpus.filtering.steps import frame_of
 from isomt.corpus.preparing.overlap import audit_overlap
 from isomt.corpus.preparing.vocabulary import load, train_length_model
 from isomt.corpus.reading.evaluation_sets import join_evaluation_set
+from isomt.corpus.reading.swaps import check_sides
 from isomt.errors import IsomtError
-from isomt.specs import FilterRules, Fitting, Language
+from isomt.specs import FilterRules, Fitting, Language, NamedPart
 from isomt.storage import bitext
-from isomt.storage.files import read_tsv
+from isomt.storage.files import read_json, read_tsv
 from support.filtering import paper_rules, run_filters
 from support.text import CORPORA, DE, EN, RU, ZH, clean_pairs, lid_176, noisy_pairs
 
@@ -46,7 +51,7 @@ def test_each_step_alone_rejects_a_line(tmp_path, models, step, pair):
         RULES,
         frame_of([DEV]),
         filters.SubwordCounter(models[0]),
-        filters.Identifier(models[1], [EN, RU]),
+        Identifier(models[1], [EN, RU]),
     )
     others = set(steps) - {step, "duplicate"}
     assert [other for other in others if steps[other](frame_of([pair]))[0]] == []
@@ -119,13 +124,13 @@ def test_a_fitted_identifier_is_repeatable_and_knows_only_its_languages(tmp_path
             texts, Fitting(languages, 8, 3, 800), tmp_path / f"store-{name}", tmp_path / name
         )
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-    identifier = filters.Identifier(tmp_path / "a", languages)
+    identifier = Identifier(tmp_path / "a", languages)
     assert (
         filters.wrong_language(frame_of(clean_pairs("dev", "ru")), [EN, RU], identifier).mean()
         < 0.05
     )
     with pytest.raises(IsomtError, match="does not know the language 'ta'"):
-        filters.Identifier(tmp_path / "a", [Language("ta", "ta", [], [])])
+        Identifier(tmp_path / "a", [Language("ta", "ta", [], [])])
 
 
 def test_a_swapped_dev_set_is_an_error(tmp_path):
@@ -144,3 +149,51 @@ def test_overlap_through_another_pair_is_reported(tmp_path):
     training = [tmp_path / "ru", tmp_path / "zh"]
     audit_overlap(["en-ru", "en-zh"], training, [tmp_path / "dev"] * 2, {}, tmp_path / "out")
     assert list(read_tsv(tmp_path / "out")[0].values()) == ["en-ru", "3", "1", "2"]
+
+
+def test_the_identifier_is_tried_on_the_dev_set_first(tmp_path, models, capsys):
+    ukrainian = clean_pairs("dev", "uk")
+    run = partial(run_filters, tmp_path, [clean_pairs("train", "uk", 100)], dev=ukrainian)
+    with pytest.raises(IsomtError, match=r"reject 9\d% of the 'ru' side .* labels uk 9\d%"):
+        run(RULES, models)
+    kept = [len(run(replace(RULES, labels={"ru": own}), models).kept) for own in (["ru", "uk"], [])]
+    assert 80 < kept[0] <= kept[1] and "Warning" not in capsys.readouterr().err
+    with pytest.raises(IsomtError, match=r"languages\.ru\.identified_as: .* no label 'ukr'"):
+        run(replace(RULES, labels={"ru": ["ru", "ukr"]}), models)
+
+
+def test_an_identifier_that_fails_now_and_then_gets_a_warning(tmp_path, models, capsys):
+    dev = clean_pairs("dev", "ru", 70) + clean_pairs("dev", "uk", 30)
+    assert run_filters(tmp_path, [[GOOD]], RULES, models, dev, shards=2).kept == [GOOD]
+    assert capsys.readouterr().err.count("{ru: {identified_as: [uk]}}") == 1
+
+
+def test_the_identifier_notices_a_swapped_dev_set(tmp_path, models):
+    dev = [pair[::-1] for pair in clean_pairs("dev", "de")]
+    with pytest.raises(IsomtError, match="dev set's sides seem swapped"):
+        run_filters(tmp_path, [clean_pairs("train", "de", 9)], paper_rules(EN, DE), models, dev)
+
+
+@pytest.mark.parametrize(
+    ("names", "swapped", "suspects"),
+    [
+        (["train.de", "dev.de", "train.ru", "dev.ru", "train.uk", "dev.zh"], [], []),
+        (["train.de", "dev.de", "dev.ru"], ["dev.de"], ["dev.de"]),
+        (["train.de", "dev.de"], ["train.de"], ["train.de", "dev.de"]),
+        (
+            ["train.de", "dev.de", "train.ru", "dev.ru"],
+            ["train.de", "dev.de"],
+            ["train.de", "dev.de"],
+        ),
+    ],
+)
+def test_sides_swapped_within_one_script(tmp_path, capsys, names, swapped, suspects):
+    parts = []
+    for name in names:
+        split, target = name.split(".")
+        pairs = clean_pairs(split, target, 30 if split == "dev" else 500)
+        bitext.write_pairs(tmp_path / name, [p[::-1] if name in swapped else p for p in pairs])
+        parts.append(NamedPart(name, str(tmp_path / name), ["en", target]))
+    check_sides(parts, tmp_path / "out")
+    assert read_json(tmp_path / "out")["seem_swapped"] == suspects
+    assert capsys.readouterr().err.count("seem swapped") == len(suspects)

@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from isomt.errors import IsomtError
+from isomt.languages import bleu_tokenizer, canonical_pair, describe
 from isomt.study.config.loading import load_study
-from isomt.study.languages import bleu_tokenizer, canonical_pair, describe
 from isomt.study.plan.plan import Plan
 
 CONFIG = """

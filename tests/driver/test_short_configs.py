@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from isomt.errors import IsomtError
+from isomt.languages import canonical_language, spellings
 from isomt.study.config.loading import parse_study
-from isomt.study.languages import canonical_language, spellings
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.plan import Plan
 from support.text import CORPORA

@@ -123,3 +123,24 @@ rule join_evaluation_set:
         ),
     shell:
         call("corpus.reading.evaluation_sets:join_evaluation_set")
+
+
+rule check_sides:
+    """Needs only the start of each part, and goes before the filters. Nothing waits for it."""
+    input:
+        after=[own.named.path for own in plan.parts],
+    output:
+        output=layout.sides_check,
+    log:
+        f"{layout.logs}/read/sides.log",
+    priority: 30
+    localrule: True
+    conda:
+        session.env("corpus")
+    threads: 1
+    resources:
+        **request.local(),
+    params:
+        **arguments(parts=[own.named for own in plan.parts]),
+    shell:
+        call("corpus.reading.swaps:check_sides")

@@ -63,37 +63,24 @@ def check(
 
 @app.command()
 def pairs(
-    files: Annotated[list[Path], typer.Argument(help="Two aligned files, or one TSV or CSV.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="Two aligned files; or one .tsv, .csv, .jsonl, .parquet or .tmx."),
+    ],
     langs: Annotated[tuple[str, str], typer.Option(help="The source and the target language.")],
-    encoding: Annotated[str | None, typer.Option(help="For text that is not UTF-8 or 16.")] = None,
+    encoding: Annotated[
+        list[str] | None,
+        typer.Option(help="For text that is not UTF-8 or 16. Once, or once for each file."),
+    ] = None,
     columns: Annotated[
         tuple[int, int] | None, typer.Option(min=1, help="The source's and the target's, from 1.")
     ] = None,
 ) -> None:
     """Print pairs as the workflow reads them. What was repaired or dropped goes to stderr."""
-    from isomt.corpus.reading.parts import read_source
-    from isomt.sources import kind_of_file
-    from isomt.specs import Reading
-    from isomt.study.languages import canonical_language, describe
-    from isomt.text.cleaning import Tally
-    from isomt.text.lines import known_encoding
+    from isomt.corpus.reading.printing import print_pairs
 
-    if len(files) > 2:
-        raise IsomtError(f"Give two aligned files or one table, not {len(files)} files.")
-    reading = Reading(
-        layout="files" if len(files) == 2 else kind_of_file(files[0]),
-        languages=[describe(canonical_language(language)) for language in langs],
-        encoding=known_encoding(encoding),
-        columns=list(columns) if columns else None,
-    )
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` is no error
-    tally = Tally()
-    for source, target in read_source(files, reading, tally):
-        sys.stdout.buffer.write(f"{source}\t{target}\n".encode())
-    sys.stdout.buffer.flush()
-    for verb, counts in vars(tally).items():
-        for reason, count in counts.items():
-            print(f"{verb}: {count} ({reason.replace('_', ' ')})", file=sys.stderr)
+    print_pairs(files, list(langs), encoding or [], list(columns) if columns else None)
 
 
 @app.command()

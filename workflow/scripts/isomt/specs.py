@@ -46,6 +46,7 @@ class Language:
     code: str  # as filter models know it: zh, pt
     names: list[str]  # what a header might call it, in lower case
     scripts: list[str]
+    as_typed: str | None = None  # where that says more than `tag`: pt_BR for pt
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,18 @@ class Reading:
     layout: str  # the kind of source that reads it
     languages: list[Language]
     strict: bool = _version_1(default=False)  # evaluation sets may lose no sentence
-    encoding: str | None = _version_1(default=None)
+    encoding: str | list[str] | None = _version_1(default=None)  # or one for each file
     columns: list[int] | None = _version_1(default=None)
     members: list[str] | None = _version_1(default=None)  # inside an archive
     max_lines: int | None = None
+    test_set: str | None = None  # sacrebleu's name
+
+
+@dataclass(frozen=True)
+class NamedPart:
+    name: str
+    path: str
+    languages: list[str]
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,7 @@ class FilterRules:
     max_foreign_letters: float | None = _version_1(default=None)
     max_length_ratio: float | None = _version_1(default=None)
     max_subwords: int | None = _version_1(default=None)
+    labels: dict[str, list[str]] = field(default_factory=dict)  # that step 5 accepts; none for any
 
 
 @dataclass(frozen=True)
@@ -209,6 +219,7 @@ class DocumentIds:
 
     member: str | None  # inside an archive
     pattern: str | None = None  # for those that a source carries: its first group is the id
+    reading: Reading | None = None  # for those that the part's format finds
 
 
 @dataclass(frozen=True)

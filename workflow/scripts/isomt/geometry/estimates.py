@@ -10,6 +10,7 @@ from isomt.errors import IsomtError
 from isomt.geometry.intervals import Estimate, debiased_isoscore
 from isomt.geometry.metrics.similarity import debiased_cka
 from isomt.geometry.points import FEWEST_POINTS, as_array, check_shape
+from isomt.geometry.scores import Spread
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ def _numbered(units: Iterable[Hashable] | None, rows: int) -> np.ndarray:
     return np.array([[numbers[label]] * 2 for label in labels])
 
 
+def _debiased(array: np.ndarray, units: np.ndarray) -> Estimate:
+    Spread.of(array).warn_of_far_point()
+    return debiased_isoscore(array, units)
+
+
 def _as_interval(found: Estimate) -> Interval:
     return Interval(found.value, *map(float, found.interval))
 
@@ -54,14 +60,14 @@ def _as_interval(found: Estimate) -> Interval:
 def estimate(points: Any, units: Iterable[Hashable] | None = None) -> Interval:
     """The debiased IsoScore of the rows. Rows with one label in `units` are not independent."""
     (array,) = _checked(points)
-    return _as_interval(debiased_isoscore(array, _numbered(units, len(array))))
+    return _as_interval(_debiased(array, _numbered(units, len(array))))
 
 
 def compare(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> Interval:
     """a's debiased IsoScore minus b's, where row i of each is of the same sentence."""
     first, second = _checked(a, b)
     numbers = _numbered(units, len(first))
-    return _as_interval(debiased_isoscore(first, numbers) - debiased_isoscore(second, numbers))
+    return _as_interval(_debiased(first, numbers) - _debiased(second, numbers))
 
 
 def cka(a: Any, b: Any) -> float:

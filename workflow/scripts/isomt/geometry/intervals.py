@@ -61,7 +61,7 @@ class Estimate:
 
     @property
     def is_known(self) -> bool:
-        return not math.isnan(self.value)
+        return not (math.isnan(self.value) or np.isnan(self.influence).any())
 
     @property
     def standard_error(self) -> float:
@@ -102,7 +102,7 @@ def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
     ratios = ratios_of_large_units if sizes.mean() > _FEW_ROWS else _ratios_of_small_units
     ratio, without = ratios(narrowed(points), units)
     changes = (without - without.mean()) / (dim - 1)
-    return Estimate(float(score_of_ratio(ratio, dim)), (changes / sizes)[units], sentences)
+    return Estimate(score_of_ratio(ratio, dim), (changes / sizes)[units], sentences)
 
 
 def streamed_interval(blocks: Blocks, centring: Centring, spread: Spread) -> tuple[float, float]:

@@ -87,6 +87,9 @@ def measure_geometry(
             if place.is_final_layer:
                 where = {**labels, "pair": place.pair, "side": side}
                 points += [where | point for point in curves_of(cloud)]
+            if cloud.spread.far_point and (place.is_final_layer or not cloud.debiased.is_known):
+                layer = f"{place.pair}, {side} layer {place.layer}"
+                say(f"Warning: {output.parent}, {layer}: {cloud.spread.far_point}.")
             if place.is_final_layer and side == "decoder" and place.n <= place.dim:
                 say(
                     f"Warning: {place.pair} has {place.n} sentences for {place.dim} dimensions; "

@@ -9,10 +9,19 @@ import numpy as np
 
 from isomt.errors import IsomtError
 from isomt.geometry.intervals import debiased_isoscore, streamed_interval
-from isomt.geometry.points import Centring, block_starts, blocks_of, check_shape, narrowed
+from isomt.geometry.points import (
+    UNKNOWN_TYPE,
+    Centring,
+    block_starts,
+    blocks_of,
+    check_shape,
+    narrowed,
+)
 from isomt.geometry.scores import Spread
 from isomt.specs import Json
 from isomt.storage.features import Features
+
+_NPY = b"\x93NUMPY"
 
 
 def _summary(spread: Spread, debiased: float, interval: tuple[float, float]) -> Json:
@@ -32,10 +41,19 @@ def _measure_array(path: Path) -> Json:
     try:
         mapped = np.load(path, mmap_mode="r", allow_pickle=False)
     except ValueError as error:
+        if "descr" in str(error):
+            raise IsomtError(UNKNOWN_TYPE) from None
         fault = (
             "holds pickled objects, which are refused" if "objects" in str(error) else "is cut off"
         )
         raise IsomtError(f"it {fault}. Save a plain array of numbers with numpy.save.") from None
+    with path.open("rb") as file:
+        file.seek(mapped.offset + mapped.nbytes)
+        if file.read(len(_NPY)) == _NPY:
+            raise IsomtError(
+                "it holds several arrays, saved one after another. Join them with "
+                "numpy.concatenate, and save that."
+            )
     check_shape(mapped.shape, mapped.dtype)
     (n, dim), dtype, offset = mapped.shape, mapped.dtype, mapped.offset
     starts = block_starts(n, dim)
@@ -60,11 +78,13 @@ def _measure_array(path: Path) -> Json:
     rows = blocks_of(narrowed(mapped)) if dim > n else blocks
     centring = Centring.of(rows)
     spread = replace(Spread.of_blocks(rows, centring), dim=dim)
+    spread.warn_of_far_point()
     return _summary(spread, spread.isoscore(debias=True), streamed_interval(rows, centring, spread))
 
 
 def _measure_layer(points: np.ndarray, sentences: np.ndarray) -> Json:
     spread, debiased = Spread.of(points), debiased_isoscore(points, sentences)
+    spread.warn_of_far_point()
     return _summary(spread, debiased.value, debiased.interval)
 
 
@@ -80,7 +100,7 @@ def measure_file(path: Path) -> Json:
     try:
         with path.open("rb") as file:
             start = file.read(6)
-        if start == b"\x93NUMPY":
+        if start == _NPY:
             return _measure_array(path)
         if start.startswith(b"PK"):
             return _measure_features(Features(path))

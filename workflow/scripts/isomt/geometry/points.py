@@ -11,6 +11,9 @@ from isomt.errors import IsomtError
 
 FEWEST_POINTS = 4
 LARGEST_SMALLER_SIDE = 20_000  # its square takes 3.2 GB
+UNKNOWN_TYPE = (
+    "The points have a type that NumPy does not know, such as bfloat16. Convert them to float32."
+)
 _VALUES_A_BLOCK = 1 << 19
 
 
@@ -25,6 +28,10 @@ def as_array(points: Any) -> np.ndarray:
             if dtype.kind not in "fiub":
                 raise IsomtError(f"The points must be real numbers; leave out the column {name!r}.")
         return np.asarray(points.to_numpy(np.float64, na_value=np.nan))
+    if np.ma.is_masked(points):
+        raise IsomtError(
+            "The points have masked values. Leave their rows out: numpy.ma.compress_rows(points)."
+        )
     if isinstance(points, list | tuple) and points and hasattr(points[0], "detach"):
         points = list(map(as_array, points))
     try:
@@ -34,6 +41,8 @@ def as_array(points: Any) -> np.ndarray:
 
 
 def check_shape(shape: tuple[int, ...], dtype: np.dtype) -> None:
+    if dtype.kind == "V" and dtype.names is None:
+        raise IsomtError(UNKNOWN_TYPE)
     if dtype.kind not in "fiub":
         raise IsomtError(f"The points must be real numbers; their type is {dtype}.")
     if len(shape) != 2:

@@ -1,5 +1,7 @@
 """IsoScore (Rudman et al., 2022) and intrinsic dimension (Fukunaga and Olsen, 1971)."""
 
+import math
+import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +13,8 @@ from isomt.errors import IsomtError
 from isomt.geometry.points import Blocks, Centring, as_array, blocks_of, check_shape, narrowed
 
 ID_THRESHOLD = 0.05
+_MOST_STRAY = 0.25  # of a debiased score, outside 0 to 1
+_FAR_SHARE, _FAR_MULTIPLE = 0.25, 10  # a far point has this much of the variance, and of its due
 
 
 def isoscore(points: ArrayLike, debias: bool = False) -> float:
@@ -18,18 +22,30 @@ def isoscore(points: ArrayLike, debias: bool = False) -> float:
 
     The paper's five steps reduce to (PR - 1) / (d - 1), with PR = tr(C)^2 / tr(C^2) for the
     covariance C. That reads low with few points. `debias` corrects it for independent rows, and
-    may then stray a little outside 0 to 1.
+    may then stray a little outside 0 to 1. Far outside, it is NaN.
     """
-    return Spread.of(points).isoscore(debias)
+    spread = Spread.of(points)
+    spread.warn_of_far_point()
+    return spread.isoscore(debias)
 
 
 def intrinsic_dimension(points: ArrayLike, threshold: float = ID_THRESHOLD) -> float:
     """The share of the covariance's eigenvalues above `threshold` times the largest."""
-    return Spread.of(points).intrinsic_dimension(threshold)
+    spread = Spread.of(points)
+    spread.warn_of_far_point()
+    return spread.intrinsic_dimension(threshold)
 
 
-def score_of_ratio(participation_ratio: Any, dim: int) -> Any:
-    return (participation_ratio - 1) / (dim - 1)
+def score_of_ratio(participation_ratio: float, dim: int) -> float:
+    """A debiased ratio can be anything where a few points hold the variance."""
+    score = float(participation_ratio - 1) / (dim - 1)
+    if -_MOST_STRAY <= score <= 1 + _MOST_STRAY:
+        return score
+    warnings.warn(
+        "There is no debiased IsoScore: too few points hold the variance to estimate it.",
+        stacklevel=4,
+    )
+    return math.nan
 
 
 def debiased_ratio(n: int, trace: Any, square: Any, own_traces: Any, own_squares: Any) -> Any:
@@ -58,6 +74,7 @@ class Spread:
     dim: int
     scatter: np.ndarray  # n x n where that is smaller; its eigenvalues are the same
     fourth_powers: float  # the sum of |x - mean|^4
+    farthest: tuple[float, int]  # the largest |x - mean|^2, and its row
 
     @classmethod
     def of(cls, points: ArrayLike) -> "Spread":
@@ -70,11 +87,29 @@ class Spread:
     @classmethod
     def of_blocks(cls, blocks: Blocks, centring: Centring) -> "Spread":
         dim = len(centring.mean)
-        scatter, fourth_powers = np.zeros((dim, dim)), 0.0
+        scatter, fourth_powers, farthest, row = np.zeros((dim, dim)), 0.0, (0.0, 0), 0
         for centred in map(centring, blocks()):
             scatter += centred.T @ centred
-            fourth_powers += float(np.square(np.einsum("ij,ij->i", centred, centred)).sum())
-        return cls(centring.n, dim, scatter, fourth_powers)
+            norms = np.einsum("ij,ij->i", centred, centred)
+            fourth_powers += float(norms @ norms)
+            farthest = max(farthest, (float(norms.max()), row + int(norms.argmax())))
+            row += len(centred)
+        return cls(centring.n, dim, scatter, fourth_powers, farthest)
+
+    @property
+    def far_point(self) -> str | None:
+        """Words for one that outweighs the rest, as a language model's first token often does."""
+        share = self.farthest[0] / np.trace(self.scatter)
+        if share < max(_FAR_SHARE, _FAR_MULTIPLE / self.n):
+            return None
+        return (
+            f"row {self.farthest[1]} (from 0) holds {share:.1%} of the variance, so the scores say "
+            "little of the other points"
+        )
+
+    def warn_of_far_point(self) -> None:
+        if self.far_point:
+            warnings.warn(f"One far point: {self.far_point}. Score them without it.", stacklevel=3)
 
     @cached_property
     def eigenvalues(self) -> np.ndarray:
@@ -89,7 +124,7 @@ class Spread:
         return float(debiased_ratio(self.n, trace, square, self.fourth_powers, self.fourth_powers))
 
     def isoscore(self, debias: bool = False) -> float:
-        return float(score_of_ratio(self.participation_ratio(debias), self.dim))
+        return score_of_ratio(self.participation_ratio(debias), self.dim)
 
     def intrinsic_dimension(self, threshold: float = ID_THRESHOLD) -> float:
         if not 0 <= threshold < 1:

@@ -26,7 +26,7 @@ def _as_recorded(value: Any) -> Any:
 
 
 def arguments(rerun_on: Any = None, wording: Json | None = None, **given: Any) -> dict[str, Any]:
-    """Each is a value, or a function of the wildcards. Those in `wording` only shape messages."""
+    """Each is a value, or a function of the wildcards. Those in `wording` only shape errors."""
 
     def recorded(argument: Any) -> Callable[[Any], Any]:
         return lambda wildcards: _as_recorded(_of_job(argument, wildcards))

@@ -9,12 +9,12 @@ from pathlib import Path
 import yaml
 
 from isomt.errors import IsomtError
+from isomt.languages import canonical_language
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.snakemake import prepared_command
 from isomt.specs import Json
 from isomt.storage.files import write_text
 from isomt.study.config.loading import load_site, parse_study
-from isomt.study.languages import canonical_language
 from isomt.study.plan.layout import layout_of
 
 _NAME = "inspect"

@@ -49,7 +49,9 @@ def _settings(workflow: Any) -> tuple[Study, Site]:
     """config/config.yaml, or the --configfile in its place."""
     if not workflow.is_main_process and _FROZEN_SETTINGS in os.environ:
         frozen = read_json(Path(os.environ[_FROZEN_SETTINGS]))
-        return Study.model_validate(frozen["study"]), Site.model_validate(frozen["site"])
+        study = Study.model_validate(frozen["study"])
+        study.spellings.update(frozen.get("spellings", {}))
+        return study, Site.model_validate(frozen["site"])
     return load_study(workflow.overwrite_configfiles, workflow.config_settings.config), load_site()
 
 
@@ -140,6 +142,7 @@ class Session:
     def _freeze_settings(self) -> None:
         sections = {"study": self.plan.study, "site": self.site}
         settings = {name: section.model_dump(mode="json") for name, section in sections.items()}
+        settings["spellings"] = self.plan.study.spellings
         frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"
         write_json(frozen, settings)
         os.environ[_FROZEN_SETTINGS] = str(frozen)

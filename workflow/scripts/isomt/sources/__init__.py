@@ -2,16 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 from isomt.declarations import subclasses_in
 from isomt.sections import File
-from isomt.specs import DocumentIds, Reading
+from isomt.specs import DocumentIds, Language, Reading
 from isomt.text.lines import TextFile
 from isomt.text.rows import Row
+from isomt.text.varieties import Variety
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,11 @@ class SourceKind:
         """The files that must be on disk before reading."""
         return [self.archive] if self.archive else self.texts
 
-    def members(self, codes: list[str]) -> list[str] | None:
-        """Inside the archive, for a pair of these two languages."""
-        return [file.at for file in self.texts] if self.archive else None
+    def reading(self, general: Reading) -> Reading:
+        """With what only this kind knows, such as the members of its archive."""
+        return replace(general, members=[file.at for file in self.texts] if self.archive else None)
 
-    def document_ids(self, codes: list[str]) -> DocumentIds | None:
+    def document_ids(self, reading: Reading) -> DocumentIds | None:
         """Those that it carries in its archive."""
         return None
 
@@ -59,22 +60,40 @@ class SourceKind:
         """In the name of the part's own file."""
         return self.texts[0].safe_name
 
-    def language_fault(self, names: list[list[str]]) -> str | None:
-        """Why it cannot serve a pair whose two languages go by these names."""
+    def language_fault(self, languages: list[Language]) -> str | None:
+        """Why it cannot serve this pair."""
         return None
 
 
 class Format(SourceKind, ABC):
     """A kind that reads its files itself. An origin, such as TED, only says where they are."""
 
+    suffixes: ClassVar[tuple[str, ...]] = ()  # of its files, besides its name
+
     @staticmethod
     @abstractmethod
     def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]: ...
 
+    @staticmethod
+    def documents(texts: list[TextFile], reading: Reading) -> list[str]:
+        """Each row's, where `document_ids` refers to the format."""
+        return []
+
+
+def other_variety(name: str, tags: list[str], languages: list[Language]) -> str | None:
+    """For a source whose two sides, in the pair's order, go by these tags."""
+    for tag, language in zip(tags, languages, strict=True):
+        if (own := Variety.of(tag)) and not own.serves(language):
+            return (
+                f"{name} has '{tag}', which cannot stand in for '{Variety.wanted(language)}'. "
+                "Choose another source, or name the pair as this one does"
+            )
+    return None
+
 
 @cache
 def source_kinds() -> dict[str, type[SourceKind]]:
-    return subclasses_in(__name__, SourceKind, first=("aligned", "tables"))
+    return subclasses_in(__name__, SourceKind, first=("aligned", "tables", "mtdata", "ted"))
 
 
 def formats() -> dict[str, type[Format]]:
@@ -83,6 +102,11 @@ def formats() -> dict[str, type[Format]]:
 
 def kind_of_file(path: Path) -> str:
     """For `isomt pairs`: the kind that one of its suffixes names, or else TSV."""
-    of_one_file = {name for name, kind in formats().items() if kind.value_type is File}
-    suffixes = (suffix.removeprefix(".").lower() for suffix in path.suffixes)
-    return next((suffix for suffix in suffixes if suffix in of_one_file - {"tsv"}), "tsv")
+    kinds = {
+        suffix: name
+        for name, kind in formats().items()
+        for suffix in (name, *kind.suffixes)
+        if kind.value_type is File and name != "tsv"
+    }
+    suffixes = (suffix.removeprefix(".").lower() for suffix in reversed(path.suffixes))
+    return next((kinds[suffix] for suffix in suffixes if suffix in kinds), "tsv")

@@ -1,16 +1,23 @@
 """Two files with one sentence a line."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
+from statistics import mode
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from isomt.errors import IsomtError
+from isomt.messages import say
 from isomt.sections import File
 from isomt.sources import Format
 from isomt.specs import Reading
-from isomt.text.lines import TextFile
-from isomt.text.rows import Row, aligned_rows
+from isomt.text.alignment import aligned_rows
+from isomt.text.cells import ROWS_TO_INSPECT
+from isomt.text.disguises import plain_lines
+from isomt.text.lines import TOO_LONG, TextFile
+from isomt.text.rows import Row
+from isomt.text.sides import why_no_text
 
 
 def _differ(files: list[File]) -> list[File]:
@@ -19,15 +26,45 @@ def _differ(files: list[File]) -> list[File]:
     return files
 
 
+def _column(lines: Iterator[str], column: int, width: int) -> Iterator[str]:
+    """A line of another width has no sure place for its sentence, and so has none."""
+    for line in lines:
+        cells = line.split("\t", width - 1)
+        yield cells[column - 1] if len(cells) == width else line if line == TOO_LONG else ""
+
+
+def _sentences(text: TextFile, column: int) -> Iterator[str]:
+    """Column 0 is the whole line."""
+    lines = plain_lines(text)
+    start = list(islice(lines, ROWS_TO_INSPECT))
+    rows = [line.rstrip().split("\t") for line in start if line.strip()]
+    if column:
+        width = mode(map(len, rows or [[]]))
+        if column > width:
+            raise IsomtError(f"{text.name} has no column {column}; see `columns`.")
+        return _column(chain(start, lines), column, width)
+    if len(rows) > 1 and all(len(row) > 1 for row in rows):
+        fault = (
+            f"{text.name} has tabs in every line, as in {start[0]!r:.60}. If each file is a table, "
+            "say which column holds its sentences: `columns: [2, 2]` in a config, or --columns 2 2."
+        )
+        if any(why_no_text([row[end].strip() for row in rows[1:]]) for end in (0, -1)):
+            raise IsomtError(fault)
+        say(f"Warning: {fault}")
+    return chain(start, lines)
+
+
 class AlignedFiles(Format):
     name = "files"
     description = "Two aligned files, the source language first."
     value_type = Annotated[list[File], Field(min_length=2, max_length=2), AfterValidator(_differ)]
+    options = ("archive", "encoding", "columns")
 
     @staticmethod
     def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
         names = [text.name for text in texts]
-        return aligned_rows([text.lines() for text in texts], names, reading.languages)
+        columns = reading.columns or [0, 0]
+        return aligned_rows(list(map(_sentences, texts, columns)), names, reading.languages)
 
     @property
     def texts(self) -> list[File]:

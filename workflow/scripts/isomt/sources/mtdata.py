@@ -12,10 +12,12 @@ from pydantic import AfterValidator
 from isomt.downloads.mtdata_index import look_up, unpacked
 from isomt.errors import IsomtError
 from isomt.sections import File
-from isomt.sources import SourceKind
+from isomt.sources import SourceKind, other_variety
 from isomt.specs import Language
+from isomt.text.alignment import aligned_rows
 from isomt.text.lines import TextFile, stream_lines
-from isomt.text.rows import Row, Sides, aligned_rows
+from isomt.text.rows import Row, Sides
+from isomt.text.varieties import Variety
 
 
 def _check_id(dataset: str) -> str:
@@ -48,11 +50,15 @@ class Mtdata(SourceKind):
     def short_name(self) -> str:
         return str(self.value)
 
-    def language_fault(self, names: list[list[str]]) -> str | None:
-        codes = [tag.split("_")[0].lower() for tag in self.value.split("-")[3:]]
-        if any(codes[0] in first and codes[1] in second for first, second in permutations(names)):
-            return None
-        return f"{self.value} is not a dataset of this pair"
+    def language_fault(self, languages: list[Language]) -> str | None:
+        faults = []
+        for tags in permutations(self.value.split("-")[3:]):
+            codes = (tag.split("_")[0].lower() for tag in tags)
+            if all(code in own.names for code, own in zip(codes, languages, strict=True)):
+                faults.append(other_variety(self.value, list(tags), languages))
+        if not faults:
+            return f"{self.value} is not a dataset of this pair"
+        return faults[0] if all(faults) else None
 
 
 def _lines(path: Any) -> Iterator[str]:
@@ -86,8 +92,10 @@ def _rows_in_own_order(entry: Any, located: Any, languages: list[Language]) -> I
 def dataset_rows(dataset: str, cache: Path, languages: list[Language]) -> Iterator[Row]:
     """Of a downloaded dataset, in the format that the index states, without the network."""
     entry = look_up(dataset, cache)
-    is_reversed = entry.did.langs[0].lang not in languages[0].names
-    for row in _rows_in_own_order(entry, unpacked(entry, cache), languages):
+    first, first_code = Variety.of(str(entry.did.langs[0])), entry.did.langs[0].lang
+    is_reversed = not (first.serves(languages[0]) if first else first_code in languages[0].names)
+    in_own_order = languages[::-1] if is_reversed else languages
+    for row in _rows_in_own_order(entry, unpacked(entry, cache), in_own_order):
         if is_reversed and isinstance(row, Sides):
             row.source, row.target = row.target, row.source
         yield row

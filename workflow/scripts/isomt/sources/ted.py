@@ -1,16 +1,17 @@
 """Multitarget TED (Duh, 2018): aligned files inside one archive."""
 
+from dataclasses import replace
 from typing import Literal
 
 from isomt.sections import File
-from isomt.sources import SourceKind
-from isomt.specs import DocumentIds
+from isomt.sources import SourceKind, other_variety
+from isomt.specs import DocumentIds, Language, Reading
 
 TED_ADDRESS = "https://www.cs.jhu.edu/~kevinduh/a/multitarget-tedtalks/multitarget-ted.tgz"
 
 
-def _folder(codes: list[str]) -> str:
-    return "en-" + next(code for code in codes if code != "en")
+def _folder(reading: Reading) -> str:
+    return "en-" + next(own.code for own in reading.languages if own.code != "en")
 
 
 class Ted(SourceKind):
@@ -24,13 +25,14 @@ class Ted(SourceKind):
     def inputs(self) -> list[File]:
         return [self.archive or File.model_validate(TED_ADDRESS)]
 
-    def members(self, codes: list[str]) -> list[str]:
-        pair = _folder(codes)
-        return [f"multitarget-ted/{pair}/raw/ted_{self.value}_{pair}.raw.{code}" for code in codes]
+    def reading(self, general: Reading) -> Reading:
+        pair = _folder(general)
+        stem = f"multitarget-ted/{pair}/raw/ted_{self.value}_{pair}.raw"
+        return replace(general, members=[f"{stem}.{own.code}" for own in general.languages])
 
-    def document_ids(self, codes: list[str]) -> DocumentIds:
+    def document_ids(self, reading: Reading) -> DocumentIds:
         """Each line is <TALK:TIME>."""
-        pair = _folder(codes)
+        pair = _folder(reading)
         member = f"multitarget-ted/{pair}/meta/ted_{self.value}_{pair}.seekvideo"
         return DocumentIds(member, r"<(\d+):.*>")
 
@@ -42,6 +44,8 @@ class Ted(SourceKind):
     def short_name(self) -> str:
         return str(self.value)
 
-    def language_fault(self, names: list[list[str]]) -> str | None:
-        has_english = any("en" in of_language for of_language in names)
-        return None if has_english else "Multitarget TED has pairs with English only"
+    def language_fault(self, languages: list[Language]) -> str | None:
+        codes = [language.code for language in languages]
+        if "en" not in codes or set(codes) == {"en"}:
+            return "Multitarget TED has pairs with English only"
+        return other_variety("Multitarget TED", codes, languages)

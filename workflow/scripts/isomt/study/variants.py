@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from isomt.languages import LanguagePair
 from isomt.storage.columns import MAIN
-from isomt.study.languages import LanguagePair
 
 SYSTEMS = ("multi", "bi")
 # The tags that a pair's rows take in turn.

@@ -12,17 +12,21 @@ from itertools import islice
 from isomt.errors import IsomtError
 from isomt.specs import Reading
 from isomt.storage.bitext import Pair
-from isomt.text.lines import INVALID, TOO_LONG
+from isomt.text.lines import TOO_LONG
 from isomt.text.rows import Row, Sides
 
 _SPACE_LIKE = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029"
 _CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
-_NEEDS_REPAIR = re.compile(f"[{_CONTROL}]")
-_NEEDS_CARE = re.compile(f"[{_CONTROL}{INVALID}{TOO_LONG}]")
-_HARMLESS = ("header", "empty_row")
+MARKUP = "\udc82"  # where a format has left out a formatting code
+_NEEDS_REPAIR = re.compile(f"[{_CONTROL}{MARKUP}]")
+_SURROGATE = re.compile(r"[\ud800-\udc81\udc83-\udfff]")  # our marks, or half of a JSON escape
+_MISSING = ("__NULL__", "_ _ NULL _ _")  # TED's marks
+_HARMLESS = ("header", "empty_row", "alternative")
 _FAULTS = {
     "empty_side": "one side is empty",
     "extra_columns": "it has more columns than the rest",
+    "missing_columns": "it has fewer columns than the rest",
+    "broken_row": "a line break seems to cut its sentence",
     "invalid_bytes": "it holds invalid bytes",
     "too_long": "it is over 1 MB",
 }
@@ -41,7 +45,8 @@ def repair(sentence: str, tally: Tally) -> str:
 
     def replacement(match: re.Match[str]) -> str:
         is_space = match[0] in _SPACE_LIKE
-        tally.repaired["tab_or_line_break" if is_space else "control_character"] += 1
+        removed = "formatting_code" if match[0] == MARKUP else "control_character"
+        tally.repaired["tab_or_line_break" if is_space else removed] += 1
         return " " if is_space else ""
 
     return _NEEDS_REPAIR.sub(replacement, sentence).strip()
@@ -50,7 +55,7 @@ def repair(sentence: str, tally: Tally) -> str:
 def marked_fault(text: str) -> str | None:
     if TOO_LONG in text:
         return "too_long"
-    return "invalid_bytes" if INVALID in text else None
+    return "invalid_bytes" if _SURROGATE.search(text) else None
 
 
 def clean_pairs(rows: Iterable[Row], name: str, reading: Reading, tally: Tally) -> Iterator[Pair]:
@@ -58,9 +63,11 @@ def clean_pairs(rows: Iterable[Row], name: str, reading: Reading, tally: Tally) 
     for row in islice(rows, reading.max_lines):
         if isinstance(row, Sides):
             source, target, fault = row.source.strip(), row.target.strip(), None
-            if _NEEDS_CARE.search(row.source) or _NEEDS_CARE.search(row.target):
+            if not (row.source.isprintable() and row.target.isprintable()):
                 fault = marked_fault(source + target)
                 source, target = repair(row.source, tally), repair(row.target, tally)
+            if source in _MISSING or target in _MISSING:
+                fault = fault or "empty_side"
             if source and target and not fault:
                 kept += 1
                 yield source, target

@@ -2,25 +2,34 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-
 from isomt.errors import IsomtError
 from isomt.text.compression import blaming_damage_on, decompressed, open_bytes
+from isomt.text.encodings import encoding_of, is_utf_8
 
 MAX_LINE_BYTES = 1 << 20
 _OPENING_BYTES = 1 << 18
 _BLOCK_CHARACTERS = MAX_LINE_BYTES // 4  # of up to four bytes, so no line within one is too long
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_NOT_TEXT = {
+    rb"PK\x03\x04|.{257}ustar[\0 ]": "an archive or a spreadsheet. Name it as `archive` and its "
+    "members as `files`, or export it as CSV",
+    rb"PAR1\x15": "a parquet file. Give it as `parquet`",
+    rb"%PDF-\d": "a PDF file",
+}
+_LFS_POINTER = b"version https://git-lfs."
 
 # Lone surrogates cannot come out of valid text, so they can mark what went wrong in a line.
 INVALID = "\udc80"
 TOO_LONG = "\udc81"
-codecs.register_error("isomt-mark", lambda error: (INVALID, error.end))
+MARK_INVALID = "isomt-mark"
+codecs.register_error(MARK_INVALID, lambda error: (INVALID, error.end))
 
 
 @dataclass(frozen=True)
@@ -29,44 +38,56 @@ class TextFile:
     name: str  # for messages; an archive's member lies elsewhere under a name of ours
     encoding: str | None = None
 
-    def lines(self) -> Iterator[str]:
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        file: Any
         with open_bytes(self.path) as file:
-            yield from stream_lines(file, self.name, self.encoding)
+            if file.peek().startswith(_LFS_POINTER):
+                raise IsomtError(
+                    f"{self.name} is a Git LFS pointer, not the file itself. Run `git lfs pull`."
+                )
+            yield file
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(self._batches())
+
+    def _batches(self) -> Iterator[list[str]]:
+        encoding = None if self.encoding and self._is_utf_8() else self.encoding
+        with self.open() as file:
+            yield from _checked_batches(file, self.name, encoding)
+
+    def _is_utf_8(self) -> bool:
+        """One `encoding` may stand for two files, and be meant for one of them."""
+        if not self.path.is_file():  # a pipe can be read only once
+            return False
+        with self.open() as file, blaming_damage_on(self.name):
+            stream = decompressed(file)
+            return is_utf_8(iter(lambda: stream.readline(MAX_LINE_BYTES), b""))
 
 
-def known_encoding(name: str | None) -> str | None:
-    try:
-        return name and codecs.lookup(name).name
-    except LookupError:
-        raise IsomtError(f"unknown encoding '{name}'; try cp1251, cp1252 or gb18030") from None
-
-
-def _encoding_of(opening: bytes, stated: str | None) -> str:
-    found = chardet.detect(
-        opening, include_encodings=_UNICODE, no_match_encoding="utf-8", compat_names=False
-    )["encoding"]
-    if found and found != "utf-8":
-        return found
-    # Without a mark and without spaces, as in Thai, UTF-16 shows in its line ends alone.
-    for wide in () if stated else ("utf-16-le", "utf-16-be"):
-        if opening.decode(wide, "ignore").count("\n") > max(1, opening.count(b"\n") / 5):
-            return wide
-    return stated or "utf-8"
+def _ends_lines_with_cr(start: str) -> bool:
+    """A stray CR that ended a line would shift the alignment, so they must be the rule."""
+    feeds, returns = start.count("\n"), len(re.findall(r"\r(?![\r\n])", start))
+    if not feeds:
+        return returns > 1 or start.endswith("\r")
+    return returns > 1 and feeds <= 1 + returns // 10
 
 
 def _as_text(stream: Any, name: str, stated: str | None) -> IO[str]:
     buffered = io.BufferedReader(stream, _OPENING_BYTES)
     opening = buffered.peek()
-    if opening.startswith(b"PK\x03\x04") or opening[257:262] == b"ustar":
-        raise IsomtError(
-            f"{name} is an archive or a spreadsheet, not text. Name it as `archive` and its "
-            "members as `files`, or export it as CSV."
-        )
-    encoding = _encoding_of(opening, stated)
-    # A stray CR that ended a line would shift the alignment, so only a file without LF has them.
+    for mark, kind in _NOT_TEXT.items():
+        if re.match(mark, opening, re.DOTALL):
+            raise IsomtError(f"{name} is not text but {kind}.")
+    encoding = encoding_of(opening, stated)
     start = opening.decode(encoding, "ignore")
-    cr_ends_lines = "\n" not in start and (start.count("\r") > 1 or start.endswith("\r"))
-    return io.TextIOWrapper(buffered, encoding, "isomt-mark", None if cr_ends_lines else "\n")
+    if len(re.findall(r"[\x00-\x08]", start[:4096])) > max(4, len(start[:4096]) / 5):
+        raise IsomtError(
+            f"{name} is binary, or UTF-16 without a byte-order mark. Set `encoding` for this "
+            "source (utf-16-le or utf-16-be), or convert the file."
+        )
+    newline = None if _ends_lines_with_cr(start) else "\n"
+    return io.TextIOWrapper(buffered, encoding, MARK_INVALID, newline)
 
 
 def _line_batches(text: IO[str]) -> Iterator[list[str]]:
@@ -83,6 +104,10 @@ def _line_batches(text: IO[str]) -> Iterator[list[str]]:
 
 
 def stream_lines(file: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
+    return chain.from_iterable(_checked_batches(file, name, encoding))
+
+
+def _checked_batches(file: IO[bytes], name: str, encoding: str | None) -> Iterator[list[str]]:
     total = non_ascii = invalid = first_invalid = 0
     with blaming_damage_on(name):
         for lines in _line_batches(_as_text(decompressed(file), name, encoding)):
@@ -96,4 +121,4 @@ def stream_lines(file: IO[bytes], name: str, encoding: str | None = None) -> Ite
                     f"are invalid, from line {first_invalid}. Set `encoding` for this source "
                     "(such as cp1251, cp1252 or gb18030), or convert the file."
                 )
-            yield from lines
+            yield lines

@@ -18,12 +18,13 @@ import polars as pl
 
 from isomt.corpus.filtering import steps as filters
 from isomt.corpus.filtering.audit import FilterTally, report_filtering
+from isomt.corpus.filtering.identifier import Identifier
 from isomt.specs import FilterRules, Json
 from isomt.storage import bitext
 from isomt.storage.files import read_json, whole_folder, write_json
+from isomt.text.sides import PAIRS_TO_INSPECT, refuse_swapped_sides
 
 _SCHEMA = {"row": pl.Int64, "source": pl.String, "target": pl.String}
-_ROWS_CHECKED_FOR_A_SWAP = 1000
 
 
 def split_corpus(
@@ -32,8 +33,8 @@ def split_corpus(
     """Deal a pair's parts out to shards."""
     if rules.max_foreign_letters is None:
         for part, label in zip(parts, labels, strict=True):
-            start = list(islice(bitext.read_pairs(part), _ROWS_CHECKED_FOR_A_SWAP))
-            filters.refuse_swapped_sides(filters.frame_of(start), rules.languages, label)
+            start = list(islice(bitext.read_pairs(part), PAIRS_TO_INSPECT))
+            refuse_swapped_sides(start, rules.languages, label)
     row = 0
     with whole_folder(output) as folder, ExitStack() as stack:
         files = [
@@ -71,14 +72,16 @@ def filter_shard(
     tally: Path,
     length_model: Path | None = None,
     identifier: Path | None = None,
+    may_stop: bool = True,
 ) -> None:
     """Steps 1 to 5 on one shard."""
     raw = shards / f"{shard}.tsv.zst"
-    models = (
-        filters.frame_of(list(bitext.read_pairs(dev))),
-        filters.SubwordCounter(length_model) if length_model else None,
-        filters.Identifier(identifier, rules.languages) if identifier else None,
-    )
+    held_out = filters.frame_of(list(bitext.read_pairs(dev)))
+    judge = Identifier(identifier, rules.languages, rules.labels) if identifier else None
+    if judge:
+        sides = [held_out[side].to_list() for side in filters.SIDES]
+        judge.try_on(sides, rules.languages, may_stop, may_warn=shard == 0)
+    models = (held_out, filters.SubwordCounter(length_model) if length_model else None, judge)
     steps = filters.steps_in_order(rules, *models)
     if_swapped = filters.steps_in_order(replace(rules, languages=rules.languages[::-1]), *models)
     repeated = filters.duplicates(_frames(raw)) if rules.deduplicate else None

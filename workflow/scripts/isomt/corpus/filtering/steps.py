@@ -4,13 +4,12 @@ Step 2 needs a whole shard (`duplicates`), and step 6 its own env (`similarity`)
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from isomt.errors import IsomtError
+from isomt.corpus.filtering.identifier import Identifier
 from isomt.specs import FilterRules, Language
 from isomt.storage.bitext import Pair
 
@@ -23,7 +22,7 @@ def steps_in_order(
     rules: FilterRules,
     dev: pl.DataFrame,
     subwords: "SubwordCounter | None",
-    identifier: "Identifier | None",
+    identifier: Identifier | None,
 ) -> dict[str, Step]:
     """Steps 1 to 5, leaving out those that are switched off."""
     languages = rules.languages
@@ -83,18 +82,6 @@ def wrong_script(rows: pl.DataFrame, languages: list[Language], limit: float) ->
     return _either(rows, map(too_foreign, SIDES, languages))
 
 
-def refuse_swapped_sides(rows: pl.DataFrame, languages: list[Language], name: str) -> None:
-    """For text that step 3 never sees."""
-    if all(language.scripts for language in languages):
-        as_given = wrong_script(rows, languages, 0.5).mean()
-        swapped = wrong_script(rows, languages[::-1], 0.5).mean()
-        if as_given > 0.9 and swapped < 0.5:
-            raise IsomtError(
-                f"{name}: by their scripts, the sides are swapped. "
-                "List the source language's file or column first."
-            )
-
-
 def bad_length(rows: pl.DataFrame, subwords: "SubwordCounter", rules: FilterRules) -> np.ndarray:
     lengths = np.array([subwords.count(rows[side].to_list()) for side in SIDES])
     longer, shorter = lengths.max(axis=0), np.maximum(lengths.min(axis=0), 1)
@@ -103,7 +90,7 @@ def bad_length(rows: pl.DataFrame, subwords: "SubwordCounter", rules: FilterRule
 
 
 def wrong_language(
-    rows: pl.DataFrame, languages: list[Language], identifier: "Identifier"
+    rows: pl.DataFrame, languages: list[Language], identifier: Identifier
 ) -> np.ndarray:
     wrong = np.zeros(len(rows), bool)
     for side, language in zip(SIDES, languages, strict=True):
@@ -139,28 +126,3 @@ class SubwordCounter(dict[str, int]):
             self.clear()
         look_up = self.__getitem__
         return [sum(map(look_up, sentence.split(" "))) for sentence in sentences]
-
-
-@dataclass
-class Identifier:
-    path: Path
-    languages: list[Language]
-
-    def __post_init__(self) -> None:
-        import fasttext
-
-        try:
-            self._model = fasttext.load_model(str(self.path))
-        except ValueError:
-            raise IsomtError(f"{self.path} is not a fastText model; see `language_id`.") from None
-        for language in self.languages:
-            if f"__label__{language.code}" not in self._model.labels:
-                raise IsomtError(
-                    f"{self.path} does not know the language '{language.tag}'. Under "
-                    "`language_id`, name a model that does, `fit` one, or switch it off with null."
-                )
-
-    def says(self, sentences: list[str], language: Language) -> np.ndarray:
-        expected = [f"__label__{language.code}"]
-        labels = self._model.predict(sentences)[0] if sentences else []
-        return np.array([label == expected for label in labels], bool)

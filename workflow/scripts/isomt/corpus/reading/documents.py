@@ -2,10 +2,14 @@
 
 import re
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from isomt.corpus.reading.parts import opened
 from isomt.errors import IsomtError
 from isomt.messages import say
+from isomt.sources import formats
 from isomt.sources.mtdata import dataset_documents
 from isomt.specs import DocumentIds
 from isomt.storage.bitext import read_pairs
@@ -34,29 +38,39 @@ def _write(ids: list[str], name: str, part: Path, max_lines: int | None, output:
     write_json(output, {"rows": [[own, *pair] for own, pair in zip(ids, pairs, strict=False)]})
 
 
-def _go_without(reason: object, output: Path) -> None:
-    say(f"Warning: this part's sentences count as independent: {reason}")
-    write_json(output, {"rows": []})
+def _write_if_they_fit(
+    ids: Callable[[], list[str]], name: str, part: Path, max_lines: int | None, output: Path
+) -> None:
+    """Nobody asked for a source's own ids, so a copy that lacks them must still serve."""
+    try:
+        _write(list(filter(None, ids())), name, part, max_lines, output)
+    except IsomtError as error:
+        say(f"Warning: this part's sentences count as independent: {error}")
+        write_json(output, {"rows": []})
 
 
 def read_documents(
     part: Path, file: Path, where: DocumentIds, max_lines: int | None, output: Path
 ) -> None:
     name = f"{where.member} in {file}" if where.member else str(file)
-    if where.pattern is None:
+    if where.reading:
+        with opened([file], where.reading, output) as texts:
+            ids = formats()[where.reading.layout].documents(texts, where.reading)
+        _write_if_they_fit(lambda: ids, name, part, max_lines, output)
+    elif where.pattern is None:
         _write(_lines(file, where.member, name), name, part, max_lines, output)
-        return
-    try:  # nobody asked for a source's own ids, so a copy that lacks them must still serve
-        matches = [re.fullmatch(where.pattern, line) for line in _lines(file, where.member, name)]
-        _write([match[1] for match in matches if match], name, part, max_lines, output)
-    except IsomtError as error:
-        _go_without(error, output)
+    else:
+        pattern = re.compile(where.pattern)
+
+        def found() -> list[str]:
+            matches = map(pattern.fullmatch, _lines(file, where.member, name))
+            return [match[1] for match in matches if match]
+
+        _write_if_they_fit(found, name, part, max_lines, output)
 
 
 def read_mtdata_documents(
     dataset: str, index: Path, part: Path, max_lines: int | None, output: Path
 ) -> None:
-    try:
-        _write(dataset_documents(dataset, index.parent), dataset, part, max_lines, output)
-    except IsomtError as error:
-        _go_without(error, output)
+    found = partial(dataset_documents, dataset, index.parent)
+    _write_if_they_fit(found, dataset, part, max_lines, output)

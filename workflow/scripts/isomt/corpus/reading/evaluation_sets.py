@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from isomt.corpus.filtering.steps import frame_of, refuse_swapped_sides
 from isomt.errors import IsomtError
 from isomt.specs import Language
 from isomt.storage import bitext
 from isomt.storage.files import write_json
+from isomt.text.sides import refuse_swapped_sides
 
 _FEWEST_SENTENCES = 8
 
@@ -26,7 +26,7 @@ def join_evaluation_set(
         rows = list(bitext.read_pairs(part))
         if swap:
             rows = [(target, source) for source, target in rows]
-        refuse_swapped_sides(frame_of(rows), languages, f"{name}.{number}")
+        refuse_swapped_sides(rows, languages, f"{name}.{number}")
         pairs += rows
     if len(set(pairs)) < _FEWEST_SENTENCES:
         raise IsomtError(

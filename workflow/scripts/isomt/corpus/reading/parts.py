@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from isomt.sources import formats
@@ -13,15 +14,35 @@ from isomt.storage.files import read_json, write_json
 from isomt.text.archives import extract
 from isomt.text.cleaning import Tally, clean_pairs
 from isomt.text.lines import TextFile
+from isomt.text.sides import of_text
 
 
-def read_source(
-    files: list[Path], reading: Reading, tally: Tally, names: list[str] | None = None
-) -> Iterator[Pair]:
-    names = names or [str(file) for file in files]
-    texts = [TextFile(*named, reading.encoding) for named in zip(files, names, strict=True)]
+def _text_files(files: list[Path], names: list[str], reading: Reading) -> list[TextFile]:
+    stated = reading.encoding
+    encodings = stated if isinstance(stated, list) else [stated] * len(files)
+    return [TextFile(*own) for own in zip(files, names, encodings, strict=True)]
+
+
+@contextmanager
+def opened(files: list[Path], reading: Reading, beside: Path) -> Iterator[list[TextFile]]:
+    """The files, or the members of the archive that is the first of them."""
+    if not reading.members:
+        yield _text_files(files, list(map(str, files)), reading)
+        return
+    beside.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=beside.parent, prefix=".members-") as folder:
+        names = [f"{member} in {files[0]}" for member in reading.members]
+        yield _text_files(extract(files[0], reading.members, Path(folder)), names, reading)
+
+
+def _pairs(texts: list[TextFile], reading: Reading, tally: Tally) -> Iterator[Pair]:
+    name = " and ".join(text.name for text in texts)
     rows = formats()[reading.layout].rows(texts, reading)
-    return clean_pairs(rows, " and ".join(names), reading, tally)
+    return of_text(clean_pairs(rows, name, reading, tally), name)
+
+
+def read_source(files: list[Path], reading: Reading, tally: Tally) -> Iterator[Pair]:
+    return _pairs(_text_files(files, list(map(str, files)), reading), reading, tally)
 
 
 def _write_part(
@@ -39,14 +60,8 @@ def _write_part(
 def read_part(files: list[Path], reading: Reading, label: str, output: Path, record: Path) -> None:
     tally = Tally()
     digests = {str(file): file_digest(file) for file in files}
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".members-") as folder:
-        names = None
-        if reading.members:
-            names = [f"{member} in {files[0]}" for member in reading.members]
-            files = extract(files[0], reading.members, Path(folder))
-        pairs = read_source(files, reading, tally, names)
-        _write_part(pairs, tally, label, digests, output, record)
+    with opened(files, reading, output) as texts:
+        _write_part(_pairs(texts, reading, tally), tally, label, digests, output, record)
 
 
 def read_mtdata_part(
@@ -54,5 +69,5 @@ def read_mtdata_part(
 ) -> None:
     tally = Tally()
     rows = dataset_rows(dataset, index.parent, reading.languages)
-    pairs = clean_pairs(rows, dataset, reading, tally)
+    pairs = of_text(clean_pairs(rows, dataset, reading, tally), dataset)
     _write_part(pairs, tally, dataset, read_json(receipt), output, record)

@@ -6,16 +6,22 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
 from isomt.errors import IsomtError
+from isomt.languages import LanguagePair, canonical_pair
 from isomt.sections import Count, File, KeyFault, Name, Section, faults_in, no_repeats, with_keys
 from isomt.sources import SourceKind, source_kinds
 from isomt.study.config.names import PairName
-from isomt.study.languages import LanguagePair, canonical_pair
-from isomt.text.lines import known_encoding
+from isomt.text.encodings import known_encoding
 
 _KEY_OF_EACH_KIND = {
     name: (kind.value_type | None, Field(None, description=kind.description))
     for name, kind in source_kinds().items()
 }
+
+
+def _known_encodings(names: str | list[str] | None) -> str | list[str] | None:
+    if isinstance(names, list):
+        return list(map(known_encoding, names))
+    return names and known_encoding(names)
 
 
 @with_keys(_KEY_OF_EACH_KIND, first=True)  # the order of the keys is in each model's lineage
@@ -24,14 +30,18 @@ class Source(Section):
 
     archive: File | None = Field(
         None,
-        description="A tar or zip file, of which `files`, `tsv` or `csv` name members. "
-        "With `ted`, your copy of the TED archive.",
+        description="A tar or zip file, of which `files`, `tsv` and the like name members. "
+        "With `ted` or `sacrebleu`, your own copy of its download.",
     )
-    encoding: Annotated[str | None, AfterValidator(known_encoding)] = Field(
-        None, description="For text that is not UTF-8 or UTF-16, such as `cp1251`."
+    encoding: Annotated[str | list[str] | None, AfterValidator(_known_encodings)] = Field(
+        None,
+        description="For text that is not UTF-8 or UTF-16, such as `cp1251`; or a list, with one "
+        "for each file.",
     )
     columns: Annotated[list[Count], Field(min_length=2, max_length=2)] | None = Field(
-        None, description="The source's and the target's column, from 1, where no header says."
+        None,
+        description="The source's and the target's column, from 1, where no header says. With "
+        "`files`, the column of each file.",
     )
     max_lines: Count | None = Field(None, description="Read only so many lines of this part.")
     documents: File | None = Field(
@@ -49,7 +59,9 @@ class Source(Section):
                 raise IsomtError(f"{option} does not go with {kind.name}")
         if self.documents and kind.name == "mtdata":
             raise IsomtError("documents does not go with mtdata, which brings the ids that it has")
-        if self.columns and len(set(self.columns)) < 2:
+        if isinstance(self.encoding, list) and len(self.encoding) != len(kind.texts):
+            raise IsomtError("encoding takes one name, or a list with one for each file")
+        if self.columns and len(set(self.columns)) < 2 and len(kind.texts) < 2:
             raise IsomtError("columns takes two different numbers")
         return self
 

@@ -6,12 +6,12 @@ from itertools import product
 from pathlib import Path
 
 from isomt.errors import unknown
+from isomt.languages import LanguagePair
 from isomt.sections import File, is_address, is_hub_name
 from isomt.study.config.corpora import Source
 from isomt.study.config.recipe_faults import faults_of_recipes
 from isomt.study.config.study import Study
 from isomt.study.config.views import Selection
-from isomt.study.languages import LanguagePair
 
 Faults = Iterator[str]
 
@@ -109,7 +109,9 @@ def _filter_faults(study: Study, corpus: str, pairs: list[str]) -> Faults:
         if rules.max_foreign_letters is not None and not language.scripts:
             yield f"languages.{tag}.scripts: CLDR has no script for '{tag}'; list its scripts here"
         for key, model in rules.models.items():
-            if model.known_languages and language.code not in model.known_languages:
+            labels = study.labels_of(tag) if key == "language_id" else None
+            labels = [language.code] if labels is None else labels
+            if labels and model.known_languages and not set(labels) & set(model.known_languages):
                 yield (
                     f"{at}.{key}: this model does not know the language '{tag}'. Name a model "
                     f"that does, fit one on a list with '{tag}' ({key}: {{fit: ...}}), "
@@ -159,12 +161,11 @@ def _source_faults(study: Study) -> Faults:
 
 
 def _part_faults(study: Study, at: str, pair: str, listed: list[Source]) -> Faults:
-    names = [language.names for language in study.languages_of(pair)]
     for index, source in enumerate(listed):
         if source.enabled:
             yield from _missing(f"{at}.{index}", source.kind.inputs)
             yield from _missing(f"{at}.{index}.documents", filter(None, [source.documents_file]))
-            if fault := source.kind.language_fault(names):
+            if fault := source.kind.language_fault(study.languages_as_typed(pair)):
                 yield f"{at}.{index}.{source.kind.name}: {fault}"
             if source in listed[:index]:
                 yield f"{at}.{index}: this part is listed twice"

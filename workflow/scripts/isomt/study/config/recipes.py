@@ -8,11 +8,11 @@ from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from isomt import specs
 from isomt.errors import IsomtError
+from isomt.languages import canonical_pair
 from isomt.loss_terms import LOSS_TERMS
 from isomt.sections import Count, Distinct, Location, Section, Share, laid_over, with_keys
 from isomt.specs import Option
 from isomt.storage.digests import code_folder_digest
-from isomt.study.languages import canonical_pair
 from isomt.translation.catalogue import decoder_options
 
 _BI_PIECES = 16_000

@@ -1,13 +1,15 @@
 """Config: the whole study."""
 
-from itertools import product
-from typing import Annotated, Literal
+from dataclasses import replace
+from itertools import chain, product
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from isomt import languages
+from isomt.languages import LanguagePair
 from isomt.sections import Count, Distinct, KeyFault, Name, Section, Seed
 from isomt.specs import Language
-from isomt.study import languages
 from isomt.study.config.corpora import Corpus
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.filters import Filter
@@ -15,8 +17,8 @@ from isomt.study.config.imported import Imported
 from isomt.study.config.names import LanguageTag, PairName, Script
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.views import Figure, Table
-from isomt.study.languages import LanguagePair
 from isomt.study.variants import MAIN_VARIANT, Variant
+from isomt.text.varieties import Variety
 
 
 class LanguageSettings(Section):
@@ -24,6 +26,11 @@ class LanguageSettings(Section):
 
     scripts: list[Script] | None = Field(
         None, description="For step 3, such as `[Cyrl, Latn]`; by default CLDR's likely script."
+    )
+    identified_as: Literal["any"] | list[Name] | None = Field(
+        None,
+        description="Further labels that step 5 accepts for it, such as `[hr, sr, sh]` for `bs`. "
+        "`any` exempts it from that step.",
     )
     bleu_tokenizer: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"] | None = (
         Field(
@@ -75,6 +82,21 @@ class Study(Section):
     )
     rehearsal: Rehearsal | None = Field(None, description="Set by `config/rehearsal.yaml`.")
     _varied_recipes: dict[tuple[str, str], Recipe] = PrivateAttr(default_factory=dict)
+    _spellings: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _remember_spellings(cls, typed: Any, validate: Any) -> Any:
+        """`pt-BR` goes by `pt` everywhere but in a file that has both."""
+        study = validate(typed)
+        if isinstance(typed, dict):
+            listed = (corpus.get("pairs", {}) for corpus in typed["corpora"].values())
+            for pair in chain(*typed["groups"].values(), *listed):
+                for side in languages.sides_of_pair(pair):
+                    tag, own = languages.canonical_language(side), Variety.of(side)
+                    if own != Variety.of(tag):
+                        study._spellings[tag] = str(own)
+        return study
 
     @model_validator(mode="after")
     def _built_in_filter(self) -> "Study":
@@ -96,6 +118,11 @@ class Study(Section):
             except KeyFault as fault:
                 raise KeyFault(f"corpora.{name}.{fault.path}", str(fault)) from None
         return self
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """No dump holds these, so a copy that is made from one must be given them."""
+        return self._spellings
 
     def groups_of(self, experiment: str) -> list[str]:
         return self.experiments[experiment].groups or list(self.groups)
@@ -139,6 +166,17 @@ class Study(Section):
 
     def languages_of(self, pair: str) -> list[Language]:
         return [self.language(tag) for tag in LanguagePair.of(pair).languages]
+
+    def languages_as_typed(self, pair: str) -> list[Language]:
+        sides = self.languages_of(pair)
+        return [replace(own, as_typed=self._spellings.get(own.tag)) for own in sides]
+
+    def labels_of(self, tag: str) -> list[str] | None:
+        """All that step 5 accepts, where the config adds to them. None at all stands for any."""
+        further = self.languages[tag].identified_as if tag in self.languages else None
+        if not further:
+            return None
+        return [] if further == "any" else [self.language(tag).code, *further]
 
     def bleu_tokenizer(self, pair: str) -> str:
         settings = self.languages.get(LanguagePair.of(pair).target)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from isomt.languages import LanguagePair, english_name
 from isomt.specs import Sampling, VocabularySpec, WantedVocabulary
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
-from isomt.study.languages import LanguagePair, english_name
 from isomt.study.plan.parts import Text
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import MAIN_VARIANT, Variant, target_tags

@@ -31,7 +31,10 @@ class FilteredPair(Planned):
     def rules(self) -> FilterRules:
         steps = {entry.name for entry in fields(FilterRules)}
         chosen = self.settings.model_dump(include=steps) if self.settings else {}
-        return FilterRules(self.study.languages_of(self.pair), **chosen)
+        languages = self.study.languages_of(self.pair)
+        labels = {own.tag: self.study.labels_of(own.tag) for own in languages if self.identifier}
+        accepted = {tag: own for tag, own in labels.items() if own is not None}
+        return FilterRules(languages, **chosen, labels=accepted)
 
     @property
     def limits(self) -> dict[str, float]:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from isomt.languages import LanguagePair, english_name, spellings
 from isomt.specs import Direction, ModelCard
 from isomt.study.config.imported import FairseqFiles, Imported
 from isomt.study.config.study import Study
-from isomt.study.languages import LanguagePair, english_name, spellings
 from isomt.study.plan.layout import model_folder, on_disk
 from isomt.study.plan.model import Model
 from isomt.study.variants import MAIN_VARIANT

@@ -42,6 +42,7 @@ class Layout:
         self.identifier = f"{root}/filter-models/{{filter}}/identifier.bin"
         self.encoder = f"{root}/filter-models/{{filter}}/encoder"
 
+        self.sides_check = f"{root}/corpora/sides.json"
         corpus = f"{root}/corpora/{{corpus}}/{{pair}}"
         self.part = f"{corpus}/parts/{{part}}.tsv.zst"
         self.part_record = f"{corpus}/parts/{{part}}.json"

@@ -16,7 +16,9 @@ def _data_settings(dataset: Dataset) -> Json:
         sources = study.corpora[corpus].pairs[study.stored_pair(corpus, pair)]
         texts[pair] = sources.model_dump(exclude=_NOT_TRAINED_ON, exclude_defaults=True)
         scripts |= {language.tag: language.scripts for language in study.languages_of(pair)}
+    labels = {tag: own for tag in scripts if (own := study.labels_of(tag)) is not None}
     return {
+        **({"identified_as": labels} if labels and rules and rules.language_id else {}),
         **dataset.settings.model_dump(include={"multiparallel", "balance", "max_pairs"}),
         "filter": rules.model_dump(exclude={"max_rejected"}) if rules else None,
         "scripts": scripts if rules else {},

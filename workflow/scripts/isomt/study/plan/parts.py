@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from isomt.sources.mtdata import Mtdata
-from isomt.specs import DocumentIds, Reading
+from isomt.specs import DocumentIds, NamedPart, Reading
 from isomt.storage.digests import digest
 from isomt.study.config.corpora import Source
 from isomt.study.config.study import Study
@@ -46,8 +46,7 @@ class Part(Planned):
         source = self.source
         if source.documents:
             return DocumentIds(None if source.documents_file else source.documents.at)
-        codes = [language.code for language in self.study.languages_of(self.pair)]
-        return source.kind.document_ids(codes)
+        return source.kind.document_ids(self.reading)
 
     @property
     def documents_input(self) -> str:
@@ -59,16 +58,23 @@ class Part(Planned):
 
     @property
     def reading(self) -> Reading:
-        source, languages = self.source, self.study.languages_of(self.pair)
-        return Reading(
+        source, study = self.source, self.study
+        may_choose = "columns" in source.kind.options and len(source.kind.texts) == 1
+        languages = (study.languages_as_typed if may_choose else study.languages_of)(self.pair)
+        general = Reading(
             layout=source.kind.layout,
             languages=languages,
             strict=self.split != "train",
             encoding=source.encoding,
             columns=source.columns,
-            members=source.kind.members([language.code for language in languages]),
             max_lines=source.max_lines,
         )
+        return source.kind.reading(general)
+
+    @property
+    def named(self) -> NamedPart:
+        name = f"{self.source.kind.label} ({self.corpus} {self.pair} {self.split})"
+        return NamedPart(name, self.path(self.layout.part), self.pair.split("-"))
 
 
 @dataclass(frozen=True)

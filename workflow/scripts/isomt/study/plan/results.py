@@ -57,9 +57,13 @@ class Results:
         return [self._layout.joined.format(joined=name) for name in names]
 
     @property
-    def alphabet_checks(self) -> list[str]:
+    def early_checks(self) -> list[str]:
         datasets = dict.fromkeys(model.dataset for model in self._trained)
-        return [own.path(self._layout.alphabet_check) for own in datasets if own.small_vocabularies]
+        at_risk = (own for own in datasets if own.small_vocabularies)
+        return [
+            self._layout.sides_check,
+            *(own.path(self._layout.alphabet_check) for own in at_risk),
+        ]
 
     @property
     def claim_inputs(self) -> list[str]:
@@ -97,7 +101,7 @@ class Results:
     def everything(self) -> list[str]:
         layout = self._layout
         return [
-            *self.alphabet_checks,
+            *self.early_checks,
             layout.report,
             layout.claims,
             layout.comparisons,

@@ -21,7 +21,7 @@ _COMPOSITE_SCRIPTS = {
 _NAMED_BY_ONE_SCRIPT = {"Kore": "Hang", "Hans": "Hani", "Jpan": "Hira"}  # in some models' codes
 _SCRIPTS_WITHOUT_SPACES = {"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 _SACREBLEU_TOKENIZERS = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
-_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?")
+TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class LanguagePair:
 
 
 @cache
-def _english() -> Locale:
+def english() -> Locale:
     return Locale("en")
 
 
@@ -69,18 +69,18 @@ def _likely(code: str, region: str | None = None) -> tuple[str | None, str | Non
 
 def canonical_language(text: str) -> str:
     """`ZH-cn` and `zho` become `zh`; a script or region stays if it says more: `zh_TW`."""
-    match = _TAG.fullmatch(text.strip().lower())
+    match = TAG.fullmatch(text.strip().lower())
     code = _short_codes().get(match[1], match[1]) if match else ""
-    if not match or (code not in _english().languages and _likely(code) == (None, None)):
-        by_name = {name.lower(): str(tag) for tag, name in _english().languages.items()}
+    if not match or (code not in english().languages and _likely(code) == (None, None)):
+        by_name = {name.lower(): str(tag) for tag, name in english().languages.items()}
         codes = [tag for tag in by_name.values() if len(tag) == 2]
         nearest = [by_name[text.lower()]] if text.lower() in by_name else codes
         raise IsomtError(unknown("language", text, nearest))
     script, region = match[2] and match[2].title(), match[3] and match[3].upper()
-    if script and script not in _english().scripts:
-        raise IsomtError(unknown("script", script, map(str, _english().scripts)))
-    if region and region not in _english().territories:
-        raise IsomtError(unknown("region", region, _english().territories))
+    if script and script not in english().scripts:
+        raise IsomtError(unknown("script", script, map(str, english().scripts)))
+    if region and region not in english().territories:
+        raise IsomtError(unknown("region", region, english().territories))
     parts = [
         code,
         script if script != _likely(code, region)[0] else None,
@@ -89,8 +89,8 @@ def canonical_language(text: str) -> str:
     return "_".join(filter(None, parts))
 
 
-def canonical_pair(text: str) -> str:
-    """`EN-RU` becomes `en-ru`, and `en-zh-CN` becomes `en-zh`."""
+def sides_of_pair(text: str) -> tuple[str, str]:
+    """As typed: `en-zh-CN` is `en` and `zh-CN`."""
     tokens = text.strip().split("-")
     readings: dict[int, LanguagePair] = {}
     fault = f"'{text}' is not a language pair; write it as source-target, such as en-ru"
@@ -105,15 +105,20 @@ def canonical_pair(text: str) -> str:
         fault = f"'{text}' can be read in two ways; join a region with an underscore: en-pt_PT"
     if len(readings) != 1:
         raise IsomtError(fault)
-    (pair,) = readings.values()
+    ((cut, pair),) = readings.items()
     if pair.source == pair.target:
         raise IsomtError(f"'{text}' has the same language on both sides")
-    return str(pair)
+    return "-".join(tokens[:cut]), "-".join(tokens[cut:])
+
+
+def canonical_pair(text: str) -> str:
+    """`EN-RU` becomes `en-ru`, and `en-zh-CN` becomes `en-zh`."""
+    return str(LanguagePair(*map(canonical_language, sides_of_pair(text))))
 
 
 def english_name(tag: str) -> str:
     code = tag.split("_")[0]
-    return str(_english().languages.get(code, code))
+    return str(english().languages.get(code, code))
 
 
 def writing_system(tag: str) -> str | None:
@@ -136,10 +141,10 @@ def describe(tag: str, scripts: list[str] | None = None) -> Language:
 
 def canonical_script(text: str) -> str:
     """`cyrl` and `Cyrillic` become `Cyrl`."""
-    by_name = {name.lower(): code for code, name in _english().scripts.items()}
+    by_name = {name.lower(): code for code, name in english().scripts.items()}
     code = by_name.get(text.lower(), text.title())
-    if code not in _english().scripts:
-        raise IsomtError(unknown("script", text, _english().scripts))
+    if code not in english().scripts:
+        raise IsomtError(unknown("script", text, english().scripts))
     return str(code)
 
 

@@ -1,0 +1,33 @@
+"""Stand-ins for WMT's downloads, laid out as sacrebleu expects them."""
+
+import io
+import tarfile
+from xml.sax.saxutils import escape
+
+from isomt.storage.bitext import batched
+
+SENTENCES_A_DOCUMENT = 4
+
+
+def tarball(members):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as tar:
+        for name, text in members.items():
+            entry, entry.size = tarfile.TarInfo(name), len(text.encode())
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    return packed.getvalue()
+
+
+def wmt21_archive(pair, pairs, opening=""):
+    source, target = pair.split("-")
+
+    def segments(document, side):
+        numbered = enumerate(document, 1)
+        return "".join(f'<seg id="{number}">{escape(own[side])}</seg>' for number, own in numbered)
+
+    documents = "".join(
+        f'<doc id="d{number}" origlang="{source}"><src lang="{source}">{segments(own, 0)}</src>'
+        f'<ref lang="{target}" translator="B">{segments(own[::-1], 1)}</ref>'
+        f'<ref lang="{target}" translator="A">{segments(own, 1)}</ref></doc>\n'
+        for number, own in enumerate(batched(pairs, SENTENCES_A_DOCUMENT))
+    )
+    return tarball({f"test/newstest2021.{pair}.xml": f"{opening}<dataset>{documents}</dataset>"})

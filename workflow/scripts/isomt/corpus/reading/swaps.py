@@ -1,0 +1,76 @@
+"""Swapped sides in one script: a part's text should resemble the study's other text."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from math import hypot
+from pathlib import Path
+
+from isomt.messages import say
+from isomt.specs import NamedPart
+from isomt.storage import bitext
+from isomt.storage.files import write_json
+
+_PAIRS_TO_INSPECT = 500
+_CLEARLY_NEARER = 0.1  # in cosine
+
+Profile = dict[str, float]
+
+
+def _profile(sentences: tuple[str, ...]) -> Profile:
+    """Of its letter trigrams, with length one."""
+    text = " ".join(sentence[:500] for sentence in sentences).lower()
+    counts = Counter(text[start : start + 3] for start in range(len(text) - 2))
+    length = hypot(*counts.values())
+    return {trigram: count / length for trigram, count in counts.items()}
+
+
+def _cosine(first: Profile, second: Profile) -> float:
+    return sum(weight * second.get(trigram, 0) for trigram, weight in first.items())
+
+
+@dataclass(frozen=True)
+class _Sample:
+    name: str
+    sides: dict[str, Profile]  # by language
+
+    def is_swapped_against(self, other: "_Sample") -> bool:
+        """By the languages that they share."""
+        gains = []
+        for language in self.sides.keys() & other.sides.keys():
+            own, theirs = self.sides[language], other.sides[language]
+            opposite, their_opposite = self._opposite(language), other._opposite(language)
+            crossed = max(_cosine(opposite, theirs), _cosine(own, their_opposite))
+            gains.append(crossed - _cosine(own, theirs))
+        return min(gains) > _CLEARLY_NEARER
+
+    def _opposite(self, language: str) -> Profile:
+        return next(profile for tag, profile in self.sides.items() if tag != language)
+
+
+def _sample(part: NamedPart) -> _Sample:
+    pairs = islice(bitext.read_pairs(Path(part.path)), _PAIRS_TO_INSPECT)
+    sides = map(_profile, zip(*pairs, strict=True))
+    return _Sample(part.name, dict(zip(part.languages, sides, strict=True)))
+
+
+def _witnesses(sample: _Sample, samples: list[_Sample]) -> list[_Sample]:
+    """A few of its own pair first, so that the work grows only as the study does."""
+    shared = [(len(sample.sides.keys() & other.sides.keys()), other) for other in samples]
+    related = [entry for entry in shared if entry[0] and entry[1] is not sample]
+    return [other for _, other in sorted(related, key=lambda entry: -entry[0])[:12]]
+
+
+def check_sides(parts: list[NamedPart], output: Path) -> None:
+    samples, suspects = list(map(_sample, parts)), []
+    for sample in samples:
+        witnesses = _witnesses(sample, samples)
+        against = [other for other in witnesses if sample.is_swapped_against(other)]
+        if against and 2 * len(against) > len(witnesses):
+            suspects.append(sample.name)
+            say(
+                f"Warning: the sides of {sample.name} seem swapped, or else those of "
+                f"{against[0].name}: the text that each gives as one language resembles the "
+                "other's other side. List the source language's file or column first."
+            )
+    write_json(output, {"seem_swapped": suspects})

@@ -1,0 +1,49 @@
+"""Translation memories."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from isomt.sources import Format
+from isomt.specs import Reading
+from isomt.text import xml
+from isomt.text.cleaning import MARKUP
+from isomt.text.keyed import Entry, keyed_rows
+from isomt.text.lines import TextFile
+from isomt.text.rows import Row, Skipped
+
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_HOLD_CODE = ("bpt", "ept", "it", "ph", "ut")  # of the format that the text was taken from
+
+
+def _text_of(element: Any) -> str:
+    text = element.text or ""
+    for child in element:
+        if not isinstance(child.tag, str):
+            text += child.text  # an entity, as typed
+        else:
+            text += MARKUP if child.tag.rpartition("}")[2] in _HOLD_CODE else _text_of(child)
+        text += child.tail or ""
+    return text
+
+
+def _units(text: TextFile) -> Iterator[Entry | Skipped]:
+    for unit in xml.elements(text, "tu"):
+        cells: dict[str, str] = {}
+        for segment in unit.iter("{*}seg"):
+            variant = segment.getparent()
+            language = (variant.get(_LANGUAGE) or variant.get("lang") or "").lower()
+            if language in cells:  # a further translation into the same language
+                yield Skipped(segment.sourceline, "alternative")
+            else:
+                cells[language] = _text_of(segment)
+        yield Entry(unit.sourceline, cells)
+
+
+class Tmx(Format):
+    name = "tmx"
+    description = "A translation memory. Inline formatting codes are left out, and counted."
+    options = ("archive", "encoding", "columns")
+
+    @staticmethod
+    def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
+        return keyed_rows(_units(texts[0]), reading, texts[0].name)

@@ -1,0 +1,128 @@
+"""Whether a row is a header, and which two columns it gives to the source and the target."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from isomt.errors import IsomtError
+from isomt.specs import Language
+from isomt.text.column_names import ColumnName, column_name
+from isomt.text.sides import is_number, why_no_text
+from isomt.text.varieties import Variety
+
+CHOOSE = "Check the pair and the file, or choose with `columns`."
+_NAMES_OF_NUMBERS = ("id", "no")
+
+
+@dataclass(frozen=True)
+class _Column:
+    index: int
+    title: str
+    name: ColumnName
+    holds_text: bool
+    holds_numbers: bool
+
+
+class Header:
+    """A table's first row, seen with some of the rows below it."""
+
+    def __init__(
+        self, cells: Sequence[str], below: Sequence[Sequence[str]], languages: list[Language]
+    ) -> None:
+        self._languages, self._columns = languages, []
+        for index, title in enumerate(map(str.strip, cells)):
+            own = [cell for row in below if index < len(row) and (cell := row[index].strip())]
+            holds_text = why_no_text(own) is None
+            counts_rows = title.lower() in _NAMES_OF_NUMBERS and not holds_text
+            name = ColumnName() if counts_rows else column_name(title, languages)
+            holds_numbers = bool(own) and all(map(is_number, own))
+            self._columns.append(_Column(index, title, name, holds_text, holds_numbers))
+        self._of_text = [column for column in self._columns if column.holds_text and column.title]
+
+    def __str__(self) -> str:
+        return ", ".join(column.title for column in self._columns)
+
+    @property
+    def is_one(self) -> bool:
+        """A pair of sentences may speak of a language, but then both speak of the same one."""
+        named = {column.name.language for column in self._columns} - {None}
+        labels = [column for column in self._of_text if column.name.is_label]
+        roles = {column.name.role for column in self._columns} - {None}
+        is_known = [column.name.is_label or column.name.language for column in self._of_text]
+        titles = {column.title.lower() for column in self._of_text}
+        return (
+            self._names_two_languages(named)
+            or len(roles) == 2
+            or bool(labels and all(is_known) and len(titles) > 1)
+            or any(column.holds_numbers and column.title.isalpha() for column in self._columns)
+        )
+
+    def _names_two_languages(self, named: set[Any]) -> bool:
+        of_pair = any(own.is_of(language) for own in named for language in self._languages)
+        plain = {
+            column.name.language
+            for column in self._of_text
+            if column.name.is_label or not column.name.others
+        }
+        return len(named if of_pair else plain - {None}) > 1
+
+    def sides(self, where: str) -> list[int] | None:
+        """The source's column and the target's, or None where its names do not tell."""
+        found = [self._of_language(language, where) for language in self._languages]
+        if None in found:
+            self._refuse_other_language(found, where)
+            found = self._completed(found, where)
+        if None in found:
+            return None
+        if found[0] is found[1]:
+            raise IsomtError(f"{where}: the header ({self}) has one column for both. {CHOOSE}")
+        return [column.index for column in found if column]
+
+    def _best(
+        self, columns: list[_Column], rank: Callable[[_Column], Any], what: str, where: str
+    ) -> _Column | None:
+        ranked = sorted(columns, key=rank, reverse=True)
+        if len(ranked) > 1 and rank(ranked[0]) == rank(ranked[1]):
+            raise IsomtError(
+                f"{where}: the header names {what} twice, as '{ranked[0].title}' and "
+                f"'{ranked[1].title}'. Choose with `columns`."
+            )
+        return ranked[0] if ranked else None
+
+    def _of_language(self, language: Language, where: str) -> _Column | None:
+        wanted = Variety.wanted(language)
+
+        def rank(column: _Column) -> tuple[bool, ...]:
+            name = column.name
+            return column.holds_text, name.language == wanted, not name.others, name.says_text
+
+        fitting = [
+            column
+            for column in self._columns
+            if column.name.language and column.name.language.serves(language)
+        ]
+        return self._best(fitting, rank, str(wanted), where)
+
+    def _refuse_other_language(self, found: list[_Column | None], where: str) -> None:
+        if any(column.name.language and column not in found for column in self._of_text):
+            missing = " or ".join(
+                f"'{Variety.wanted(language)}'"
+                for language, column in zip(self._languages, found, strict=True)
+                if column is None
+            )
+            raise IsomtError(f"{where}: the header ({self}) has no column for {missing}. {CHOOSE}")
+
+    def _completed(self, found: list[_Column | None], where: str) -> list[_Column | None]:
+        """By `source` and `target`, and last by being the one labelled column left."""
+        rest = [column for column in self._columns if column not in found]
+
+        def rank(column: _Column) -> tuple[bool, ...]:
+            return column.holds_text, column.name.says_text, column.name.is_label
+
+        for role, word in enumerate(("the source", "the target")):
+            with_role = [column for column in rest if column.name.role == role]
+            found[role] = found[role] or self._best(with_role, rank, word, where)
+        left = [column for column in self._of_text if column not in found]
+        if any(found) and len(left) == 1 and left[0].name.is_label:
+            return [column or left[0] for column in found]
+        return found

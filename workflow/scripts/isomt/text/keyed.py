@@ -1,0 +1,88 @@
+"""Rows whose cells come with their names: JSON lines, parquet and TMX. The names are a header."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from isomt.errors import IsomtError
+from isomt.specs import Reading
+from isomt.storage.bitext import batched
+from isomt.text.cells import ROWS_TO_INSPECT
+from isomt.text.headers import CHOOSE, Header
+from isomt.text.lines import MARK_INVALID, MAX_LINE_BYTES
+from isomt.text.rows import Row, Sides, Skipped
+
+_ENTRIES_AT_ONCE = 1000
+
+
+@dataclass(slots=True)
+class Entry:
+    line: int
+    cells: dict[str, Any]
+
+
+def flattened(fields: dict[str, Any]) -> dict[str, Any]:
+    """Hugging Face's two layouts: {"translation": {"en": ...}}, and a list of each in there."""
+    flat: dict[str, Any] = {}
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            if isinstance(value.get("language"), list) and "translation" in value:
+                value = dict(zip(value["language"], value["translation"], strict=False))
+            prefix = "" if key.startswith("translation") else f"{key}."
+            flat |= {f"{prefix}{inner}": cell for inner, cell in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors=MARK_INVALID)
+    return "" if cell is None else str(cell)
+
+
+def _keys_of_sides(entries: list[Entry], reading: Reading, name: str) -> list[str]:
+    keys = list(dict.fromkeys(key for entry in entries for key in entry.cells))
+    if reading.columns and max(reading.columns) <= len(keys):
+        return [keys[column - 1] for column in reading.columns]
+    below = [[_text(own.cells.get(key)) for key in keys] for own in entries[:ROWS_TO_INSPECT]]
+    if not reading.columns and (sides := Header(keys, below, reading.languages).sides(name)):
+        return [keys[column] for column in sides]
+    numbered = ", ".join(f"{number} {key}" for number, key in enumerate(keys, 1))
+    tags = " and ".join(language.tag for language in reading.languages)
+    raise IsomtError(f"{name} has no fields for both {tags}, only: {numbered}. {CHOOSE}")
+
+
+def _row(entry: Entry, source_key: str, target_key: str) -> Row:
+    source, target = entry.cells.get(source_key), entry.cells.get(target_key)
+    if not (isinstance(source, str) and isinstance(target, str)):
+        if isinstance(source, list | dict) or isinstance(target, list | dict):
+            return Skipped(entry.line, "not_text")
+        if not (source or target) and any(entry.cells.values()):
+            return Skipped(entry.line, "other_languages")
+        source, target = _text(source), _text(target)
+    may_be_long = len(source) + len(target) > MAX_LINE_BYTES // 4
+    if may_be_long and len((source + target).encode(errors="replace")) > MAX_LINE_BYTES:
+        return Skipped(entry.line, "too_long")
+    return Sides(entry.line, source, target)
+
+
+def keyed_rows(entries: Iterable[Entry | Skipped], reading: Reading, name: str) -> Iterator[Row]:
+    """In a file of many languages, the pair may first appear a long way down."""
+    keys: list[str] = []
+    fault: IsomtError | None = None
+    for batch in batched(entries, _ENTRIES_AT_ONCE):
+        if not keys and (whole := [entry for entry in batch if isinstance(entry, Entry)]):
+            try:
+                keys = _keys_of_sides(whole, reading, name)
+            except IsomtError as error:
+                if "twice" in str(error) or reading.strict or reading.max_lines:
+                    raise
+                fault = fault or error
+        for entry in batch:
+            if isinstance(entry, Skipped):
+                yield entry
+            else:
+                yield _row(entry, *keys) if keys else Skipped(entry.line, "other_languages")
+    if fault and not keys:
+        raise fault
