@@ -2,7 +2,7 @@
 
     PYTHONPATH=workflow/scripts cache/envs/by-name/fairseq/bin/python benchmarks/training.py demo
 
-It needs fairseq's env alone, and trains on a GPU, in fp16, where PyTorch sees one.
+It needs fairseq's env alone, and trains on a GPU, in mixed precision, where PyTorch sees one.
 """
 
 import argparse
@@ -12,20 +12,23 @@ import os
 import re
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import torch
 
-from isomt.specs import Json, Training, canonical
-from isomt.storage.files import read_json, write_json
+from isomt.specs import Json, Training
 from isomt.translation.fairseq_models.arguments import training_flags
+from isomt.translation.model_folder import ModelFolder
+from isomt.translation.training import loop, worker
+from isomt.translation.training.run import Machine, Run
+from isomt.translation.training.team import Team
 from processes import run
-from synthetic_text import ROOT
 from training_setups import SETUPS, prepare
 
-_LOG_INTERVAL = 50  # our trainer's own. The first interval warms up, and is not timed.
+_INTERVALS = 6  # the first warms up, and is not timed
 _ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 _ON_GPU = torch.cuda.is_available()
 
@@ -44,15 +47,15 @@ def stock_data(binaries: list[Path], folder: Path) -> Path:
     return folder
 
 
-def train_stock(training: Training, data: Path) -> list[Json]:
-    """Its log, a row for every 50 updates."""
+def train_stock(training: Training, data: Path, interval: int) -> list[Json]:
+    """Its log, a row for each interval."""
     settings = {
         "update-freq": training.batches_an_update,
         "save-dir": data.parent,
         "upsample-primary": 1,  # its default of -1 fails on a second dataset
         "distributed-world-size": 1,
         "log-format": "json",
-        "log-interval": _LOG_INTERVAL,
+        "log-interval": interval,
     }
     words = [*training_flags(training), *(f"--{key}={value}" for key, value in settings.items())]
     words += ["--disable-validation", "--ignore-unused-valid-subsets", "--no-save"]
@@ -61,49 +64,47 @@ def train_stock(training: Training, data: Path) -> list[Json]:
     return [json.loads(row) for row in re.findall(r"train_inner \| (\{.*\})", output)]
 
 
-def train_ours(training: Training, binaries: list[Path], sentencepiece: Path, store: Path) -> Json:
-    arguments = {
-        "model": "benchmark",
-        "binaries": list(map(str, binaries)),
-        "sentencepiece": str(sentencepiece),
-        "training": canonical(training),
-        "lineage": {},
-        "store": str(store),
-        "output": str(store / "model.json"),
-        "device": "cuda" if _ON_GPU else "cpu",
-        "precision": "fp16" if _ON_GPU else "fp32",
-    }
-    write_json(store / "arguments.json", arguments)
-    job = ROOT / "workflow/scripts/run_job.py", "translation.training.job:train_model"
-    with (store / "arguments.json").open() as given:
-        run(sys.executable, *job, stdin=given, env=_ONE_THREAD)
-    return read_json(next(store.glob("models/*/finished.json")))
+def train_ours(
+    training: Training, binaries: list[Path], sentencepiece: Path, interval: int
+) -> list[tuple[float, float]]:
+    """The seconds so far and the loss, after each interval. Nothing is validated or saved."""
+    torch.set_num_threads(1)
+    worker._keep_freed_memory()
+    loop._LOG_EVERY_UPDATES = interval
+    machine = Machine(*(("cuda", 1, "mixed") if _ON_GPU else ("cpu", 1, "fp32")), math.inf)
+    folder = ModelFolder(sentencepiece.parent)
+    ours = loop.TrainingLoop(Run("", folder, binaries, sentencepiece, training, machine), Team())
+    marks = []
+    while ours.progress.updates < training.max_updates:
+        ours._step()
+        if len(ours.progress.history) > len(marks):
+            marks.append((time.monotonic(), ours.progress.history[-1]["value"]))
+    return marks
 
 
-def show(name: str, logs: list[Json], ours: Json, warm_up: Json) -> None:
+def show(name: str, logs: list[Json], marks: list[tuple[float, float]], interval: int) -> None:
     timed = logs[1:]
-    tokens = [float(log["wpb"]) * _LOG_INTERVAL for log in timed]
+    tokens = [float(log["wpb"]) * interval for log in timed]
     seconds = sum(count / float(log["wps"]) for count, log in zip(tokens, timed, strict=True))
-    theirs = sum(tokens) / seconds
-    own = sum(tokens) / (ours["training_seconds"] - warm_up["training_seconds"])
+    theirs, own = sum(tokens) / seconds, sum(tokens) / (marks[-1][0] - marks[0][0])
     rates = f"fairseq-train {theirs:,.0f}\tisomt {own:,.0f}\t{own / theirs:.2f} times"
-    print(f"{name} on {ours['finished_on']}\t{rates}")
-    print("update\tfairseq-train\tisomt\t(nats a token)")
-    curve = [row for row in ours["history"] if row["metric"] == "train_loss"]
-    for log, row in zip(logs, curve, strict=True):
-        print(f"{row['updates']}\t{float(log['nll_loss']) * math.log(2):.3f}\t{row['value']:.3f}")
+    print(f"training {name} on {torch.cuda.get_device_name() if _ON_GPU else 'a CPU'}\t{rates}")
+    print("  update\tfairseq-train\tisomt\t(nats a token)")
+    for log, (_, loss) in zip(logs, marks, strict=True):
+        nll = float(log["nll_loss"]) * math.log(2)
+        print(f"  {log['num_updates']}\t{nll:.3f}\t{loss:.3f}", flush=True)
 
 
-def compare(name: str, updates: int, folder: Path) -> None:
-    binaries, sentencepiece = prepare(SETUPS[name], folder)
-    training = replace(SETUPS[name].training, max_updates=updates)
-    logs = train_stock(training, stock_data(binaries, folder / "stock"))
-    ours = train_ours(training, binaries, sentencepiece, folder / "ours")
-    warm_up = replace(training, max_updates=_LOG_INTERVAL)
-    show(name, logs, ours, train_ours(warm_up, binaries, sentencepiece, folder / "warm-up"))
+def compare(name: str, updates: int | None, folder: Path) -> None:
+    setup = SETUPS[name]
+    interval = (updates or (300 if _ON_GPU else setup.updates_on_a_cpu)) // _INTERVALS
+    binaries, sentencepiece = prepare(setup, folder)
+    training = replace(setup.training, max_updates=interval * _INTERVALS)
+    logs = train_stock(training, stock_data(binaries, folder / "stock"), interval)
+    show(name, logs, train_ours(training, binaries, sentencepiece, interval), interval)
 
 
-def main(setups: list[str], updates: int) -> None:
+def main(setups: list[str], updates: int | None) -> None:
     for name in setups:
         with tempfile.TemporaryDirectory() as folder:
             compare(name, updates, Path(folder))
@@ -112,5 +113,5 @@ def main(setups: list[str], updates: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("setups", nargs="+", choices=SETUPS)
-    parser.add_argument("--updates", type=int, default=300, help="a multiple of 50, from 100")
+    parser.add_argument("--updates", type=int)
     main(**vars(parser.parse_args()))

@@ -18,6 +18,7 @@ class Setup:
     training: Training
     vocabulary: int
     pairs: int  # for each target
+    updates_on_a_cpu: int
 
 
 _BASE = Training(
@@ -26,7 +27,7 @@ _BASE = Training(
     dropout=0.1,
     weight_decay=0,
     lr=5e-4,
-    warmup_updates=4000,
+    warmup_updates=200,  # not the paper's 4,000, in which so short a run would learn nothing
     label_smoothing=0.1,
     clip_norm=0,
     batch_tokens=4000,
@@ -70,9 +71,9 @@ _DEMO = replace(
     update_tokens=800,
 )
 SETUPS = {
-    "demo": Setup(_DEMO, vocabulary=4000, pairs=10_000),
-    "iwslt": Setup(_IWSLT, vocabulary=32_000, pairs=50_000),
-    "base": Setup(_BASE, vocabulary=32_000, pairs=150_000),
+    "demo": Setup(_DEMO, vocabulary=4000, pairs=10_000, updates_on_a_cpu=600),
+    "iwslt": Setup(_IWSLT, vocabulary=32_000, pairs=50_000, updates_on_a_cpu=18),
+    "base": Setup(_BASE, vocabulary=32_000, pairs=150_000, updates_on_a_cpu=6),
 }
 
 

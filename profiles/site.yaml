@@ -10,6 +10,7 @@ cpu_partition: null # null takes the cluster's default
 gpu_partition: null
 gpu_type: null # such as a100
 gpus: 1 # the most for one training job, all on one node
+pass_tokens: null # sent to a GPU at once; by default as much of an update as fits
 cpu_constraint: null # as in sbatch --constraint
 gpu_constraint: null
 exclude: null # nodes, such as gpu[03-05]

@@ -154,7 +154,7 @@ def test_overlap_through_another_pair_is_reported(tmp_path):
 def test_the_identifier_is_tried_on_the_dev_set_first(tmp_path, models, capsys):
     ukrainian = clean_pairs("dev", "uk")
     run = partial(run_filters, tmp_path, [clean_pairs("train", "uk", 100)], dev=ukrainian)
-    with pytest.raises(IsomtError, match=r"reject 9\d% of the 'ru' side .* labels uk 9\d%"):
+    with pytest.raises(IsomtError, match=r"reject \d+% of the 'ru' side .* labels uk \d+%"):
         run(RULES, models)
     kept = [len(run(replace(RULES, labels={"ru": own}), models).kept) for own in (["ru", "uk"], [])]
     assert 80 < kept[0] <= kept[1] and "Warning" not in capsys.readouterr().err

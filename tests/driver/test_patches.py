@@ -8,8 +8,9 @@ import pytest
 import snakemake_executor_plugin_slurm as slurm_plugin
 from snakemake.deployment.conda import Conda
 from snakemake.exceptions import WorkflowError
-from snakemake.jobs import Job
+from snakemake.jobs import GroupJob, Job, ResourceList
 from snakemake.persistence.file import FilePersistence
+from snakemake.resources import Resources
 from snakemake.scheduling.job_scheduler import JobScheduler
 from snakemake_executor_plugin_slurm_jobstep import Executor as JobstepExecutor
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
@@ -78,6 +79,7 @@ def test_a_crash_is_retried_without_a_count_in_the_rule(tmp_path, patched):
     job_class = copy_of(Job, patched, patches.retry_by_cause, RetryPolicy())
     rule = SimpleNamespace(name="translate", restart_times=0)
     job = SimpleNamespace(rule=rule, wildcards=(), log=[tmp_path / "log"], attempt=1)
+    job.is_group = lambda: False
     assert job_class.restart_times.fget(job) == patched
 
 
@@ -97,3 +99,19 @@ def test_the_queue_is_ours_and_takes_any_gpu_type(monkeypatch, patched):
         flags = slurm_plugin.set_gres_string(job)
     assert (flags == " --gres=gpu:v100-32:1") == patched
     assert hasattr(registered.executor, "adopt_earlier_jobs") == patched
+
+
+def test_a_group_asks_for_one_jobs_memory_and_no_more_time_than_the_site_has(patched):
+    group_class = type(
+        "Copy", (GroupJob,), {"dag": SimpleNamespace(workflow=SimpleNamespace(local_exec=False))}
+    )
+    if patched:
+        patches.run_groups_in_turn(Site(max_hours=1), group_class)
+    group = object.__new__(group_class)
+    asked = ({"mem_mb": memory, "runtime": 40, "_cores": 1} for memory in (6000, 8000))
+    group.jobs = [
+        SimpleNamespace(resources=ResourceList(fromdict=own), pipe_group=None) for own in asked
+    ]
+    group._resources, group._toposorted, group.global_resources = None, [group.jobs], Resources()
+    expected = (8000, 60) if patched else (14000, 40)
+    assert (group.resources["mem_mb"], group.resources["runtime"]) == expected

@@ -4,6 +4,7 @@ import os
 from types import SimpleNamespace
 
 import pytest
+from snakemake.jobs import Wildcards
 
 from isomt.launch.failures import list_failures
 from isomt.launch.resources import Resources
@@ -32,6 +33,7 @@ class Attempts:
             log=[self.log],
             resources={"gres": "gpu:1"},
             attempt=0,
+            is_group=lambda: False,
         )
 
     def fail(self, log=None, ending=None):
@@ -135,3 +137,23 @@ def test_a_busy_controller_is_no_refusal():
     said = "sbatch failed: Socket timed out on send/recv\n sbatch call: sbatch ..."
     expected = Ending(Cause.INTERRUPTED, "sbatch failed: Socket timed out on send/recv")
     assert endings.of_refused_job(said) == expected
+
+
+def test_a_group_is_judged_by_all_its_logs_and_all_its_jobs_ask_for_more(tmp_path):
+    policy, rules = RetryPolicy(), ("translate", "dump_features")
+    jobs = [
+        SimpleNamespace(
+            rule=SimpleNamespace(name=name),
+            wildcards=Wildcards(fromdict={"model": "m"}),
+            log=[tmp_path / name],
+        )
+        for name in rules
+    ]
+    group = type("Group", (), {"jobs": jobs, "resources": {}, "is_group": lambda _: True})()
+    for group.attempt, said in enumerate(["MemoryError", "isomt stopped: too long"], 1):
+        policy.note_submission(group)
+        (tmp_path / "translate").write_text(said)
+        os.utime(tmp_path / "translate", (group.attempt, group.attempt))
+        assert policy.should_retry(group) == (group.attempt == 1)
+    assert [policy.count(name, ["m"], Cause.OUT_OF_MEMORY) for name in rules] == [1, 1]
+    assert "evaluating m: too long" in list_failures([group], policy)

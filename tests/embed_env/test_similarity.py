@@ -41,7 +41,8 @@ def step_six(folder, encoder, language, device="cpu"):
 
 def auc(score, pairs):
     shuffled = [(source, pairs[row - 37][1]) for row, (source, _) in enumerate(pairs)]
-    return (score(pairs)[:, None] > score(shuffled)).mean()
+    true, false = score([pairs, shuffled])
+    return (true[:, None] > false).mean()
 
 
 @pytest.mark.parametrize("language", [RU, ZH])

@@ -15,21 +15,24 @@ from isomt.errors import IsomtError
 from isomt.translation.fairseq_models import arguments
 from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.batches import Binaries, TrainingData
-from isomt.translation.training.criterion import SmoothedLoss
+from isomt.translation.training.criterion import smoothed_gradients
 from isomt.translation.training.recipe_check import check_recipe
 from support.text import clean_pairs
 from support.training import TRAINING
 
 
-def test_the_loss_and_its_gradient():
+@pytest.mark.parametrize(
+    ("dtype", "within"), [("float32", 1e-5), ("float16", 0.02), ("bfloat16", 0.1)]
+)
+def test_the_loss_and_its_gradient(dtype, within):
     torch.manual_seed(0)
-    logits, target = torch.randn(50, 300, requires_grad=True), torch.randint(300, (50,))
-    ours = SmoothedLoss.apply(logits, target, 0.1)
-    theirs = label_smoothed_nll_loss(logits.log_softmax(1), target, 0.1)
-    torch.testing.assert_close(ours, theirs)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(3 * losses[0], logits) for losses in (ours, theirs))
-    )
+    states, weights = torch.randn(300, 8, requires_grad=True), torch.randn(5000, 8) / 3
+    target, weights = torch.randint(5000, (300,)), weights.requires_grad_()
+    nll, *ours = smoothed_gradients(states, weights, target, 0.1, getattr(torch, dtype))
+    loss, their_nll = label_smoothed_nll_loss((states @ weights.T).log_softmax(1), target, 0.1)
+    torch.testing.assert_close(nll, their_nll, rtol=within / 10, atol=0)
+    theirs = torch.autograd.grad(loss, [states, weights])
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=within)
 
 
 def test_the_batches(data):
@@ -105,7 +108,7 @@ def test_temperature_shares_an_epoch(data, temperature, rows):
         ({"options": {"patience": 2}}, "unknown option 'patience'"),
         ({"options": {"activation_fn": "swirl"}}, "invalid choice: 'swirl'"),
         ({"options": {"encoder_embed_dim": 30}}, "divisible"),
-        ({"options": {"optimizer": "adafactor"}}, "'adafactor' cannot train in fp16"),
+        ({"options": {"optimizer": "adafactor"}}, "'adafactor' cannot take all weights"),
         ({"options": {"lr_scheduler": "cosine"}}, "max_update"),
     ],
 )

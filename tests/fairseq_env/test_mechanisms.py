@@ -20,6 +20,7 @@ from isomt.translation.training.criterion import Criterion
 from isomt.translation.training.job import model_folder
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.run import Machine, Run
+from isomt.translation.training.team import Team
 from support.kinds import KINDS, changes_for, user_code
 from support.text import clean_pairs
 from support.training import TRAINING
@@ -34,17 +35,16 @@ class Untrained:
 
     def __init__(self, data, folder, **changes):
         training = replace(TRAINING, dropout=0, **changes)
-        machine = Machine("cpu", 1, False, 999)
+        machine = Machine("cpu", 1, "fp32", 999)
         run = Run("m", ModelFolder(folder), data.binaries, data.sentencepiece, training, machine)
-        loop = TrainingLoop(run, 0, lambda: False)
+        loop = TrainingLoop(run, Team())
         self.model, self.collate = loop.model, loop.data.collate
         dictionary = self.model.decoder.dictionary
         self.index = dictionary.index
-        self._criterion = Criterion(make_task(dictionary, dictionary), loop.family, training)
+        self._criterion = Criterion(loop.family, training, torch.float32)
 
     def loss(self, rows):
-        loss, _, log = self._criterion(self.model, self.collate(rows))
-        return loss, log["nll_loss"].item()
+        return self._criterion.add_gradients(self.model, [self.collate(rows)]).item()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -60,7 +60,7 @@ def test_training_scores_a_mixed_batch_as_evaluation_scores_each_pair(data, tmp_
         )
         for to in ("ru", "de")
     )
-    assert in_training.loss(np.concatenate([GERMAN, RUSSIAN]))[1] == pytest.approx(apart, rel=1e-5)
+    assert in_training.loss(np.concatenate([GERMAN, RUSSIAN])) == pytest.approx(apart, rel=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -84,16 +84,16 @@ def test_the_tag_is_read_where_the_recipe_says_and_is_never_a_label_or_content(
 
 def test_another_languages_copy_of_a_layer_gets_no_gradient(data, tmp_path):
     split = Untrained(data, tmp_path, language_layers=[2])
-    split.loss(RUSSIAN)[0].backward()
+    split.loss(RUSSIAN)
     layer = split.model.decoder.layers[1]
-    moved = [any(own.grad.any() for own in copy.parameters()) for copy in layer.copies]
+    moved = [any(own.grad is not None for own in copy.parameters()) for copy in layer.copies]
     assert dict(zip(layer.languages, moved, strict=True)) == {"de": False, "ru": True}
 
 
 def test_language_layers_start_as_the_shared_model_and_count_their_parameters(data, tmp_path):
     rows = np.concatenate([RUSSIAN, GERMAN])
     shared, split = Untrained(data, tmp_path), Untrained(data, tmp_path, language_layers=[1, 2])
-    assert split.loss(rows)[1] == pytest.approx(shared.loss(rows)[1], rel=1e-6)
+    assert split.loss(rows) == pytest.approx(shared.loss(rows), rel=1e-6)
     size, layers = (
         sum(weights.numel() for weights in part.parameters())
         for part in (shared.model, shared.model.decoder.layers)

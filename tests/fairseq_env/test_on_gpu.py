@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 
+from isomt.devices import training_precision
 from isomt.errors import IsomtError, NodeError
 from isomt.geometry.scores import isoscore
 from isomt.specs import Direction
@@ -40,9 +41,11 @@ def losses_on_cpu(data, tmp_path_factory):
     return final_losses(data.train(tmp_path_factory.mktemp("cpu"), **RECIPE))
 
 
-@pytest.mark.parametrize("precision", ["fp16", "fp32"])
+@pytest.mark.parametrize("precision", ["bf16", "fp16", "fp32"])
 def test_training_and_resuming(data, losses_on_cpu, tmp_path, monkeypatch, capsys, precision):
     job = {"device": "cuda", "precision": precision}
+    if IS_REAL and precision == "bf16" and training_precision("mixed") != "bf16":
+        pytest.skip("this GPU has no bf16")
     with gpu():
         with monkeypatch.context() as patch, pytest.raises(SystemExit):
             patch.setattr(
@@ -68,7 +71,7 @@ def test_each_kind_of_model(data, tmp_path, kind):
     on_cpu = data.train(tmp_path / "cpu", **recipe)
     expected_lines, expected_states = outcome("cpu", on_cpu)
     with gpu():
-        on_gpu = data.train(tmp_path, job={"device": "cuda", "precision": "fp16"}, **recipe)
+        on_gpu = data.train(tmp_path, job={"device": "cuda", "precision": "mixed"}, **recipe)
         lines, states = outcome("cuda", on_cpu)
     assert final_losses(on_gpu) == pytest.approx(final_losses(on_cpu), rel=LOSS_WITHIN)
     assert (lines == expected_lines).mean() >= SAME_TRANSLATIONS

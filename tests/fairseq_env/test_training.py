@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import torch
-from fairseq.trainer import Trainer
 
 from isomt.errors import IsomtError
 from isomt.specs import Validation
@@ -31,13 +30,6 @@ def assert_same_run(folder, unbroken):
         torch.testing.assert_close(
             weights(folder, updates), weights(unbroken, updates), rtol=0, atol=0
         )
-
-
-def test_our_shortcuts_leave_the_weights_of_fairseqs_own_trainer(
-    data, trained, tmp_path, monkeypatch
-):
-    monkeypatch.setattr("isomt.translation.training.loop.build_trainer", Trainer)
-    assert_same_run(data.train(tmp_path), trained)
 
 
 @pytest.mark.slow
@@ -95,6 +87,15 @@ def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_pa
 
 
 @pytest.mark.slow
+def test_two_processes_share_a_validation(data, tmp_path):
+    recipe = {"update_tokens": 800, "max_epochs": None, "max_updates": 0}
+    assert "validation BLEU" in data.start(tmp_path, {"processes": 2}, **recipe).communicate()[0]
+    shared, alone = (data.train(folder, **recipe) for folder in (tmp_path, tmp_path / "one"))
+    assert shared.finished["finished_on"] == "2 x CPU"
+    assert shared.finished["history"] == alone.finished["history"]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["first", "second", "supervisor"])
 def test_when_one_process_dies_all_end_and_free_the_model(data, tmp_path, victim):
     recipe = {"update_tokens": 800, "max_epochs": 999}
@@ -111,11 +112,8 @@ def test_when_one_process_dies_all_end_and_free_the_model(data, tmp_path, victim
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("first", "then"), [("fp16", "fp16"), ("fp16", "fp32"), ("fp32", "fp16")])
+@pytest.mark.parametrize(("first", "then"), [("fp16", "fp32"), ("fp32", "bf16")])
 def test_training_resumes_in_either_precision(data, tmp_path, monkeypatch, first, then):
-    """On the CPU, with stand-ins for the two CUDA calls that fairseq's fp16 optimiser makes."""
-    monkeypatch.setattr(torch.cuda, "current_device", lambda: None)
-    monkeypatch.setattr(torch.Tensor, "cuda", lambda tensor: tensor)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(TrainingLoop, "_save_weights", lambda _: signal.raise_signal(signal.SIGTERM))
         data.train(tmp_path, job={"precision": first}, max_updates=20)  # stops at its snapshot

@@ -36,7 +36,8 @@ def why_unavailable():
 
 
 def rule_of(job):
-    return job["rule"].removeprefix("rule_").split("_wildcards")[0]
+    """Or the kind of its group."""
+    return job["rule"].removeprefix("rule_").split("_wildcards")[0].split("-")[0]
 
 
 def _write_settings(folder, gpu_nodes):

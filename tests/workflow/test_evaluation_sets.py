@@ -66,6 +66,6 @@ def test_an_identifier_that_fails_on_good_text(unfiltered):
 def test_the_manuals_snippets_are_valid(unfiltered):
     page = (ROOT / "docs/data.md").read_text().split("## Public corpora")[1]
     (unfiltered.folder / "more.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.S)[1])
-    unfiltered.configure(groups={"g": ["en-de"]}, experiments__one__corpus="public")
+    unfiltered.configure(groups={"g": ["en-de", "de-en"]}, experiments__one__corpus="public")
     plan = unfiltered.call("snakemake", "download", "-n", "--configfile", "study.yaml", "more.yaml")
     assert all(name in plan for name in ("flores200", "DOCUMENT_IDS", "de-en.txt.zip"))

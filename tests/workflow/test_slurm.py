@@ -10,7 +10,7 @@ from support.waiting import wait_until
 
 pytestmark = pytest.mark.skipif(bool(why_unavailable()), reason=why_unavailable())
 
-GPU_RULES = {"train_model": 3, "score_shard": 2, "translate": 4, "dump_features": 4}
+GPU_RULES = {"train_model": 3, "score_shard": 2, "evaluate": 3}
 
 
 @pytest.fixture

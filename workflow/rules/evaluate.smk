@@ -35,6 +35,8 @@ rule translate:
         output=layout.translations,
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/translate.{{pair}}.log",
+    group:
+        session.evaluation_group
     conda:
         lambda w: session.env(model(w).env)
     threads: 1
@@ -89,6 +91,8 @@ rule score_references:
         of_snapshots=layout.snapshot_bits,
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/likelihood.log",
+    group:
+        session.evaluation_group
     conda:
         lambda w: session.env(model(w).env)
     threads: 1
@@ -115,6 +119,8 @@ rule dump_features:
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/features.{{direction}}.log",
     priority: 3  # before decoding, which is slow and which no figure of geometry needs
+    group:
+        session.evaluation_group
     conda:
         lambda w: session.env(model(w).env)
     threads: 1
@@ -139,6 +145,8 @@ rule dump_token_moments:
         output=directory(layout.token_moments),
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/token-moments.log",
+    group:
+        session.evaluation_group
     conda:
         lambda w: session.env(model(w).env)
     threads: 1
@@ -163,6 +171,8 @@ rule intervene:
         output=directory(layout.intervened),
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/intervene.log",
+    group:
+        session.evaluation_group
     conda:
         lambda w: session.env(model(w).env)
     threads: 1
@@ -212,6 +222,8 @@ rule dump_snapshots:
         output=directory(layout.snapshot_features),
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/snapshots.log",
+    group:
+        session.evaluation_group
     conda:
         session.env("fairseq")
     threads: 1

@@ -55,6 +55,7 @@ rule train_model:
             "resources.processes",
             "resources.precision",
             "resources.save_seconds",
+            "resources.pass_tokens",
         )
 
 

@@ -43,3 +43,10 @@ def use_full_float32() -> None:
     """From the A100 on, cuDNN's LSTM rounds float32 to 10 bits (TF32) unless told not to."""
     torch.backends.cuda.matmul.allow_tf32 = False
     torch.backends.cudnn.allow_tf32 = False
+
+
+def training_precision(asked: str) -> str:
+    """From the A100 on, GPUs have bf16, which needs no scaling of the loss."""
+    if asked != "mixed":
+        return asked
+    return "bf16" if torch.cuda.get_device_capability() >= (8, 0) else "fp16"

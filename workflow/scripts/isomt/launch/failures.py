@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from isomt.launch.grouping import members
 from isomt.launch.retries import Cause, Ending, RetryPolicy
 from isomt.study.config.loading import SITE_FILE
 
@@ -15,7 +16,13 @@ _WAY_OUT = {
 
 def describe_failure(job: Any, ending: Ending) -> str:
     cause = ending.explanation + _WAY_OUT.get(ending.cause, "")
-    return f"- {' '.join([job.rule.name, *job.wildcards])}: {cause}\n  {job.log[0]}"
+    jobs = members(job)
+    name = (
+        [f"evaluating {jobs[0].wildcards.model}"]
+        if len(jobs) > 1
+        else [jobs[0].rule.name, *jobs[0].wildcards]
+    )
+    return "\n  ".join([f"- {' '.join(name)}: {cause}", *(str(own.log[0]) for own in jobs)])
 
 
 def list_failures(jobs: Iterable[Any], policy: RetryPolicy) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 import snakemake_executor_plugin_slurm as slurm_plugin
 from snakemake.deployment.conda import Conda
-from snakemake.jobs import Job
+from snakemake.jobs import GroupJob, Job
 from snakemake.logging import logger
 from snakemake.persistence.file import FilePersistence
 from snakemake.scheduling.job_scheduler import JobScheduler
@@ -50,6 +50,7 @@ def apply_to_any_workflow(workflow: Any) -> None:
 def apply_to_the_driver(site: Site, policy: RetryPolicy) -> None:
     """A cluster job's own Snakemake must not retry inside its allocation too."""
     retry_by_cause(Job, policy)
+    retry_by_cause(GroupJob, policy)
     watch_the_queue_ourselves(site, policy)
 
 
@@ -109,6 +110,25 @@ def retry_by_cause(job_class: Any, policy: RetryPolicy) -> None:
     job_class.restart_times = property(
         lambda job: job.attempt if job.log and policy.should_retry(job) else 0
     )
+
+
+def run_groups_in_turn(site: Site, group_class: Any = GroupJob) -> None:
+    """A group would ask for the sum of its jobs' memory, CPUs and slots, and for any time at all.
+
+    With one job's slots, the group's own Snakemake runs them one after another.
+    """
+
+    def of_group(group: Any) -> Any:
+        asked = [job.resources for job in group.jobs]
+        most = {
+            name: max(own[name] for own in asked) if isinstance(value, int) else value
+            for name, value in asked[0].items()
+            if name != "mem"  # the first job's mem_mb again, in words
+        }
+        minutes = min(sum(own["runtime"] for own in asked), site.queue("gpu").max_minutes)
+        return type(asked[0])(fromdict=most | {"runtime": minutes})
+
+    group_class.resources = property(of_group)
 
 
 def watch_the_queue_ourselves(site: Site, policy: RetryPolicy) -> None:

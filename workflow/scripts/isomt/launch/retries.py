@@ -8,6 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
+from isomt.launch.grouping import members
 from isomt.messages import NODE_MARK, PROGRESS_MARK, STOPPED_MARK
 
 
@@ -51,12 +52,16 @@ class _History:
     in_all: Counter[Cause] = field(default_factory=Counter)
     since_progress: Counter[Cause] = field(default_factory=Counter)
     saved_update: str = ""
-    log_written: int | None = None  # at submission; a job that never starts leaves that old log
+    logs_written: dict[Path, int | None] = field(default_factory=dict)  # at submission
     avoids_nodes: bool = False
     reported: Ending | None = None  # by the scheduler, of the attempt that has just ended
     last: Ending | None = None
     judged_attempt: int = 0
     again: bool = False
+
+
+def _logs(job: Any) -> list[Path]:
+    return [Path(own.log[0]) for own in members(job)]
 
 
 def _written(log: Path) -> int | None:
@@ -79,7 +84,10 @@ class RetryPolicy:
         self.when_given_up: Callable[[Any, Ending], None] = lambda job, ending: None
 
     def _history(self, job: Any) -> _History:
-        return self._histories[(job.rule.name, *job.wildcards)]
+        """A group's jobs share one, so that each of them asks for more after it ran short."""
+        first, *others = ((own.rule.name, *own.wildcards) for own in members(job))
+        self._histories.update(dict.fromkeys(others, self._histories[first]))
+        return self._histories[first]
 
     def count(self, rule: str, wildcards: Any, cause: Cause) -> int:
         history = self._histories.get((rule, *wildcards))
@@ -90,7 +98,7 @@ class RetryPolicy:
 
     def note_submission(self, job: Any) -> None:
         history = self._history(job)
-        history.log_written = _written(Path(job.log[0]))
+        history.logs_written = {log: _written(log) for log in _logs(job)}
         history.avoids_nodes = bool(self.bad_nodes and job.resources.get("gres"))
 
     def note_ending(self, job: Any, ending: Ending) -> None:
@@ -105,9 +113,11 @@ class RetryPolicy:
         return history.again
 
     def _judge(self, job: Any, history: _History) -> bool:
-        path = Path(job.log[0])
-        is_fresh = _written(path) not in (None, history.log_written)
-        log = path.read_text(errors="replace") if is_fresh else ""
+        # A job that never started has left its old log.
+        fresh = (
+            own for own in _logs(job) if _written(own) not in (None, history.logs_written.get(own))
+        )
+        log = "\n".join(path.read_text(errors="replace") for path in fresh)
         ending, history.reported = history.reported or Ending(Cause.CRASH, "it crashed"), None
         if ending.cause is Cause.REFUSED and history.avoids_nodes:
             self.bad_nodes.clear()  # perhaps no other is left, so they get another chance
@@ -125,6 +135,8 @@ class RetryPolicy:
         if saves and saves[-1] != history.saved_update and ending.cause is not Cause.BAD_INPUT:
             history.saved_update = saves[-1]
             history.since_progress.clear()
-        is_training_crash = ending.cause is Cause.CRASH and job.rule.name == "train_model"
+        is_training_crash = (
+            ending.cause is Cause.CRASH and members(job)[0].rule.name == "train_model"
+        )
         most = _MOST_CRASHES_OF_TRAINING if is_training_crash else _MOST_ENDINGS[ending.cause]
         return history.since_progress[ending.cause] < most

@@ -17,6 +17,7 @@ from isomt.launch.calls import SCRIPT_VARIABLE
 from isomt.launch.conda import configure_conda
 from isomt.launch.cuda_envs import cuda_twin
 from isomt.launch.failures import list_failures
+from isomt.launch.grouping import EvaluationGroups
 from isomt.launch.history import History
 from isomt.launch.recovery import Presence
 from isomt.launch.resources import Resources
@@ -62,10 +63,12 @@ class Session:
         self._workflow, self.plan, self._history = workflow, Plan(study), History(study)
         self._retry_policy = RetryPolicy()
         self.resources = Resources(self.site, study.device, self._retry_policy)
+        self.evaluation_group = EvaluationGroups(workflow, self.plan)
         link_to_scratch(self.site, study.name)
         configure_conda(self.site.cuda_version)
         os.environ.update(_ENVIRONMENT_OF_JOBS)
         patches.apply_to_any_workflow(workflow)
+        patches.run_groups_in_turn(self.site)
         # Without a scheduler, every job would take the first GPU.
         for resource, limit in {"queue_slots": self.site.max_queued_jobs, "gpu_slots": 1}.items():
             if resource not in workflow.global_resources:

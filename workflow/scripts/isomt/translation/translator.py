@@ -17,6 +17,7 @@ from isomt.storage.token_moments import TokenMoments
 
 UNSCORED = -100
 _BATCH_TOKENS = 2048
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Example:
     decoder: Tokens
     labels: list[int]  # what each decoder position should predict, or UNSCORED
     language: str = ""  # of the target
+    longest: int | None = None  # of its translation, where that is not its batch's to say
 
     def side(self, name: str) -> Tokens:
         tokens: Tokens = getattr(self, name)
@@ -46,6 +48,13 @@ class Example:
     @property
     def length(self) -> int:
         return max(len(self.encoder.ids) if self.encoder else 0, len(self.decoder.ids))
+
+
+Batch = tuple[list[int], list[Example]]  # its positions in the input, and its examples
+
+
+def scored_tokens(examples: list[Example]) -> int:
+    return sum(label != UNSCORED for example in examples for label in example.labels)
 
 
 @dataclass(frozen=True)
@@ -121,19 +130,23 @@ class Translator(ABC):
 
     def batches(
         self, examples: list[Example], max_sentences: int = 64, rows: Iterable[int] | None = None
-    ) -> Iterator[tuple[list[int], list[Example]]]:
-        """Sentences of like length together, each batch with its positions in the input."""
+    ) -> Iterator[Batch]:
+        """Sentences of like length together."""
         order = sorted(rows or range(len(examples)), key=lambda row: -examples[row].length)
         while order:
             size = min(max_sentences, max(1, _BATCH_TOKENS // examples[order[0]].length))
             taken, order = order[:size], order[size:]
             yield taken, [examples[row] for row in taken]
 
+    def joined(self, batches: list[Batch]) -> list[Batch]:
+        """Those to translate at once."""
+        return batches
+
     @torch.no_grad()
-    def total_loss(self, examples: list[Example]) -> float:
-        """The negative log-likelihood of the references, in nats."""
+    def total_loss(self, examples: list[Example], share: slice = _ALL) -> float:
+        """The negative log-likelihood of the references, in nats, in this share of the batches."""
         total = 0.0
-        for _, batch in self.batches(examples):
+        for _, batch in list(self.batches(examples))[share]:
             labels = self.pad([example.labels for example in batch], UNSCORED).flatten()
             logits = self.run(batch).logits().flatten(0, 1).float()
             total += torch.nn.functional.cross_entropy(logits, labels, reduction="sum").item()
@@ -141,17 +154,22 @@ class Translator(ABC):
 
     def loss(self, examples: list[Example]) -> float:
         """In nats a token."""
-        tokens = sum(label != UNSCORED for example in examples for label in example.labels)
-        return self.total_loss(examples) / tokens
+        return self.total_loss(examples) / scored_tokens(examples)
 
     @torch.no_grad()
     def translate(
-        self, examples: list[Example], beam: int, between_batches: Callable[[], None] | None = None
+        self,
+        examples: list[Example],
+        beam: int,
+        between_batches: Callable[[], None] | None = None,
+        share: slice = _ALL,
     ) -> list[str]:
+        """Those outside this share of the batches are left empty."""
         translations = [""] * len(examples)
         alike = bucketize(range(len(examples)), lambda row: self.start_of(examples[row]))
-        for rows_alike in alike.values():
-            for rows, batch in self.batches(examples, rows=rows_alike):
+        batches = [batch for rows in alike.values() for batch in self.batches(examples, rows=rows)]
+        for own in bucketize(batches[share], lambda batch: self.start_of(batch[1][0])).values():
+            for rows, batch in self.joined(own):
                 if between_batches:
                     between_batches()
                 for row, text in zip(rows, self.generate(batch, beam), strict=True):

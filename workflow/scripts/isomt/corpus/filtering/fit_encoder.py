@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 from laserembeddings.encoder import Encoder
-from laserembeddings.preprocessing import BPE, Tokenizer
+from laserembeddings.preprocessing import BPE
 from subword_nmt.learn_bpe import learn_bpe
 from torch.nn.functional import cross_entropy, normalize
 
 from isomt.corpus.filtering.fitting_text import first_sentences, fitted_entry
+from isomt.corpus.filtering.laser import tokenizer_of
 from isomt.corpus.filtering.similarity_store import LASER_FILES
 from isomt.errors import IsomtError
 from isomt.specs import Fitting
@@ -31,7 +32,7 @@ _TEMPERATURE = 0.15
 def _learn_subwords(sentences: list[list[str]], fitting: Fitting, folder: Path) -> list[list[str]]:
     codes_file, vocabulary_file, _ = (folder / name for name in LASER_FILES)
     tokenized = [
-        list(map(Tokenizer(language.code).tokenize, lines))
+        list(map(tokenizer_of(language.code).tokenize, lines))
         for language, lines in zip(fitting.languages, sentences, strict=True)
     ]
     codes = io.StringIO()

@@ -35,14 +35,13 @@ class _Sample:
     sides: dict[str, Profile]  # by language
 
     def is_swapped_against(self, other: "_Sample") -> bool:
-        """By the languages that they share."""
-        gains = []
-        for language in self.sides.keys() & other.sides.keys():
-            own, theirs = self.sides[language], other.sides[language]
-            opposite, their_opposite = self._opposite(language), other._opposite(language)
-            crossed = max(_cosine(opposite, theirs), _cosine(own, their_opposite))
-            gains.append(crossed - _cosine(own, theirs))
-        return min(gains) > _CLEARLY_NEARER
+        """For each language that they share, its wrong side is the more like the other's."""
+        return all(
+            _cosine(self._opposite(tag), theirs) - _cosine(self.sides[tag], theirs)
+            > _CLEARLY_NEARER
+            for tag, theirs in other.sides.items()
+            if tag in self.sides
+        )
 
     def _opposite(self, language: str) -> Profile:
         return next(profile for tag, profile in self.sides.items() if tag != language)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from isomt.launch.grouping import members
 from isomt.launch.state import STATE
 from isomt.storage.digests import digest
 from isomt.storage.files import read_json, remove, write_json
@@ -18,7 +19,9 @@ def fingerprint(job: Any, site: Site) -> str:
     """Of all that would make us submit a job differently today."""
     inputs = {str(path): Path(path).stat().st_mtime_ns for path in job.input}
     settings = site.model_dump(exclude=_SETTINGS_OF_THE_DRIVER), job.resources.get("device")
-    return digest([[*map(str, job.output)], inputs, [*map(str, job.params)], settings])
+    outputs = [str(path) for own in members(job) for path in own.output]
+    params = [str(value) for own in members(job) for value in own.params]
+    return digest([outputs, dict(sorted(inputs.items())), params, settings])
 
 
 def success_mark(token: str) -> Path:

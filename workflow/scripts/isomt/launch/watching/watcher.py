@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from isomt.launch.failures import describe_failure
+from isomt.launch.grouping import members
 from isomt.launch.retries import Ending
 from isomt.launch.watching.displays import display_for_stderr
 from isomt.launch.watching.models import ModelState, in_words, seconds_of_training_left
@@ -71,7 +72,8 @@ class Watcher:
 
     def _summary(self, states: list[ModelState]) -> str:
         done = sum(map(self._workflow.dag.finished, self._jobs))
-        files = {Path(job.rule.snakefile).stem for job in list(self._workflow.scheduler.running)}
+        running = list(self._workflow.scheduler.running)
+        files = {Path(members(job)[0].rule.snakefile).stem for job in running}
         words = [f"{done} of {len(self._jobs)} jobs done"]
         if stages := [stage for file, stage in _STAGES.items() if file in files]:
             words.append(f"now {', '.join(stages)}")

@@ -130,7 +130,14 @@ class Site(Section):
     save_every_minutes: float = Field(
         15, gt=0, description="The most training that a sudden kill can cost."
     )
-    mixed_precision: bool = Field(True, description="Train in fp16 on GPUs.")
+    mixed_precision: bool = Field(
+        True, description="Train in bf16 on GPUs that have it, and in fp16 on older ones."
+    )
+    pass_tokens: Count | None = Field(
+        None,
+        description="The most tokens that training sends to a device at once, in whole batches. By "
+        "default one batch on a CPU, and a whole update on a GPU, halved until it fits.",
+    )
     cuda_version: Annotated[str, AfterValidator(_check_cuda_version)] = Field(
         "12.6", description="The newest CUDA that the nodes' driver runs. It picks PyTorch's build."
     )

@@ -127,23 +127,15 @@ def _joined(states: dict[int, Any], moment: str, shapes: list[torch.Size]) -> to
     return torch.cat(pieces)
 
 
-def in_layout(optimizer: dict[str, Any], shapes: list[torch.Size], flat: bool) -> dict[str, Any]:
-    """An optimiser's state for either precision: in fp16, fairseq joins all weights into one."""
+def as_one_tensor(optimizer: dict[str, Any], shapes: list[torch.Size]) -> dict[str, Any]:
+    """An optimiser's state. In float32, version 1 saved one for each tensor of weights."""
     (group,), states = optimizer["param_groups"], optimizer["state"]
-    if (len(group["params"]) == 1) == flat:
+    if len(group["params"]) == 1:
         return optimizer
     first = next(iter(states.values()))
     moments = [key for key, value in first.items() if torch.is_tensor(value) and value.dim()]
-    if flat:
-        changed = [first | {moment: _joined(states, moment, shapes) for moment in moments}]
-    else:
-        changed = [dict(first) for _ in shapes]
-        for moment in moments:
-            pieces = first[moment].split([shape.numel() for shape in shapes])
-            for state, piece, shape in zip(changed, pieces, shapes, strict=True):
-                state[moment] = piece.view(shape).clone()
-    group = group | {"params": list(range(len(changed)))}
-    return {"state": dict(enumerate(changed)), "param_groups": [group]}
+    joined = first | {moment: _joined(states, moment, shapes) for moment in moments}
+    return {"state": {0: joined}, "param_groups": [group | {"params": [0]}]}
 
 
 def plain(value: Any) -> Any:

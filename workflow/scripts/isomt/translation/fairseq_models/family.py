@@ -2,11 +2,13 @@
 
 import argparse
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from boltons.iterutils import chunked
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_REGISTRY
 from fairseq.sequence_generator import SequenceGenerator
 
@@ -15,12 +17,21 @@ from isomt.errors import IsomtError, unknown
 from isomt.specs import Direction, Json, Option, target_of
 from isomt.storage.bitext import Pair
 from isomt.translation.fairseq_models import language_layers
+from isomt.translation.fairseq_models.search import LimitedSearch
 from isomt.translation.fairseq_models.subwords import PAD, Subwords
 from isomt.translation.fairseq_models.wiring import Wiring
-from isomt.translation.translator import UNSCORED, Example, Tokens, Translator, longest_translation
+from isomt.translation.translator import (
+    UNSCORED,
+    Batch,
+    Example,
+    Tokens,
+    Translator,
+    longest_translation,
+)
 
 # A checkpoint's settings may be a stranger's, and must not make us read other files.
 NO_FILES = {"encoder_embed_path": None, "decoder_embed_path": None}
+_BATCHES_DECODED_AT_ONCE = {"cpu": 4, "cuda": 8}
 
 
 def options_of(component: Any) -> set[str]:
@@ -96,6 +107,26 @@ class FairseqFamily(Translator):
         states, _ = model(**sample["net_input"], features_only=True)
         return states
 
+    @classmethod
+    def target_states(cls, model: Any, batches: list[Json], device: torch.device) -> torch.Tensor:
+        """The same for several batches, as [target token, dimension]: padding is left out."""
+        states = []
+        for batch in batches:
+            language_layers.route(model, batch["languages"])
+            inputs = {key: own.to(device) for key, own in batch["net_input"].items()}
+            padded = cls.last_states(model, batch | {"net_input": inputs}).flatten(0, 1)
+            states.append(padded.index_select(0, batch["real_positions"].to(device)))
+        return torch.cat(states)
+
+    @staticmethod
+    def output_weights(model: Any) -> torch.Tensor | None:
+        """Where the output layer is a product with these, and nothing of the user's own."""
+        is_fairseqs = all(
+            own.output_layer.__module__.startswith("fairseq.") for own in (model, model.decoder)
+        )
+        layer = model.decoder.output_projection if is_fairseqs else None
+        return layer.weight if type(layer) is torch.nn.Linear and layer.bias is None else None
+
     def decoder_layers(self) -> list[torch.nn.Module]:
         return list(self.model.decoder.layers.children())
 
@@ -161,9 +192,29 @@ class FairseqFamily(Translator):
         longest = longest_translation(sources["src_tokens"].size(1))
         return SequenceGenerator([self.model], self.target.dictionary, beam, 0, longest), sources
 
+    def joined(self, batches: list[Batch]) -> list[Batch]:
+        """Each sentence keeps its own batch's limit, so that no translation depends on this."""
+
+        def limited(batch: list[Example]) -> list[Example]:
+            longest = longest_translation(max(map(self.source_length, batch)))
+            return [replace(example, longest=longest) for example in batch]
+
+        return [
+            (
+                [row for rows, _ in together for row in rows],
+                [example for _, batch in together for example in limited(batch)],
+            )
+            for together in chunked(batches, _BATCHES_DECODED_AT_ONCE[self.device.type])
+        ]
+
+    def source_length(self, example: Example) -> int:
+        return len(example.side("encoder").ids)
+
     def generate(self, batch: list[Example], beam: int) -> list[str]:
         language_layers.route(self.model, [example.language for example in batch])
         searcher, sources = self.searcher(batch, beam)
+        limits = [example.longest or searcher.max_len_b for example in batch]
+        searcher.search = LimitedSearch(self.target.dictionary, limits, self.device)
         decoder = batch[0].decoder
         first, *tags = decoder.ids[decoder.pooled_from : decoder.content.start]
         prefix = torch.tensor([tags] * len(batch), device=self.device) if tags else None

@@ -32,13 +32,6 @@ class LanguageLayer(torch.nn.Module):
         rows = (np.flatnonzero(np.asarray(languages) == language) for language in self.languages)
         self._rows = {copy: own for copy, own in enumerate(rows) if len(own)}
 
-    def _fill_absent_gradients(self) -> None:
-        """With zeros, as fp16 and several GPUs do, or the optimiser would depend on the machine."""
-        for index in set(range(len(self.copies))) - self._rows.keys():
-            for weights in self.copies[index].parameters():
-                if weights.grad is None:
-                    weights.grad = torch.zeros_like(weights)
-
     def forward(
         self,
         states: torch.Tensor,
@@ -48,9 +41,6 @@ class LanguageLayer(torch.nn.Module):
         self_attn_padding_mask: torch.Tensor | None = None,
         **options: Any,
     ) -> Any:
-        if self.training:
-            self._fill_absent_gradients()
-
         def through(copy: int, rows: torch.Tensor | slice) -> Any:
             return self.copies[copy](
                 states[:, rows],
@@ -68,7 +58,7 @@ class LanguageLayer(torch.nn.Module):
         mixed = torch.empty_like(states)
         for copy, own in self._rows.items():
             rows = torch.from_numpy(own).to(states.device)
-            mixed[:, rows] = through(copy, rows)[0]
+            mixed[:, rows] = through(copy, rows)[0].to(mixed.dtype)
         return mixed, None, None
 
 

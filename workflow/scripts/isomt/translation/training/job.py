@@ -45,6 +45,7 @@ def train_model(
     processes: int = 1,
     precision: str = "fp32",
     save_seconds: int = 900,
+    pass_tokens: int = 0,
 ) -> None:
     """Train a model, resume it, or find it finished; then write its record."""
     if match and matched_to:
@@ -66,7 +67,7 @@ def train_model(
             say(f"{model}: finished earlier, in {folder.path}; nothing to train")
         else:
             remove_partials(folder.path)
-            machine = Machine(device, processes, precision == "fp16", save_seconds)
+            machine = Machine(device, processes, precision, save_seconds, pass_tokens)
             train(Run(model, folder, binaries, sentencepiece, training, machine, heartbeat))
     remove(heartbeat)
     summary = {key: value for key, value in folder.finished.items() if key != "history"}

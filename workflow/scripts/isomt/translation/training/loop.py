@@ -1,4 +1,4 @@
-"""The loop around fairseq's Trainer: update, validate, save, resume.
+"""The training loop: update, validate, save, resume.
 
 `fairseq-train` ties these together: it validates whenever it saves, which makes the selected
 checkpoint depend on when a job was interrupted. Here saving changes nothing else.
@@ -7,7 +7,6 @@ checkpoint depend on when a job was interrupted. Here saving changes nothing els
 import copy
 import math
 import time
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -16,9 +15,10 @@ import numpy as np
 import torch
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 
+from isomt.devices import training_precision
 from isomt.errors import IsomtError
 from isomt.messages import PROGRESS_MARK, say
-from isomt.specs import Json, Option
+from isomt.specs import Json
 from isomt.storage.columns import POOLED
 from isomt.storage.files import write_tsv
 from isomt.translation.fairseq_models import arguments, checkpoints
@@ -32,21 +32,19 @@ from isomt.translation.training.heartbeat import Heartbeat
 from isomt.translation.training.progress import Progress, latest_save
 from isomt.translation.training.run import Run
 from isomt.translation.training.selection import HISTORY_COLUMNS
-from isomt.translation.training.trainer import build_trainer
-from isomt.translation.training.validation import Validator
+from isomt.translation.training.team import Team
+from isomt.translation.training.updates import Updater
+from isomt.translation.training.validation import Interrupted, Validator
 
 _LOG_EVERY_UPDATES = 50
 _REPORT_EVERY_SECONDS = 60
-
-
-class Interrupted(Exception):
-    """A signal asked the job to end."""
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 class TrainingLoop:
-    def __init__(self, run: Run, rank: int, stop_requested: Callable[[], bool]) -> None:
-        self.run, self.training, self.folder, self.rank = run, run.training, run.folder, rank
-        self._stop_requested = stop_requested
+    def __init__(self, run: Run, team: Team) -> None:
+        self.run, self.training, self.folder, self.team = run, run.training, run.folder, team
+        self.precision = training_precision(run.machine.precision)
         binaries = [Binaries.open(folder) for folder in run.binaries]
         self.pairs = [of_pair.pair for of_pair in binaries]
         import_user_code(run.training.user_code)
@@ -55,50 +53,37 @@ class TrainingLoop:
         wiring, subwords, _ = Wiring.of(vars(self.arguments), subwords, subwords)
         self.data = TrainingData(binaries, run.training, wiring)
         self.progress = Progress([0] * len(binaries), validation_due=run.training.max_updates == 0)
-        self._build_trainer(subwords.dictionary, latest_save(run.folder, self._say))
+        self._build_model(subwords.dictionary, latest_save(run.folder, self._say))
         translator = self.family(self.model, subwords, subwords, wiring)
-        self.validator = Validator(translator, binaries, run.training)
+        self.validator = Validator(translator, binaries, run.training, team)
         self._steps = self.data.steps(self.progress.epoch)
-        self.trainer.reset_dummy_batch(self.data.collate(self._steps[0][0]))
+        self._unread: list[torch.Tensor] = []  # each update's loss and gradient norm
         self._saved_updates, self._saved_best = self.progress.updates, self.progress.best_updates()
         self._saved_at = self._reported_at = time.monotonic()
-        self._heartbeat = Heartbeat(run.heartbeat if rank == 0 else None, self._share_done)
+        self._heartbeat = Heartbeat(run.heartbeat if team.rank == 0 else None, self._share_done)
 
     def _say(self, message: str) -> None:
-        if self.rank == 0:
+        if self.team.rank == 0:
             say(f"{self.run.name}: {message}")
 
-    def _build_trainer(self, dictionary: Any, saved: Json | None) -> None:
-        run = self.run
-        machine: dict[str, Option] = {
-            "cpu": run.machine.device == "cpu",
-            "fp16": run.machine.fp16,
-            "distributed_world_size": run.machine.processes,
-            "distributed_rank": self.rank,
-            "device_id": self.rank,
-            "ddp_backend": "legacy_ddp",  # reduces once an update, and allows LayerDrop
-            "update_freq": run.training.batches_an_update // run.machine.processes,
-            "save_dir": str(self.folder.path),
-        }
-        config = convert_namespace_to_omegaconf(arguments.parse(run.training, machine))
+    def _build_model(self, dictionary: Any, saved: Json | None) -> None:
+        training, machine = self.training, self.run.machine
+        config = convert_namespace_to_omegaconf(copy.copy(self.arguments))
         task = arguments.make_task(dictionary, dictionary)
-        torch.manual_seed(run.training.seed)
+        torch.manual_seed(training.seed)
         self.model = self.family.build(copy.copy(self.arguments), task)
         if saved:
             self.model.load_state_dict(saved["model"])
-        criterion = Criterion(task, self.family, run.training)
-        self.trainer = build_trainer(config, task, self.model, criterion)
+        self.model.to(machine.device)
+        criterion = Criterion(self.family, training, _DTYPES[self.precision])
+        self.updater = Updater(self.model, criterion, config, training, self.team)
+        tokens = machine.pass_tokens or (training.update_tokens if machine.device == "cuda" else 0)
+        self.updater.batches_a_pass = max(1, tokens // training.batch_tokens)
         if saved:
             self.progress = Progress(**saved["progress"])
-            optimizer = self.trainer.optimizer
-            shapes = [weights.shape for weights in self.model.parameters()]
-            optimizer.load_state_dict(
-                checkpoints.in_layout(saved["optimizer"], shapes, run.machine.fp16)
-            )
-            self.trainer.lr_scheduler.load_state_dict(saved["scheduler"])
+            self.updater.restore(saved)
             self._say(f"resuming from update {self.progress.updates}")
-        self.trainer.begin_epoch(self.progress.epoch)
-        self.trainer.set_num_updates(self.progress.updates)
+        self.updater.scheduler.step_begin_epoch(self.progress.epoch)
 
     @property
     def _share_done(self) -> float:
@@ -119,7 +104,9 @@ class TrainingLoop:
             self._say(f"Warning: {dropped} training pairs exceed max_positions or batch_tokens")
         try:
             while self.progress.validation_due or not self._at_limit:
-                self._check_for_stop()
+                self._beat()
+                if self.team.wants_to_stop():
+                    raise Interrupted
                 if self.progress.validation_due:
                     self._validate()
                 else:
@@ -133,10 +120,8 @@ class TrainingLoop:
             raise
         self._finish()
 
-    def _check_for_stop(self) -> None:
+    def _beat(self) -> None:
         self._heartbeat.beat(self._share_done, self.progress.updates, self.progress.history)
-        if self._stop_requested():
-            raise Interrupted
 
     def _step(self) -> None:
         progress, started = self.progress, time.monotonic()
@@ -144,61 +129,69 @@ class TrainingLoop:
             progress.epoch, progress.steps_in_epoch = progress.epoch + 1, 0
             del self._steps  # or two epochs' rows would be held at once
             self._steps = self.data.steps(progress.epoch)
-            self.trainer.begin_epoch(progress.epoch)
+            self.updater.scheduler.step_begin_epoch(progress.epoch)
         batches = self._steps[progress.steps_in_epoch]
-        log = self._update(batches)
-        progress.steps_in_epoch += 1
         rows = np.concatenate(batches)
+        tokens = self.data.tokens(rows)
+        outcome = self._update(batches, tokens)
+        progress.steps_in_epoch += 1
         progress.sentences_seen = (progress.sentences_seen + self.data.rows_by_pair(rows)).tolist()
-        progress.training_seconds += time.monotonic() - started
         schedule = self.training.validation
         epoch_ended = progress.steps_in_epoch == len(self._steps)
         due = epoch_ended and _divides(schedule.every_epochs, progress.epoch)
-        if log is not None:
+        if outcome is not None:
             progress.updates += 1
-            self._record_loss(float(log["nll_loss"]) * math.log(2), self.data.tokens(rows))
+            progress.recent_tokens += tokens
+            self._unread.append(outcome)
+            if progress.updates % _LOG_EVERY_UPDATES == 0:
+                self._record_loss()
             due = due or _divides(schedule.every_updates, progress.updates)
-            if progress.updates in self.training.snapshots:
-                self._save_weights()
+        progress.training_seconds += time.monotonic() - started
+        if outcome is not None and progress.updates in self.training.snapshots:
+            self._save_weights()
         progress.validation_due = due or self._at_limit
 
-    def _update(self, batches: list[np.ndarray]) -> Json | None:
-        """None where fp16 overflowed, and fairseq skipped the update to lower its scale."""
-        processes = self.run.machine.processes
-        samples = [self.data.collate(rows) for rows in batches[self.rank :: processes]]
-        samples += [{}] * (math.ceil(len(batches) / processes) - len(samples))
+    def _update(self, batches: list[np.ndarray], tokens: int) -> torch.Tensor | None:
+        own = [self.data.collate(rows) for rows in batches[self.team.share]]
         try:
-            # Unless told to raise, fairseq skips a batch that does not fit, and says little.
-            log: Json | None = self.trainer.train_step(samples, raise_oom=True)
+            return self.updater.update(own, tokens, self.progress.updates)
         except torch.cuda.OutOfMemoryError:
             raise IsomtError(
                 f"{self.run.name}: the GPU is out of memory. Choose a larger `gpu_type`, or halve "
                 "the recipe's `batch_tokens` and keep its `update_tokens`."
             ) from None
-        except FloatingPointError as error:
-            raise IsomtError(
-                f"{self.run.name} diverged at update {self.progress.updates} ({error}). Lower the "
-                "recipe's `lr`, raise `warmup_updates`, set `clip_norm`, or end mixed_precision."
-            ) from None
-        return log
+        except FloatingPointError:  # fp16 overflows at the lowest scale
+            raise self._divergence(self.progress.updates) from None
 
-    def _record_loss(self, loss: float, tokens: int) -> None:
+    def _divergence(self, update: int) -> IsomtError:
+        return IsomtError(
+            f"{self.run.name} diverged at update {update} (its gradient is not finite). Lower the "
+            "recipe's `lr`, raise `warmup_updates`, set `clip_norm`, or end mixed_precision."
+        )
+
+    def _read_outcomes(self) -> None:
+        """The only wait for the device. It comes before all that is saved, so no NaN ever is."""
+        outcomes, self._unread = torch.stack(self._unread).tolist() if self._unread else [], []
+        for update, (loss, norm) in enumerate(outcomes, self.progress.updates - len(outcomes)):
+            if not math.isfinite(norm):
+                raise self._divergence(update)
+            self.progress.recent_loss += loss
+
+    def _record_loss(self) -> None:
+        self._read_outcomes()
         progress = self.progress
-        progress.recent_loss += loss * tokens
-        progress.recent_tokens += tokens
-        if progress.updates % _LOG_EVERY_UPDATES == 0:
-            mean = progress.recent_loss / progress.recent_tokens
-            progress.note(POOLED, "train_loss", mean)
-            progress.recent_loss, progress.recent_tokens = 0.0, 0
-            if time.monotonic() - self._reported_at > _REPORT_EVERY_SECONDS:
-                self._say(f"epoch {progress.epoch}, update {progress.updates}, loss {mean:.2f}")
-                self._reported_at = time.monotonic()
+        mean = progress.recent_loss / progress.recent_tokens
+        progress.note(POOLED, "train_loss", mean)
+        progress.recent_loss, progress.recent_tokens = 0.0, 0
+        if time.monotonic() - self._reported_at > _REPORT_EVERY_SECONDS:
+            self._say(f"epoch {progress.epoch}, update {progress.updates}, loss {mean:.2f}")
+            self._reported_at = time.monotonic()
 
     def _validate(self) -> None:
-        # Every process does the same, so that none waits long enough for NCCL to time out.
+        self._read_outcomes()
         progress = self.progress
         try:
-            scored = self.validator.scores(self._check_for_stop)
+            scored = self.validator.scores(self._beat)
         except torch.cuda.OutOfMemoryError:
             self._save()
             raise IsomtError(
@@ -214,22 +207,23 @@ class TrainingLoop:
         self._save()
 
     def _save_weights(self) -> None:
-        if self.rank == 0:
+        self._read_outcomes()
+        if self.team.rank == 0:
             updates = self.progress.updates
             checkpoints.save_weights(
                 self.folder.weights(updates), self.model, self.arguments, updates
             )
 
     def _save(self) -> None:
+        self._read_outcomes()
         progress, self._saved_at = self.progress, time.monotonic()
-        if self.rank != 0 or progress.updates == 0:
+        if self.team.rank != 0 or progress.updates == 0:
             return
         state = {
             "folder": self.folder.path.name,
             "progress": asdict(progress),
             "model": self.model.state_dict(),
-            "optimizer": self.trainer.optimizer.state_dict(),
-            "scheduler": self.trainer.lr_scheduler.state_dict(),
+            **self.updater.state(),
         }
         checkpoints.save(self.folder.resume_point(progress.updates), state)
         write_tsv(self.folder.path / "history.tsv", HISTORY_COLUMNS, progress.history)
@@ -244,7 +238,7 @@ class TrainingLoop:
     def _finish(self) -> None:
         progress = self.progress
         self._save_weights()
-        if self.rank != 0:
+        if self.team.rank != 0:
             return
         snapshots = {updates for updates in self.training.snapshots if updates < progress.updates}
         snapshots.add(progress.updates)
@@ -258,7 +252,7 @@ class TrainingLoop:
                 "snapshots": sorted(snapshots),
                 "training_seconds": round(progress.training_seconds, 2),
                 "finished_on": f"{self.run.machine.processes} x {device}",
-                "precision": "fp16" if self.run.machine.fp16 else "fp32",
+                "precision": self.precision,
                 "versions": {"fairseq": fairseq.__version__, "torch": str(torch.__version__)},
                 "history": progress.history,
             }

@@ -80,7 +80,7 @@ def _built(training: Training) -> Any:
     optimizer = build_optimizer(config.optimizer, model.parameters())
     if not optimizer.supports_flat_params:
         raise IsomtError(
-            f"the optimizer '{arguments.optimizer}' cannot train in fp16; choose another"
+            f"the optimizer '{arguments.optimizer}' cannot take all weights as one; choose another"
         )
     build_lr_scheduler(config.lr_scheduler, optimizer)
     return model

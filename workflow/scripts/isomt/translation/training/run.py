@@ -13,8 +13,9 @@ class Machine:
 
     device: str
     processes: int
-    fp16: bool
+    precision: str  # fp32, bf16 or fp16; or mixed, for the better of those two that the GPU has
     save_seconds: float
+    pass_tokens: int = 0  # by default a batch on a CPU, and as much of an update as fits a GPU
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Scoring a model in training on each pair's validation set."""
+"""Scoring a model in training on each pair's validation set. Its processes share the work."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,12 @@ from isomt.storage.files import read_json
 from isomt.translation.evaluation.quality import metrics_for
 from isomt.translation.fairseq_models.family import FairseqFamily
 from isomt.translation.training.batches import Binaries
-from isomt.translation.translator import Example
+from isomt.translation.training.team import Team
+from isomt.translation.translator import Example, scored_tokens
+
+
+class Interrupted(Exception):
+    """A signal asked the job to end."""
 
 
 @dataclass(frozen=True)
@@ -19,9 +24,9 @@ class _ValidationSet:
 
 class Validator:
     def __init__(
-        self, translator: FairseqFamily, binaries: list[Binaries], training: Training
+        self, translator: FairseqFamily, binaries: list[Binaries], training: Training, team: Team
     ) -> None:
-        self._translator, self._training = translator, training
+        self._translator, self._training, self._team = translator, training, team
         self._sets = {of_pair.pair: self._read(of_pair) for of_pair in binaries}
 
     def _read(self, binaries: Binaries) -> _ValidationSet:
@@ -33,13 +38,36 @@ class Validator:
         ]
         return _ValidationSet(examples, read_json(binaries.folder / "references.json"))
 
+    def _loss_and_lines(
+        self, examples: list[Example], between_batches: Callable[[], None]
+    ) -> tuple[float, list[str]]:
+        translator, team = self._translator, self._team
+
+        def stop_if_signalled() -> None:
+            between_batches()
+            if team.signals:
+                raise Interrupted
+
+        try:
+            beam = self._training.validation.beam
+            lines = translator.translate(examples, beam, stop_if_signalled, team.share)
+            own = translator.total_loss(examples, team.share), lines
+        except Interrupted:
+            own = None
+        if None in (shares := team.gather(own)):
+            raise Interrupted
+        losses, translations = zip(*shares, strict=True)
+        return sum(losses) / scored_tokens(examples), list(
+            map("".join, zip(*translations, strict=True))
+        )
+
     def scores(self, between_batches: Callable[[], None]) -> dict[str, dict[str, float]]:
         """For each pair, every criterion, so that choosing another later needs no training."""
-        translator, beam, scores = self._translator, self._training.validation.beam, {}
-        translator.model.eval()
+        self._translator.model.eval()
+        scores = {}
         for pair, held_out in self._sets.items():
-            scores[pair] = {"loss": translator.loss(held_out.examples)}
-            lines = translator.translate(held_out.examples, beam, between_batches)
+            loss, lines = self._loss_and_lines(held_out.examples, between_batches)
+            scores[pair] = {"loss": loss}
             for name, metric in metrics_for(self._training.tokenizers[pair]).items():
                 scores[pair][name] = float(metric.corpus_score(lines, [held_out.references]).score)
         return scores

@@ -1,4 +1,4 @@
-"""One of a training's processes: its device, and how it agrees with the others to stop."""
+"""One of a training's processes: its device, its signals, and how it meets the others."""
 
 import ctypes
 import signal
@@ -11,8 +11,10 @@ import torch.distributed
 
 from isomt.devices import require_device
 from isomt.signals import INTERRUPTED_STATUS
-from isomt.translation.training.loop import Interrupted, TrainingLoop
+from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.run import Run
+from isomt.translation.training.team import Team
+from isomt.translation.training.validation import Interrupted
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -26,29 +28,19 @@ def _keep_freed_memory() -> None:
 
 
 def train_as(rank: int, run: Run, meeting_place: Path | None = None) -> None:
-    signalled: list[int] = []
+    team = Team(rank, run.machine.processes)
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda received, _: signalled.append(received))
-    require_device(run.machine.device, run.machine.processes, rank)
+        signal.signal(number, lambda received, _: team.signals.append(received))
+    require_device(run.machine.device, team.size, rank)
     if run.machine.device == "cpu":
         _keep_freed_memory()
-    if run.machine.processes > 1:
-        backend = "nccl" if run.machine.device == "cuda" else "gloo"
+    if team.size > 1:
+        backend = "cpu:gloo,cuda:nccl" if run.machine.device == "cuda" else "gloo"
         # Not a file:// address, in which PyTorch misreads a space or an @.
-        store = torch.distributed.FileStore(str(meeting_place), run.machine.processes)
-        torch.distributed.init_process_group(
-            backend, store=store, world_size=run.machine.processes, rank=rank
-        )
-
-    def stop_requested() -> bool:
-        if run.machine.processes == 1:
-            return bool(signalled)
-        votes = torch.tensor(len(signalled), device=run.machine.device)
-        torch.distributed.all_reduce(votes)
-        return bool(votes)
-
+        store = torch.distributed.FileStore(str(meeting_place), team.size)
+        torch.distributed.init_process_group(backend, store=store, world_size=team.size, rank=rank)
     try:
-        TrainingLoop(run, rank, stop_requested).run_to_end()
+        TrainingLoop(run, team).run_to_end()
     except Interrupted:
         sys.exit(INTERRUPTED_STATUS)
     if run.machine.processes > 1:  # not after a failure, when the others may never answer

@@ -96,6 +96,9 @@ class DecoderOnly(FairseqFamily):
     def steps_of_reading(self, batch: list[Example]) -> int:
         return batch[0].decoder.pooled_from
 
+    def source_length(self, example: Example) -> int:
+        return example.decoder.pooled_from + 1
+
     def searcher(self, batch: list[Example], beam: int) -> tuple[Any, dict[str, torch.Tensor]]:
         width = batch[0].decoder.pooled_from
         searcher = SequenceGenerator(

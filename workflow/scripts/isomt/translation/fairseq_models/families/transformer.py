@@ -3,9 +3,11 @@
 import argparse
 from typing import Any
 
+import torch
 from fairseq.models.transformer import TransformerConfig, TransformerModel, TransformerModelBase
 
 from isomt.specs import Json
+from isomt.translation.fairseq_models import packed
 from isomt.translation.fairseq_models.family import NO_FILES, FairseqFamily
 from isomt.translation.translator import Example, Pass
 
@@ -31,6 +33,11 @@ class Transformer(FairseqFamily):
             flat |= {f"{section}_{key}": value for key, value in flat.pop(section).items()}
         config = TransformerConfig.from_namespace(argparse.Namespace(**flat | NO_FILES))
         return TransformerModelBase.build_model(config, task)
+
+    @classmethod
+    def target_states(cls, model: Any, batches: list[Json], device: torch.device) -> torch.Tensor:
+        run = packed.target_states if packed.can_pack(model) else super().target_states
+        return run(model, batches, device)
 
     def run(self, batch: list[Example]) -> Pass:
         encoded = self.model.encoder(**self.encoder_input(batch), return_all_hiddens=True)

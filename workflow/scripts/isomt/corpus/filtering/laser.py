@@ -1,0 +1,110 @@
+"""OpusFilter's LASER filter, fed by parallel tokenisers, without gradients or repeated work."""
+
+import multiprocessing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from isomt.devices import require_device
+from isomt.specs import Language
+from isomt.storage.bitext import Pair
+
+Scorer = Callable[[Iterable[list[Pair]]], Iterator[np.ndarray]]
+
+_BATCH_TOKENS = {"cpu": 12_000, "cuda": 48_000}
+
+
+def tokenizer_of(language: str) -> Any:
+    """laserembeddings' own. At each full stop, its Moses would build a set of all letters."""
+    from laserembeddings.preprocessing import Tokenizer
+
+    tokenizer = Tokenizer(language)
+    moses = tokenizer.tokenizer
+    letters = frozenset(moses.IsAlpha)
+    moses.islower = frozenset(moses.IsLower).issuperset
+    moses.isanyalpha = lambda text: not letters.isdisjoint(text)
+    return tokenizer
+
+
+@cache
+def _tools(codes: Path, vocabulary: Path, language: str) -> tuple[Any, Any]:
+    from laserembeddings.preprocessing import BPE
+
+    return tokenizer_of(language), BPE(str(codes), str(vocabulary))
+
+
+def subwords(codes: Path, vocabulary: Path, text: tuple[str, str]) -> str:
+    sentence, language = text
+    tokenizer, bpe = _tools(codes, vocabulary, language)
+    return str(bpe.encode_tokens(tokenizer.tokenize(sentence)))
+
+
+def id_batches(encoder: Any, sentences: list[str], tokens: int) -> Iterator[tuple[Any, Any, Any]]:
+    """The rows, ids and lengths of sentences of like length, the longest first."""
+    look_up, unknown, end = encoder.dictionary.get, encoder.unk_index, encoder.eos_index
+    ids = [[*(look_up(word, unknown) for word in own.split()), end] for own in sentences]
+    lengths = np.array([len(own) for own in ids])
+    order = np.argsort(-lengths, kind="stable")
+    ends = np.flatnonzero(np.diff(lengths[order].cumsum() // tokens)) + 1
+    for rows in np.split(order, ends):
+        padded = np.full((len(rows), lengths[rows[0]]), encoder.pad_index)
+        is_real = np.arange(padded.shape[1]) < lengths[rows, None]
+        padded[is_real] = list(chain.from_iterable(ids[row] for row in rows))
+        yield rows, torch.from_numpy(padded), torch.from_numpy(lengths[rows])
+
+
+@torch.inference_mode()
+def _embed(encoder: Any, sentences: list[str], device: str) -> np.ndarray:
+    network, order, maxima = encoder.encoder.eval(), [], []
+    for rows, ids, lengths in id_batches(encoder, sentences, _BATCH_TOKENS[device]):
+        packed = pack_padded_sequence(ids.to(device), lengths, batch_first=True)
+        states, _ = network.lstm(packed._replace(data=network.embed_tokens(packed.data)))
+        maxima.append(pad_packed_sequence(states, padding_value=-np.inf)[0].amax(dim=0))
+        order.append(rows)
+    return np.asarray(torch.cat(maxima).cpu().numpy()[np.concatenate(order).argsort()])
+
+
+@contextmanager
+def laser_scorer(
+    files: list[Path], languages: list[Language], device: str, threads: int
+) -> Iterator[Scorer]:
+    from laserembeddings import Laser
+    from opusfilter.embeddings import SentenceEmbeddingFilter
+
+    codes = [language.code for language in languages]
+    # Forked before the GPU is in use. One tokeniser is far too slow to feed it.
+    with multiprocessing.get_context("fork").Pool(threads) as pool:
+        require_device(device)
+        # OpusFilter takes no paths.
+        Laser.DEFAULT_BPE_CODES_FILE, Laser.DEFAULT_BPE_VOCAB_FILE, Laser.DEFAULT_ENCODER_FILE = (
+            map(str, files)
+        )
+        opus_filter = SentenceEmbeddingFilter(languages=codes)
+        encoder = opus_filter.embedding_model.bpeSentenceEmbedding.encoder
+        encoder.encoder.to(device)
+
+        def tokenizing(pairs: list[Pair]) -> tuple[list[Pair], list[tuple[str, str]], Any]:
+            texts = list(
+                dict.fromkeys(text for pair in pairs for text in zip(pair, codes, strict=True))
+            )
+            return pairs, texts, pool.map_async(partial(subwords, files[0], files[1]), texts)
+
+        def score(batches: Iterable[list[Pair]]) -> Iterator[np.ndarray]:
+            # The next batch is tokenised while this one is embedded.
+            for (pairs, texts, encoded), _ in pairwise(map(tokenizing, chain(batches, [[]]))):
+                embedded = dict(zip(texts, _embed(encoder, encoded.get(), device), strict=True))
+                opus_filter.embedding_model.embed_sentences = partial(_look_up, embedded)
+                yield np.array([cosines[0] for cosines in opus_filter.score(pairs)])
+
+        yield score
+
+
+def _look_up(embedded: dict[Any, np.ndarray], sentences: list[str], codes: list[str]) -> np.ndarray:
+    return np.stack([embedded[text] for text in zip(sentences, codes, strict=True)])

@@ -1,0 +1,33 @@
+"""One training's processes, as each sees the others."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+import torch.distributed
+
+
+@dataclass
+class Team:
+    rank: int = 0
+    size: int = 1
+    signals: list[int] = field(default_factory=list)  # that this process has received
+
+    @property
+    def share(self) -> slice:
+        return slice(self.rank, None, self.size)
+
+    def add_up(self, tensor: torch.Tensor) -> torch.Tensor:
+        if self.size > 1:
+            torch.distributed.all_reduce(tensor)
+        return tensor
+
+    def gather(self, own: Any) -> list[Any]:
+        everyones = [own] * self.size
+        if self.size > 1:
+            torch.distributed.all_gather_object(everyones, own)
+        return everyones
+
+    def wants_to_stop(self) -> bool:
+        """The vote is on the CPU, so it does not wait for the device."""
+        return bool(self.add_up(torch.tensor(len(self.signals))))

@@ -1,0 +1,97 @@
+"""One update, with fairseq's optimiser and schedule: the arithmetic of its Trainer, without waits.
+
+All weights are views of one tensor, so that summing over processes, clipping and the optimiser's
+step are a few large operations.
+"""
+
+from typing import Any
+
+import torch
+from boltons.iterutils import chunked
+from fairseq.optim import build_optimizer
+from fairseq.optim.dynamic_loss_scaler import DynamicLossScaler
+from fairseq.optim.lr_scheduler import build_lr_scheduler
+from omegaconf import DictConfig
+
+from isomt.specs import Json, Training
+from isomt.translation.fairseq_models import checkpoints
+from isomt.translation.training.criterion import Criterion
+from isomt.translation.training.team import Team
+
+
+def _as_one(weights: list[torch.nn.Parameter]) -> torch.nn.Parameter:
+    joined = torch.cat([own.detach().flatten() for own in weights])
+    for own, piece in zip(weights, joined.split([own.numel() for own in weights]), strict=True):
+        own.data = piece.view_as(own)
+    return torch.nn.Parameter(joined)
+
+
+class Updater:
+    def __init__(
+        self, model: Any, criterion: Criterion, config: DictConfig, training: Training, team: Team
+    ) -> None:
+        self._model, self._criterion, self._training, self._team = model, criterion, training, team
+        self._weights = [own for own in model.parameters() if own.requires_grad]
+        self._joined = _as_one(self._weights)
+        self._joined.grad = torch.zeros_like(self._joined)
+        self._optimizer = build_optimizer(config.optimizer, [self._joined])
+        self.scheduler = build_lr_scheduler(config.lr_scheduler, self._optimizer)
+        # With the settings of `fairseq-train --fp16`.
+        window = 2**14 // training.batches_an_update
+        is_fp16 = criterion.dtype == torch.float16
+        self._scaler = DynamicLossScaler(128, scale_window=window) if is_fp16 else None
+        self.batches_a_pass = 1
+
+    def state(self) -> Json:
+        return {"optimizer": self._optimizer.state_dict(), "scheduler": self.scheduler.state_dict()}
+
+    def restore(self, saved: Json) -> None:
+        shapes = [own.shape for own in self._weights]
+        self._optimizer.load_state_dict(checkpoints.as_one_tensor(saved["optimizer"], shapes))
+        self.scheduler.load_state_dict(saved["scheduler"])
+
+    def _add_gradients(self, batches: list[Json], updates: int, scale: float) -> torch.Tensor:
+        for own in self._weights:
+            own.grad = None
+        torch.manual_seed(self._training.seed + updates)
+        nll = self._joined.new_zeros(())
+        for together in chunked(batches, self.batches_a_pass):
+            nll += self._criterion.add_gradients(self._model, together, scale)
+        return nll
+
+    def _add_gradients_within_memory(self, batches: list[Json], *settings: Any) -> torch.Tensor:
+        while True:
+            try:
+                return self._add_gradients(batches, *settings)
+            except torch.cuda.OutOfMemoryError:
+                if self.batches_a_pass == 1:
+                    raise
+                self.batches_a_pass //= 2
+
+    def update(self, batches: list[Json], tokens: int, updates: int) -> torch.Tensor | None:
+        """From this process's batches, and all processes' tokens.
+
+        Returns their negative log-likelihood and the gradient's norm, still on the device; or None
+        where fp16 overflowed, and the update was skipped to lower the scale.
+        """
+        if not self._model.training:
+            self._model.train()
+        if type(self._model).__module__.split(".")[0] != "fairseq":  # a user's model may ask
+            self._model.set_num_updates(updates)
+        scale = self._scaler.loss_scale if self._scaler else 1
+        nll = self._team.add_up(self._add_gradients_within_memory(batches, updates, scale))
+        pieces = (torch.zeros_like(own) if own.grad is None else own.grad for own in self._weights)
+        gradient = torch.cat([piece.view(-1) for piece in pieces], out=self._joined.grad)
+        norm = torch.linalg.vector_norm(self._team.add_up(gradient)) / (tokens * scale)
+        if self._scaler:
+            try:
+                self._scaler.check_overflow(float(norm))
+            except OverflowError:
+                return None
+            self._scaler.update()
+        limit = self._training.clip_norm
+        clipping = (limit / (norm + 1e-6)).clamp(max=1) if limit else 1
+        gradient.mul_(clipping / (tokens * scale))
+        self.scheduler.step_update(updates)
+        self._optimizer.step()
+        return torch.stack([nll, norm])
