@@ -13,7 +13,7 @@ SUITES := fairseq embed corpus report transformers download peers driver
 QUICK_SUITES := $(filter-out embed transformers,$(SUITES))
 PYTEST_ARGS ?=
 
-.PHONY: setup demo test test-quick test-envs test-workflow test-gpu rehearsal lint format reference $(SUITES:%=test-%)
+.PHONY: setup demo test test-quick test-envs test-workflow test-gpu rehearsal benchmarks lint format reference $(SUITES:%=test-%)
 
 setup: .venv/set-up-$(HERE)
 
@@ -64,6 +64,17 @@ endif
 # The paper's config on a local SLURM, with a stand-in for every source. It needs root.
 rehearsal: test-envs
 	unshare --net $(BIN)/python -m pytest -q -s tests/rehearsal $(PYTEST_ARGS)
+
+# About 45 minutes, half of it version 1's demo. Run it on a quiet machine.
+benchmarks: export OMP_NUM_THREADS = 1
+benchmarks: export POLARS_MAX_THREADS = 1
+benchmarks: test-envs
+	@lscpu | grep 'Model name'
+	@PYTHONPATH=workflow/scripts $(ENVS)/fairseq/bin/python benchmarks/training.py demo iwslt
+	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/filtering.py
+	@PYTHONPATH=workflow/scripts $(ENVS)/peers/bin/python benchmarks/scores.py
+	@PYTHONPATH=tests $(BIN)/python benchmarks/reading.py
+	@$(BIN)/python benchmarks/demo.py
 
 lint: .venv/test-tools-$(HERE)
 	$(BIN)/ruff check .

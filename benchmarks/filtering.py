@@ -7,17 +7,20 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from laserembeddings.encoder import Encoder
 from opusfilter.embeddings import SentenceEmbeddingFilter
 
+from isomt.corpus.filtering import bilstm, laser
 from isomt.corpus.filtering.fit_encoder import fit_encoder
-from isomt.corpus.filtering.similarity import laser_scorer
+from isomt.corpus.filtering.laser import laser_scorer
 from isomt.corpus.filtering.similarity_store import LASER_FILES
 from isomt.corpus.preparing.vocabulary import train_length_model
 from isomt.specs import Fitting, Language
@@ -27,7 +30,7 @@ from support.filtering import paper_rules, run_filters
 from support.text import CORPORA, EN, RU, ZH, lid_176
 from synthetic_text import synthetic_pairs
 
-PAIRS, PAIRS_TO_EMBED = 100_000, 400
+PAIRS, PAIRS_TO_EMBED = 100_000, 5000
 LASER_SHAPE = {"embed_dim": 320, "hidden_size": 512, "num_layers": 5}
 
 
@@ -72,11 +75,25 @@ def step_6(folder: Path) -> None:
 
     def own() -> np.ndarray:
         with laser_scorer(files, [EN, RU], "cpu", 1) as score:
-            return score(pairs)
+            return next(score([pairs]))
 
     (ours, our_time), (theirs, their_time) = timed(own), timed(peer)
     agreement = f"largest difference {np.abs(np.ravel(theirs) - ours).max():.0e}"
     show("step 6, LASER's size", len(pairs), their_time, our_time, agreement)
+    feeding(files, pairs)
+
+
+def feeding(files: list[Path], pairs: list[bitext.Pair]) -> None:
+    """All but the LSTM, which is what a GPU waits for."""
+    texts = [text for pair in pairs for text in zip(pair, ("en", "ru"), strict=True)]
+    _, tokenizing = timed(lambda: [laser.subwords(files[0], files[1], text) for text in texts])
+    with patch.object(bilstm, "embeddings", lambda _, ids, __: torch.ones(len(ids), 1024)):
+        with laser_scorer(files, [EN, RU], "cpu", 1) as score:
+            started = time.process_time()
+            next(score([pairs]))
+            in_main_process = time.process_time() - started
+    rates = f"{len(pairs) / tokenizing:,.0f} for each tokeniser's core"
+    print(f"step 6, feeding a GPU\t{rates}\t{len(pairs) / in_main_process:,.0f} at most")
 
 
 if __name__ == "__main__":

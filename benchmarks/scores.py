@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isomt import intrinsic_dimension, isoscore
+from isomt import isoscore
 from isomt.geometry.scores import Spread
 from processes import run
 
@@ -40,26 +40,23 @@ def speed() -> None:
     from IsoScore.IsoScore import IsoScore
     from skdim.id import lPCA
 
-    points = cloud(3000, 0).astype(np.float64)
-
-    def both_at_once() -> tuple[float, float]:
-        spread = Spread.of(points)  # as the workflow and `isomt measure` do
-        return spread.isoscore(), spread.intrinsic_dimension()
-
+    points = cloud(3400, 0).astype(np.float64) + 1
+    far_off = points + 1e9
     contenders = {
-        "the packages": lambda: (
-            float(IsoScore(points)),
-            lPCA(ver="FO").fit(points).dimension_ / DIM,
-        ),
-        "isomt": both_at_once,
-        "isomt, two calls": lambda: (isoscore(points), intrinsic_dimension(points)),
+        "one float64 product": lambda: points.T @ points,
+        "isomt.isoscore": lambda: isoscore(points),
+        "the same under a huge mean": lambda: isoscore(far_off),
+        "the IsoScore package": lambda: IsoScore(points),
+        "with ID, the packages": lambda: (IsoScore(points), lPCA(ver="FO").fit(points)),
+        "with ID, isomt": lambda: Spread.of(points).intrinsic_dimension(),
     }
-    best = {
-        name: min(timeit.repeat(score, number=1, repeat=15)) for name, score in contenders.items()
-    }
+    best = dict.fromkeys(contenders, np.inf)
+    for _ in range(15):  # in turns, so that all meet the same disturbances
+        for name, score in contenders.items():
+            best[name] = min(best[name], timeit.timeit(score, number=1))
     for name, seconds in best.items():
-        ratio, scores = best["the packages"] / seconds, contenders[name]()
-        print(f"3,000 x {DIM}\t{name}\t{1e3 * seconds:.0f} ms\t{ratio:.1f} times\t{scores}")
+        ratio = seconds / best["one float64 product"]
+        print(f"scoring 3,400 x {DIM}\t{name}\t{1e3 * seconds:.1f} ms\t{ratio:.2f} products")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from functools import partial
 
+import polars as pl
 import pytest
 
 from isomt.corpus.filtering import steps as filters
@@ -68,7 +69,7 @@ def test_subword_counts_by_word_are_the_sentences_counts(models):
         side for pair in noisy_pairs("dev", "zh") + noisy_pairs("dev", "ru") for side in pair
     ]
     expected = [len(ids) for ids in load(models[0]).encode(sentences)]
-    assert filters.SubwordCounter(models[0]).count(sentences) == expected
+    assert filters.SubwordCounter(models[0]).count(pl.Series(sentences)).tolist() == expected
 
 
 def test_any_number_of_shards_gives_the_same_result(tmp_path, models):

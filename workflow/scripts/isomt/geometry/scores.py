@@ -13,6 +13,8 @@ from isomt.errors import IsomtError
 from isomt.geometry.points import Blocks, Centring, as_array, blocks_of, check_shape, narrowed
 
 ID_THRESHOLD = 0.05
+_MOST_VALUES_AT_ONCE = 1 << 23
+_MOST_CANCELLED = 100  # so taking the mean out afterwards costs two of sixteen digits at most
 _MOST_STRAY = 0.25  # of a debiased score, outside 0 to 1
 _FAR_SHARE, _FAR_MULTIPLE = 0.25, 10  # a far point has this much of the variance, and of its due
 
@@ -81,8 +83,23 @@ class Spread:
         array = as_array(points)
         check_shape(array.shape, array.dtype)
         n, dim = array.shape
+        if dim <= n and array.size <= _MOST_VALUES_AT_ONCE and (usual := cls._if_usual(array)):
+            return usual
         blocks = blocks_of(narrowed(array) if dim > n else array)
         return replace(cls.of_blocks(blocks, Centring.of(blocks)), dim=dim)
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def _if_usual(cls, array: np.ndarray) -> "Spread | None":
+        """Without a centred copy, for a finite cloud of usual size whose mean is not huge."""
+        points, n = array.astype(np.float64, copy=False), len(array)
+        mean, squares = points.mean(axis=0), np.einsum("ij,ij->i", points, points)
+        norms = squares - 2 * (points @ mean) + mean @ mean
+        if not (1e-100 < norms @ norms < 1e100 and squares.sum() < _MOST_CANCELLED * norms.sum()):
+            return None
+        scatter = points.T @ points
+        scatter -= np.outer(n * mean, mean)
+        return cls(n, len(mean), scatter, norms @ norms, (norms.max(), int(norms.argmax())))
 
     @classmethod
     def of_blocks(cls, blocks: Blocks, centring: Centring) -> "Spread":

@@ -13,6 +13,7 @@ from laserembeddings.preprocessing import BPE
 from subword_nmt.learn_bpe import learn_bpe
 from torch.nn.functional import cross_entropy, normalize
 
+from isomt.corpus.filtering import bilstm
 from isomt.corpus.filtering.fitting_text import first_sentences, fitted_entry
 from isomt.corpus.filtering.laser import tokenizer_of
 from isomt.corpus.filtering.similarity_store import LASER_FILES
@@ -23,7 +24,7 @@ from isomt.storage.store import build_once
 
 _SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
 _PAD, _EOS = 1, 2
-_BATCH = 128
+_BATCH, _BATCHES_BY_LENGTH = 128, 3
 _LONGEST = 48
 # A soft contrast leaves room between translations and the rest at LASER's threshold of 0.5.
 _TEMPERATURE = 0.15
@@ -49,13 +50,16 @@ def _learn_subwords(sentences: list[list[str]], fitting: Fitting, folder: Path) 
 
 
 def _embed(encoder: Any, sentences: list[list[int]]) -> torch.Tensor:
-    lengths, order = torch.tensor([len(ids) for ids in sentences]).sort(
-        descending=True, stable=True
-    )
-    width = int(lengths[0])
-    padded = [[_PAD] * (width - len(sentences[row])) + sentences[row] for row in order.tolist()]
-    embeddings = encoder(torch.tensor(padded), lengths)["sentemb"]
-    return normalize(embeddings[order.argsort()], dim=1)
+    """The shorter sentences apart, so that they are not padded to the longest."""
+    lengths, order = torch.tensor([len(ids) for ids in sentences]).sort(stable=True)
+    embeddings = []
+    for rows, own in zip(
+        order.chunk(_BATCHES_BY_LENGTH), lengths.chunk(_BATCHES_BY_LENGTH), strict=True
+    ):
+        width = int(own[-1])
+        padded = [sentences[row] + [_PAD] * (width - len(sentences[row])) for row in rows.tolist()]
+        embeddings.append(bilstm.embeddings(encoder, torch.tensor(padded), own))
+    return normalize(torch.cat(embeddings)[order.argsort()], dim=1)
 
 
 def _contrast(encoder: Any, languages: list[list[list[int]]], epochs: int) -> None:
@@ -63,7 +67,7 @@ def _contrast(encoder: Any, languages: list[list[list[int]]], epochs: int) -> No
     random = np.random.RandomState(0)
     translations = enumerate(zip(*languages, strict=True))
     rows = [row for row, sentences in translations if min(map(len, sentences)) > 1]
-    optimizer = torch.optim.Adam(encoder.parameters(), lr=0.01)
+    optimizer = torch.optim.Adam(encoder.parameters(), lr=0.01, fused=True)
     for _ in range(epochs * (len(languages) - 1)):
         shuffled = random.permutation(rows)
         for batch in np.array_split(shuffled, max(1, len(rows) // _BATCH)):

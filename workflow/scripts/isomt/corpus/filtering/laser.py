@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from isomt.corpus.filtering import bilstm
 from isomt.devices import require_device
 from isomt.specs import Language
 from isomt.storage.bitext import Pair
@@ -19,6 +19,8 @@ from isomt.storage.bitext import Pair
 Scorer = Callable[[Iterable[list[Pair]]], Iterator[np.ndarray]]
 
 _BATCH_TOKENS = {"cpu": 12_000, "cuda": 48_000}
+_FEWEST_ROWS = 48  # with fewer, a step waits for its weights
+_LEAST_FILLED = 0.93  # in a batch of more, the shortest sentence over the longest
 
 
 def tokenizer_of(language: str) -> Any:
@@ -47,28 +49,28 @@ def subwords(codes: Path, vocabulary: Path, text: tuple[str, str]) -> str:
 
 
 def id_batches(encoder: Any, sentences: list[str], tokens: int) -> Iterator[tuple[Any, Any, Any]]:
-    """The rows, ids and lengths of sentences of like length, the longest first."""
+    """The rows, ids and lengths of sentences of like length."""
     look_up, unknown, end = encoder.dictionary.get, encoder.unk_index, encoder.eos_index
     ids = [[*(look_up(word, unknown) for word in own.split()), end] for own in sentences]
     lengths = np.array([len(own) for own in ids])
     order = np.argsort(-lengths, kind="stable")
-    ends = np.flatnonzero(np.diff(lengths[order].cumsum() // tokens)) + 1
-    for rows in np.split(order, ends):
-        padded = np.full((len(rows), lengths[rows[0]]), encoder.pad_index)
-        is_real = np.arange(padded.shape[1]) < lengths[rows, None]
+    while len(order):
+        longest = lengths[order[0]]
+        alike = max(_FEWEST_ROWS, np.count_nonzero(lengths[order] >= _LEAST_FILLED * longest))
+        rows, order = np.split(order, [min(alike, max(1, tokens // longest))])
+        padded = np.full((len(rows), longest), encoder.pad_index)
+        is_real = np.arange(longest) < lengths[rows, None]
         padded[is_real] = list(chain.from_iterable(ids[row] for row in rows))
         yield rows, torch.from_numpy(padded), torch.from_numpy(lengths[rows])
 
 
 @torch.inference_mode()
 def _embed(encoder: Any, sentences: list[str], device: str) -> np.ndarray:
-    network, order, maxima = encoder.encoder.eval(), [], []
+    network, order, embedded = encoder.encoder.eval(), [], []
     for rows, ids, lengths in id_batches(encoder, sentences, _BATCH_TOKENS[device]):
-        packed = pack_padded_sequence(ids.to(device), lengths, batch_first=True)
-        states, _ = network.lstm(packed._replace(data=network.embed_tokens(packed.data)))
-        maxima.append(pad_packed_sequence(states, padding_value=-np.inf)[0].amax(dim=0))
+        embedded.append(bilstm.embeddings(network, ids.to(device), lengths))
         order.append(rows)
-    return np.asarray(torch.cat(maxima).cpu().numpy()[np.concatenate(order).argsort()])
+    return np.asarray(torch.cat(embedded).cpu().numpy()[np.concatenate(order).argsort()])
 
 
 @contextmanager

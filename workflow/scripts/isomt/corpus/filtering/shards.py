@@ -6,6 +6,7 @@ other. A shard's line is `row<TAB>source<TAB>target`, and merging by row restore
 
 import hashlib
 import heapq
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -38,7 +39,7 @@ def split_corpus(
     row = 0
     with whole_folder(output) as folder, ExitStack() as stack:
         files = [
-            stack.enter_context(bitext.writer(folder / f"{index}.tsv.zst"))
+            stack.enter_context(bitext.writer(folder / f"{index}.tsv.zst", is_temporary=True))
             for index in range(shards)
         ]
         for lines in chain.from_iterable(map(bitext.line_batches, parts)):
@@ -87,7 +88,7 @@ def filter_shard(
     repeated = filters.duplicates(_frames(raw)) if rules.deduplicate else None
     counts = FilterTally([read_json(record) for record in part_records], list(steps))
     start, kept_text = 0, hashlib.sha256()
-    with bitext.writer(output) as file:
+    with bitext.writer(output, is_temporary=True) as file:
         for rows in _frames(raw):
             if repeated is not None:
                 rows = rows.with_columns(duplicate=repeated[start : start + len(rows)])
@@ -105,7 +106,8 @@ def filter_shard(
 
 
 def _as_lines(rows: pl.DataFrame) -> bytes:
-    return bytes(rows.write_csv(include_header=False, separator="\t", quote_style="never"), "utf-8")
+    rows.write_csv(lines := io.BytesIO(), include_header=False, separator="\t", quote_style="never")
+    return lines.getvalue()
 
 
 def _steps_of(tally: Path) -> Json:

@@ -83,7 +83,7 @@ def wrong_script(rows: pl.DataFrame, languages: list[Language], limit: float) ->
 
 
 def bad_length(rows: pl.DataFrame, subwords: "SubwordCounter", rules: FilterRules) -> np.ndarray:
-    lengths = np.array([subwords.count(rows[side].to_list()) for side in SIDES])
+    lengths = np.array([subwords.count(rows[side]) for side in SIDES])
     longer, shorter = lengths.max(axis=0), np.maximum(lengths.min(axis=0), 1)
     too_long = longer > (rules.max_subwords or np.inf)
     return np.asarray(too_long | (longer > (rules.max_length_ratio or np.inf) * shorter))
@@ -103,7 +103,7 @@ def too_dissimilar(similarities: np.ndarray, minimum: float) -> np.ndarray:
     return ~(similarities.astype(np.float64) >= minimum)
 
 
-class SubwordCounter(dict[str, int]):
+class SubwordCounter:
     """Subwords never cross a space, so a sentence's count is the sum of its words' counts."""
 
     _MAX_WORDS = 1_000_000
@@ -114,15 +114,22 @@ class SubwordCounter(dict[str, int]):
 
         processor = sentencepiece.SentencePieceProcessor(model_file=str(model))
         self._encode = processor.encode
+        self._known: dict[str, int] = {}
 
-    def __missing__(self, word: str) -> int:
-        count = len(self._encode(word))
-        if len(word) <= self._LONGEST_WORD_KEPT:
-            self[word] = count
-        return count
+    def _of_words(self, words: list[str]) -> list[int]:
+        if len(self._known) > self._MAX_WORDS:
+            self._known.clear()
+        unseen = [word for word in words if word not in self._known]
+        counted = dict(zip(unseen, map(len, self._encode(unseen, num_threads=1)), strict=True))
+        counts = [self._known.get(word) or counted.get(word, 0) for word in words]
+        self._known |= {
+            word: own for word, own in counted.items() if len(word) <= self._LONGEST_WORD_KEPT
+        }
+        return counts
 
-    def count(self, sentences: list[str]) -> list[int]:
-        if len(self) > self._MAX_WORDS:
-            self.clear()
-        look_up = self.__getitem__
-        return [sum(map(look_up, sentence.split(" "))) for sentence in sentences]
+    def count(self, sentences: pl.Series) -> np.ndarray:
+        by_sentence = sentences.str.split(" ")
+        words, sizes = by_sentence.explode(), by_sentence.list.len().to_numpy()
+        distinct = words.unique()
+        counts = words.replace_strict(distinct, self._of_words(distinct.to_list()))
+        return np.add.reduceat(counts.to_numpy(), sizes.cumsum(dtype=int) - sizes)

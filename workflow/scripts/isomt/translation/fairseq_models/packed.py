@@ -75,6 +75,25 @@ def _project(states: torch.Tensor, *linears: Any) -> torch.Tensor:
     return functional.linear(states, weights, torch.cat([linear.bias for linear in linears]))
 
 
+def _attend(
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    mask: torch.Tensor | None,
+    dropout: float,
+    is_causal: bool,
+) -> torch.Tensor:
+    if query.is_cuda:
+        return functional.scaled_dot_product_attention(query, key, value, mask, dropout, is_causal)
+    # On a CPU that kernel is made for long sequences, and takes twice as long on sentences.
+    scores = (query * query.size(3) ** -0.5) @ key.transpose(2, 3)
+    if is_causal:
+        scores += torch.full(scores.shape[2:], -torch.inf).triu(1)
+    elif mask is not None:
+        scores += torch.where(mask, 0, -torch.inf)
+    return functional.dropout(scores.softmax(dim=3), dropout) @ value
+
+
 @dataclass(frozen=True)
 class _Attention:
     module: Any
@@ -96,9 +115,7 @@ class _Attention:
             batches = [query + others for query, others in zip(asked, known, strict=True)]
         dropout = module.dropout_module.p if module.training else 0.0
         attended = [
-            functional.scaled_dot_product_attention(
-                *batch, None if self.is_causal else mask, dropout, self.is_causal
-            )
+            _attend(*batch, None if self.is_causal else mask, dropout, self.is_causal)
             for batch, mask in zip(batches, self.keys.masks, strict=True)
         ]
         return module.out_proj(self.queries.joined(attended))

@@ -4,14 +4,17 @@ All weights are views of one tensor, so that summing over processes, clipping an
 step are a few large operations.
 """
 
+import math
 from typing import Any
 
 import torch
 from boltons.iterutils import chunked
 from fairseq.optim import build_optimizer
+from fairseq.optim.adam import Adam
 from fairseq.optim.dynamic_loss_scaler import DynamicLossScaler
 from fairseq.optim.lr_scheduler import build_lr_scheduler
 from omegaconf import DictConfig
+from torch.optim.adamw import adamw
 
 from isomt.specs import Json, Training
 from isomt.translation.fairseq_models import checkpoints
@@ -26,6 +29,34 @@ def _as_one(weights: list[torch.nn.Parameter]) -> torch.nn.Parameter:
     return torch.nn.Parameter(joined)
 
 
+class _FusedAdam(Adam):
+    """The same arithmetic and state, in one pass over the weights and not seven."""
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:
+        (group,) = self.param_groups
+        (weights,), (first, second) = group["params"], group["betas"]
+        if not (state := self.state[weights]):  # fairseq's own step sets it up
+            super().step()
+            return
+        done = weights.new_full((), state["step"])
+        state["step"] += 1
+        adamw(
+            *([own] for own in (weights, weights.grad, state["exp_avg"], state["exp_avg_sq"])),
+            max_exp_avg_sqs=[],
+            state_steps=[done],
+            fused=True,
+            amsgrad=False,
+            maximize=False,
+            beta1=first,
+            beta2=second,
+            lr=group["lr"],
+            weight_decay=group["weight_decay"],
+            # fairseq adds it before the correction for bias, and PyTorch after.
+            eps=group["eps"] / math.sqrt(1 - second ** state["step"]),
+        )
+
+
 class Updater:
     def __init__(
         self, model: Any, criterion: Criterion, config: DictConfig, training: Training, team: Team
@@ -35,6 +66,8 @@ class Updater:
         self._joined = _as_one(self._weights)
         self._joined.grad = torch.zeros_like(self._joined)
         self._optimizer = build_optimizer(config.optimizer, [self._joined])
+        if type(self._optimizer.optimizer) is Adam:
+            self._optimizer.optimizer.__class__ = _FusedAdam
         self.scheduler = build_lr_scheduler(config.lr_scheduler, self._optimizer)
         # With the settings of `fairseq-train --fp16`.
         window = 2**14 // training.batches_an_update
