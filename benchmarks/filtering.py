@@ -87,11 +87,11 @@ def feeding(files: list[Path], pairs: list[bitext.Pair]) -> None:
     """All but the LSTM, which is what a GPU waits for."""
     texts = [text for pair in pairs for text in zip(pair, ("en", "ru"), strict=True)]
     _, tokenizing = timed(lambda: [laser.subwords(files[0], files[1], text) for text in texts])
-    with patch.object(bilstm, "embeddings", lambda _, ids, __: torch.ones(len(ids), 1024)):
-        with laser_scorer(files, [EN, RU], "cpu", 1) as score:
-            started = time.process_time()
-            next(score([pairs]))
-            in_main_process = time.process_time() - started
+    no_lstm = patch.object(bilstm, "embeddings", lambda _, ids, __: torch.ones(len(ids), 1024))
+    with no_lstm, laser_scorer(files, [EN, RU], "cpu", 1) as score:
+        started = time.process_time()
+        next(score([pairs]))
+        in_main_process = time.process_time() - started
     rates = f"{len(pairs) / tokenizing:,.0f} for each tokeniser's core"
     print(f"step 6, feeding a GPU\t{rates}\t{len(pairs) / in_main_process:,.0f} at most")
 

@@ -29,9 +29,9 @@ recipes:
     vocabulary: {bi: 16000, multi: 32000}
 
 experiments:
-  wmt-large: {corpus: wmt22, recipe: base, even_validation: [ru-uk]}
-  wmt-small: {corpus: wmt22, recipe: iwslt, size_of: ted, even_validation: [ru-uk]}
-  ted: {corpus: ted, recipe: iwslt, multiparallel: true, also_evaluate_on: [wmt22]}
+  wmt-large: {label: WMT-large, corpus: wmt22, recipe: base, even_validation: [ru-uk]}
+  wmt-small: {label: WMT-small, corpus: wmt22, recipe: iwslt, size_of: ted, even_validation: [ru-uk]}
+  ted: {label: TED, corpus: ted, recipe: iwslt, multiparallel: true, also_evaluate_on: [wmt22]}
 
 tables:
   table1: {kind: sizes}
@@ -49,10 +49,12 @@ figures:
 
 corpora:
   ted:
+    label: Multitarget TED
     each_pair: {train: [{ted: train}], dev: [{ted: dev}]}
 
   # To leave out a part whose address is dead, add `enabled: false` to it.
   wmt22:
+    label: WMT22
     filter: appendix-a
     shards: 64
     pairs:

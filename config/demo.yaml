@@ -33,9 +33,10 @@ recipes:
     select_by: bleu
 
 experiments:
-  wmt-large: {corpus: bitext, recipe: large}
-  wmt-small: {corpus: bitext, recipe: small, size_of: ted}
+  wmt-large: {label: LibreOffice large, corpus: bitext, recipe: large}
+  wmt-small: {label: LibreOffice small, corpus: bitext, recipe: small, size_of: ted}
   ted:
+    label: LibreOffice multiparallel
     corpus: multiparallel
     recipe: small
     multiparallel: true
@@ -69,6 +70,7 @@ filters:
 
 corpora:
   bitext: # in the part of WMT22: noisy, and each pair sampled on its own
+    label: noisy LibreOffice help text
     filter: small-models
     each_pair:
       train:
@@ -80,6 +82,7 @@ corpora:
             - resources/corpora/bitext/dev.{source}-{target}.{source}.xz
             - resources/corpora/bitext/dev.{source}-{target}.{target}.xz
   multiparallel: # in the part of TED
+    label: multiparallel LibreOffice help text
     each_pair:
       train:
         - files:

@@ -67,7 +67,9 @@ def claim_rows(study: str) -> Iterator[Json]:
         for scope, evaluated in SCOPES[study].get(claim.about, {}).items():
             scores = Committed(study, scope, evaluated).scores
             evidence = Evidence(scores, ["ted"], ["ru-uk"], _LARGE.experiment, _SMALL.experiment)
-            yield beside_the_paper(claim, scope, judge(claim, evidence))
+            finding = judge(claim, evidence)
+            finding.pop("each_cell", None)
+            yield beside_the_paper(claim, scope, finding)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,6 @@
 """The paper's published values, through the code that handles ours."""
 
 import runpy
-import shutil
-import subprocess
 from dataclasses import replace
 
 import pandas as pd
@@ -11,19 +9,23 @@ import pytest
 from isomt import isoscore
 from isomt.report.claims import CLAIMS
 from isomt.report.claims_table import paper_evidence
-from isomt.report.formats import Column, Table, as_latex, as_markdown
+from isomt.report.formats import Column, Table, as_markdown
+from isomt.report.latex import as_latex
 from isomt.report.paper import PAPER_RESULTS, PaperResults, published_values
 from isomt.report.results import read_table
 from isomt.report.verdicts import judge
 from isomt.report.writing import draw_figure, write_table
 from isomt.storage.files import read_tsv
+from support import latex as pages
 from support.text import ROOT
 
 PUBLISHED = read_tsv(PAPER_RESULTS)
 NASTY = Table(
     r"50% of $a_b & {c} \d <e> *f* | #~^",
-    [Column("experiment", "x_y"), Column("group", "g", "+.1f")],
-    pd.DataFrame({"experiment": [r"\input{x} | <b>"] * 50, "group": [-1.0] * 50}),
+    [Column("experiment", "e"), Column("text", "x_y"), Column("number", "g", "+.1f")],
+    pd.DataFrame({"experiment": "e", "text": [r"\input{x} | <b>", "[a]"] * 50, "number": -1.0}),
+    blocks_by=("experiment",),
+    labels={"e": "$5 & " * 12},
 )
 
 
@@ -47,14 +49,18 @@ def test_tables_2_to_4_print_all_258_values(tmp_path):
             for line in markdown.read_text().splitlines()[2:]
         )
         in_latex = [line for line in latex.read_text().splitlines() if "&" in line][1:]
+        assert sum(bool(row[0]) for row in rows) == len(
+            {own["experiment"] for own in read_tsv(tsv)}
+        )
         for row, record, line in zip(rows, read_tsv(tsv), in_latex, strict=True):
-            assert [cell.strip(" \\}").removeprefix("textbf{") for cell in line.split("&")] == row
+            cells = [cell.strip(" \\}").removeprefix("textbf{") for cell in line.split("&")]
+            assert cells == row[2:]
             for column, text, exact in zip(
                 header[4:], row[4:], list(record.values())[4:-1], strict=True
             ):
                 if text:
                     assert float(text) == float(exact)
-                    printed[(name, *row[:4], column)] = text
+                    printed[(name, *list(record.values())[:4], column)] = text
     headers = {"bleu": "BLEU", "isoscore": "iso-", "id": "ID-"}
     keys = ("table", "experiment", "group", "pair", "system")
     expected = {
@@ -93,7 +99,7 @@ def test_the_papers_counts(claim, table, count):
 @pytest.mark.parametrize(
     ("kind", "shown", "rows", "first_two"),
     [
-        ("gaps", ["table2"], 24, [0.082 - 0.075, 0.192 - 0.164]),
+        ("gaps", ["table2"], 24, [0.075 - 0.082, 0.192 - 0.164]),
         ("separation", ["table2", "table3"], 36, [0.082 - 0.066, 0.164 - 0.065]),
         ("separation", ["table4"], 12, [0.102 - 0.092, 0.227 - 0.056]),
     ],
@@ -123,15 +129,11 @@ def test_text_stays_text():
     )
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@pages.needs_latex
 def test_the_latex_compiles(tmp_path):
-    body = "".join(write(tmp_path, name)[2].read_text() for name in ("table2", "table3", "table4"))
-    start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-    (tmp_path / "all.tex").write_text(f"{start}\n{body}{as_latex(NASTY, 'a_b')}\\end{{document}}")
-    result = subprocess.run(
-        ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert result.returncode == 0 and "Overfull" not in result.stdout, result.stdout
+    tables = [write(tmp_path, name)[2] for name in ("table2", "table3", "table4")]
+    (tmp_path / "nasty.tex").write_text(as_latex(NASTY, "a_b"))
+    pages.compile_in_two_columns([*tables, tmp_path / "nasty.tex"], [], tmp_path)
 
 
 def test_the_verdicts_of_the_findings_are_those_of_their_metrics():

@@ -102,7 +102,7 @@ def test_the_docs_source_is_a_config_key_and_a_suffix(grown, tmp_path):
 
 
 BY_LAYER = {
-    "layers": "metric == 'isoscore' and system == 'multi' and side == 'decoder'",
+    "layers": "metric == 'isoscore' and side == 'decoder'",
     "tokens": "metric == 'isoscore_tokens'",
     "similarity": "metric.str.startswith('cka')",
 }

@@ -1,12 +1,13 @@
 import re
 import shlex
+import shutil
 import sys
 
 import pytest
 
 import isomt
 from isomt.storage.files import read_tsv
-from support import stand_ins
+from support import latex, stand_ins
 from support.project import RECIPE, TINY, Project, job_counts
 from support.server import serving
 from support.text import ROOT, as_tsv, clean_pairs, lid_176, lines
@@ -44,6 +45,8 @@ def test_the_tutorial_in_four_other_scripts(tmp_path):
     variants = [row["variant"] for row in read_tsv(results / "tables/table_variants.tsv")]
     assert variants == ["main", "decoder-tag"] and len(list(results.glob("store/models/*"))) == 6
     assert "en-ta" in (results / "report.html").read_text()
+    if shutil.which("pdflatex"):
+        latex.compile_study(results, tmp_path)
 
 
 @pytest.mark.slow

@@ -58,8 +58,10 @@ rule score_translations:
         translations=lambda w: evaluation(w).of_each_pair(layout.translations),
         baselines=lambda w: evaluation(w).of_other(model(w).baseline, layout.translations),
         evaluation_sets=lambda w: list(evaluation(w).group_sets.values()),
+        documents=lambda w: evaluation(w).documents,
     output:
         output=layout.quality,
+        influence=layout.quality_influence,
         signatures=layout.signatures,
         samples=layout.samples,
     log:

@@ -97,6 +97,7 @@ rule judge_claims:
         inputs=lambda w: plan.results.claim_inputs,
     output:
         output=report(layout.claims, category="Data", labels={"file": "claims"}),
+        cells=layout.claim_cells,
     log:
         f"{layout.logs}/report/claims.log",
     localrule: True
@@ -182,6 +183,7 @@ rule write_report:
         scores=lambda w: plan.results.table_inputs,
         images=lambda w: expand(f"{layout.figure}.png", figure=plan.views.figures),
         claims=layout.claims,
+        cells=layout.claim_cells,
         samples=lambda w: plan.results.samples,
         audit=lambda w: plan.results.joined_files(("audit/", "provenance/")),
         packages=lambda w: expand(layout.packages, env=plan.envs),

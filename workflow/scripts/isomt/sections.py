@@ -135,6 +135,10 @@ def _check_location(location: str) -> str:
     return f"./{path}" if path.startswith("-") else path
 
 
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def no_repeats(items: list[Any]) -> list[Any]:
     for index, item in enumerate(items):
         if item in items[:index]:
@@ -154,6 +158,7 @@ def one_of(kind: str, valid: Callable[[], Mapping[str, Any]]) -> AfterValidator:
 
 
 Name = Annotated[str, AfterValidator(_check_name)]
+Label = Annotated[str, Field(min_length=1, max_length=60), AfterValidator(_on_one_line)]
 Location = Annotated[str, Field(min_length=1), AfterValidator(_check_location)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(gt=0)]

@@ -261,6 +261,21 @@ class Evaluated:
 
 
 @dataclass(frozen=True)
+class Setup:
+    """What only the config knows of an experiment, in words."""
+
+    experiment: str
+    corpus: str
+    evaluation: dict[str, list[str]]  # each pair's sources
+    training: dict[str, list[str]] = field(default_factory=dict)
+    is_filtered: bool = False
+    architecture: str = ""
+    vocabulary: str = ""
+    selected_by: str = ""
+    imported: dict[str, str] = field(default_factory=dict)  # where each model is from
+
+
+@dataclass(frozen=True)
 class View:
     """What one table or figure shows, in order."""
 
@@ -270,6 +285,9 @@ class View:
     groups: dict[str, list[str]]
     comparisons: list[Comparison]
     metrics: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # of those experiments that have one
+    corpus_labels: dict[str, str] = field(default_factory=dict)
+    setups: list[Setup] = field(default_factory=list)  # for a kind that reads them
 
 
 @dataclass(frozen=True)
@@ -284,3 +302,4 @@ class Overview:
     same_script_groups: list[str]
     notes: list[str]
     together: View | None = None  # all trained experiments, unless a scope is that already
+    whole: View | None = None  # all experiments, with their setups

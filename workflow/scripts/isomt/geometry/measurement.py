@@ -81,9 +81,11 @@ def measure_geometry(
             rows += place.rows(labels, scores)
             influences[f"sentences|{place.pair}"] = cloud.sentences
             for name, score in scores.items():
-                if isinstance(score, Estimate):
+                if isinstance(score, Estimate) and len(score.influence):
                     key = f"{place.pair}|{side}|{place.layer}|{name}"
                     influences[key] = score.influence.astype(np.float32)
+                    if score.sentences is not cloud.sentences:
+                        influences[f"sentences|{key}"] = score.sentences
             if place.is_final_layer:
                 where = {**labels, "pair": place.pair, "side": side}
                 points += [where | point for point in curves_of(cloud)]

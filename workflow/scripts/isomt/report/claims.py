@@ -179,13 +179,13 @@ CLAIMS = (
     Claim(
         "layers_by_language",
         "4.5.1",
-        "Each language's IsoScore rises through the multilingual decoder.",
+        "Each language's IsoScore rises from the multilingual decoder's layer 1 to its last.",
         each_pair(lambda evidence, cell: evidence.rise(cell)),
     ),
     Claim(
         "layers_pooled",
         "4.5.1",
-        f"The pooled IsoScore falls through the decoder, or rises by less than {SMALL_DIFFERENCE}.",
+        f"From layer 1 on, the pooled IsoScore falls, or rises by less than {SMALL_DIFFERENCE}.",
         each_group(lambda evidence, cell: Estimate(SMALL_DIFFERENCE) - evidence.rise(cell)),
     ),
 )

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from isomt.report.claim_notes import ABOUT
 from isomt.report.claims import CLAIMS, VOCABULARY_CLAIMS, Claim
 from isomt.report.evidence import Evidence
 from isomt.report.paper import PAPER_DESIGN, PaperResults, published_values
 from isomt.report.results import Results, in_scope, read_table
-from isomt.report.verdicts import NOT_TESTED, corrected, finding_of, judge
+from isomt.report.verdicts import corrected, finding_of, judge, not_tested
 from isomt.specs import Json, Overview, View
 from isomt.storage.files import read_json, write_tsv
 
@@ -19,8 +20,9 @@ COLUMNS = (
     *("claim", "section", "text", "scope", "cells_holding", "cells", "effect", "low", "high"),
     *("seeds", "seed_low", "seed_high", "paper_cells_holding", "paper_cells", "verdict"),
     *("direction", "reason", "model_low", "model_high", "models", "replicates", "p_value"),
-    *("survives_correction", "seeds_needed", "independent"),
+    *("survives_correction", "seeds_needed", "independent", "unit", "measure", "against_paper"),
 )
+_CELL_COLUMNS = ("claim", "scope", "cell", "effect", "holds")
 _READS = ("quality", "geometry", "sizes")
 
 
@@ -82,11 +84,12 @@ def _evidence_by_topic(overview: Overview, inputs: list[Path]) -> dict[str, list
     return {"any": everywhere, "scale": at_two_scales, "multiparallel": multiparallel}
 
 
-def _counted(margins: pd.Series) -> Json:
+def _counted(audit: pd.DataFrame, margins: pd.Series) -> Json:
     """These claims are about every cell, so the worst one is the effect, and decides."""
-    if margins.empty:
-        return NOT_TESTED
+    names = audit[["experiment", "group", "pair"]].agg(", ".join, axis=1)
+    cells = zip(names, margins, strict=True)
     return {
+        "each_cell": [{"cell": name, "effect": own, "holds": own >= 0} for name, own in cells],
         "cells_holding": int((margins >= 0).sum()),
         "cells": len(margins),
         "effect": margins.min(),
@@ -94,20 +97,36 @@ def _counted(margins: pd.Series) -> Json:
     }
 
 
+def _named(claim: str, section: str, text: str, scope: str) -> Json:
+    about = {"unit": ABOUT[claim].unit, "measure": ABOUT[claim].measure}
+    return {"claim": claim, "section": section, "text": text, "scope": scope, **about}
+
+
+def _with_stance(row: Json) -> Json:
+    """Against the paper's own numbers where it gives any, and otherwise against its words."""
+    if row["verdict"] not in ("supported", "contradicted"):
+        return row
+    share = row["paper_cells_holding"] / row["paper_cells"] if "paper_cells" in row else 1
+    agrees = (row["verdict"] == "supported") == (share > 0.5)
+    return row | {"against_paper": "split" if share == 0.5 else "agrees" if agrees else "disagrees"}
+
+
 def _vocabulary_rows(overview: Overview, inputs: list[Path]) -> Iterator[Json]:
     audits = [read_table(path) for path in inputs if path.name == "vocabulary.tsv"]
     for claim in VOCABULARY_CLAIMS:
         for scope in overview.scopes:
-            margins = claim.margins(in_scope(pd.concat(audits), scope)) if audits else pd.Series()
-            named = {"claim": claim.name, "section": "3.3", "text": claim.text, "scope": scope.name}
-            yield named | _counted(margins)
+            audit = in_scope(pd.concat(audits), scope) if audits else pd.DataFrame()
+            finding = (
+                _counted(audit, claim.margins(audit)) if len(audit) else not_tested(claim.name)
+            )
+            yield _with_stance(_named(claim.name, "3.3", claim.text, scope.name) | finding)
 
 
 def beside_the_paper(claim: Claim, scope: str, finding: Json) -> Json:
-    row: Json = {"claim": claim.name, "section": claim.section, "text": claim.text, "scope": scope}
+    row = _named(claim.name, claim.section, claim.text, scope)
     if paper := finding_of(claim, paper_evidence(scope)):
         row |= {"paper_cells_holding": sum(paper.holding), "paper_cells": len(paper.cells)}
-    return row | finding
+    return _with_stance(row | finding)
 
 
 def claim_rows(overview: Overview, inputs: list[Path]) -> Iterator[Json]:
@@ -115,9 +134,16 @@ def claim_rows(overview: Overview, inputs: list[Path]) -> Iterator[Json]:
     by_topic = _evidence_by_topic(overview, inputs)
     for claim in CLAIMS:
         findings = {own.scores.view.name: judge(claim, own) for own in by_topic[claim.about]}
-        for scope, finding in (findings or {"": NOT_TESTED}).items():
+        for scope, finding in (findings or {"": not_tested(claim.name)}).items():
             yield beside_the_paper(claim, scope, finding)
 
 
-def judge_claims(overview: Overview, inputs: list[Path], output: Path) -> None:
-    write_tsv(output, COLUMNS, corrected(list(claim_rows(overview, inputs))))
+def judge_claims(overview: Overview, inputs: list[Path], output: Path, cells: Path) -> None:
+    rows = corrected(list(claim_rows(overview, inputs)))
+    each_cell = [
+        {"claim": row["claim"], "scope": row["scope"], **cell}
+        for row in rows
+        for cell in row.pop("each_cell", [])
+    ]
+    write_tsv(cells, _CELL_COLUMNS, each_cell)
+    write_tsv(output, COLUMNS, rows)

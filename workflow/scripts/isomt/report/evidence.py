@@ -41,24 +41,37 @@ class Evidence:
         return self.multi(cell, "decoder") - self.multi(cell, "decoder", layer=1)
 
 
+class BySeed(dict[str, Estimate]):
+    """A cell's estimate under each seed."""
+
+    def __init__(self, name: str, estimates: dict[str, Estimate]) -> None:
+        super().__init__(estimates)
+        self.name = name
+
+
+def _of_run(run: list[Cell], measure: Callable[[Cell], Estimate], *words: str) -> BySeed:
+    name = ", ".join([run[0].setting, run[0].group, run[0].pair, *words])
+    return BySeed(name, {cell.seed: measure(cell) for cell in run})
+
+
 Measure = Callable[[Evidence, Cell], Estimate]
-Cells = Callable[[Evidence], Iterator[dict[str, Estimate]]]  # each cell's estimate by seed
+Cells = Callable[[Evidence], Iterator[BySeed]]
 
 
 def each_pair(measure: Measure, where: Callable[[Evidence, Cell], bool] = lambda *_: True) -> Cells:
-    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+    def cells(evidence: Evidence) -> Iterator[BySeed]:
         for run in evidence.scores.runs():
             if where(evidence, run[0]):
-                yield {cell.seed: measure(evidence, cell) for cell in run}
+                yield _of_run(run, partial(measure, evidence))
 
     return cells
 
 
 def each_group(measure: Measure) -> Cells:
-    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+    def cells(evidence: Evidence) -> Iterator[BySeed]:
         for run in evidence.scores.runs(pooled=True):
             if run[0].pair == POOLED:
-                yield {cell.seed: measure(evidence, cell) for cell in run}
+                yield _of_run(run, partial(measure, evidence))
 
     return cells
 
@@ -66,7 +79,7 @@ def each_group(measure: Measure) -> Cells:
 def smaller_for_same_script(measure: Measure) -> Cells:
     """A cell for each two groups of a multiparallel experiment, of which one shares a script."""
 
-    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+    def cells(evidence: Evidence) -> Iterator[BySeed]:
         groups: dict[tuple[str, str], dict[str, list[Estimate]]] = {}
         for cell in (cell for run in evidence.scores.runs() for cell in run):
             if cell.setting in evidence.multiparallel:
@@ -75,10 +88,11 @@ def smaller_for_same_script(measure: Measure) -> Cells:
         for same, other in product(groups, repeat=2):
             shares = [group in evidence.same_script_groups for _, group in (same, other)]
             if same[0] == other[0] and shares == [True, False]:
-                yield {
-                    seed: mean(groups[other][seed]) - mean(estimates)
-                    for seed, estimates in groups[same].items()
+                differences = {
+                    seed: mean(groups[other][seed]) - mean(own)
+                    for seed, own in groups[same].items()
                 }
+                yield BySeed(f"{same[0]}, {other[1]} - {same[1]}", differences)
 
     return cells
 
@@ -89,9 +103,9 @@ def lower_at_scale(side: str, pooled: bool = False) -> Cells:
         score = partial(evidence.scores.get, system=system, side=side, metric=evidence.metric)
         return score(small) - score(large)
 
-    def cells(evidence: Evidence) -> Iterator[dict[str, Estimate]]:
+    def cells(evidence: Evidence) -> Iterator[BySeed]:
         for run, system in product(evidence.scores.runs(pooled=True), ("multi", "bi")):
             if run[0].setting == evidence.smaller and (run[0].pair == POOLED) == pooled:
-                yield {cell.seed: drop(evidence, system, cell) for cell in run}
+                yield _of_run(run, partial(drop, evidence, system), system)
 
     return cells

@@ -1,19 +1,16 @@
-"""One table as TSV, Markdown and LaTeX. Whatever the text holds, it stays text in each."""
+"""A table, and its TSV and Markdown. Whatever the text holds, it stays text in each."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
-_ROWS_ON_A_PAGE = 40
-_WORDS_IN_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
+from isomt.report.labels import labelled
+
+WITHIN_NOISE = "†"
+_HEADINGS = ("experiment", "group")
 
 
 @dataclass(frozen=True)
@@ -30,25 +27,56 @@ class Table:
     frame: pd.DataFrame
     bold: set[tuple[int, str]] = field(default_factory=set)
     blocks_by: tuple[str, ...] = ("experiment", "group")
+    within_noise: set[tuple[int, str]] = field(default_factory=set)
+    row_formats: dict[int, str] = field(
+        default_factory=dict
+    )  # such as .1f, for columns with a sign too
+    labels: dict[str, str] = field(default_factory=dict)  # of experiments
 
     def text(self, row: int, column: Column) -> str:
         value = self.frame.at[row, column.key]
         if pd.isna(value):
             return ""
         if column.format is None:
-            return str(value)
+            return labelled(value, self.labels) if column.key == "experiment" else str(value)
+        form = column.format
+        if row in self.row_formats and f"{column.key}_low" in self.frame:
+            form = re.sub(r"\.\d+f", self.row_formats[row], form)
         ends = [self.frame.get(f"{column.key}_{end}", {}).get(row) for end in ("low", "high")]
-        text = format(value, column.format)
+        text = format(value, form) + WITHIN_NOISE * ((row, column.key) in self.within_noise)
         if any(map(pd.isna, ends)):
             return text
-        return f"{text} [{', '.join(format(end, column.format) for end in ends)}]"
+        return f"{text} [{', '.join(format(end, form) for end in ends)}]"
 
-    def cells(self, row: int) -> list[tuple[str, bool]]:
-        return [(self.text(row, column), (row, column.key) in self.bold) for column in self.columns]
+    def _repeats(self, row: int, keys: Iterable[str]) -> bool:
+        return row > 0 and all(
+            self.frame.at[row, key] == self.frame.at[row - 1, key] for key in keys
+        )
 
     def starts_block(self, row: int) -> bool:
-        keys = self.frame[list(self.blocks_by)]
-        return row > 0 and not keys.loc[row].equals(keys.loc[row - 1])
+        return row > 0 and not self._repeats(row, self.blocks_by)
+
+    def shown(self, row: int, column: Column) -> str:
+        """What names a block stands in its first row alone."""
+        names_block = column.key in self.blocks_by
+        up_to_it = self.blocks_by[: self.blocks_by.index(column.key) + 1] if names_block else ()
+        return "" if names_block and self._repeats(row, up_to_it) else self.text(row, column)
+
+    @cached_property
+    def heading_columns(self) -> list[Column]:
+        """Where a row can span the table, these make one above their block."""
+        return [own for own in self.columns if own.key in _HEADINGS and own.key in self.blocks_by]
+
+    @cached_property
+    def body_columns(self) -> list[Column]:
+        """Also without columns of numbers that are empty."""
+        rest = (own for own in self.columns if own not in self.heading_columns)
+        return [own for own in rest if not own.format or self.frame[own.key].notna().any()]
+
+    def heading(self, row: int, again: bool = False) -> str:
+        if not again and self._repeats(row, (own.key for own in self.heading_columns)):
+            return ""
+        return ": ".join(self.text(row, column) for column in self.heading_columns)
 
     @property
     def rows(self) -> range:
@@ -80,7 +108,7 @@ def _markdown(text: str) -> str:
 def as_markdown(table: Table) -> str:
     rows = [[_markdown(column.header) for column in table.columns]]
     for row in table.rows:
-        cells = table.cells(row)
+        cells = ((table.shown(row, own), (row, own.key) in table.bold) for own in table.columns)
         rows.append([f"**{_markdown(text)}**" if bold else _markdown(text) for text, bold in cells])
     padded = []
     for column, (header, *texts) in zip(table.columns, zip(*rows, strict=True), strict=True):
@@ -91,45 +119,3 @@ def as_markdown(table: Table) -> str:
         padded.append([pad(text, width) for text in (header, rule, *texts)])
     lines = (f"| {' | '.join(line)} |\n" for line in zip(*padded, strict=True))
     return f"{_markdown(table.caption)}\n\n{''.join(lines)}"
-
-
-def _latex(text: str) -> str:
-    escaped = re.sub(
-        r"[\\~^<>|&%$#_{}]", lambda mark: _WORDS_IN_LATEX.get(mark[0], rf"\{mark[0]}"), text
-    )
-    return re.sub(r"(?<![\w-])-(?=\d)", "$-$", escaped).replace("--", "-{}-")
-
-
-def as_latex(table: Table, name: str) -> str:
-    lines = [
-        r"\toprule",
-        " & ".join(_latex(column.header) for column in table.columns) + r" \\",
-        r"\midrule",
-    ]
-    for row in table.rows:
-        lines += [r"\midrule"] * table.starts_block(row)
-        cells = (
-            rf"\textbf{{{_latex(text)}}}" if bold else _latex(text)
-            for text, bold in table.cells(row)
-        )
-        lines.append(" & ".join(cells) + r" \\")
-    lines.append(r"\bottomrule")
-    alignment = "".join("r" if column.format else "l" for column in table.columns)
-    caption = rf"\caption{{{_latex(table.caption)}}}\label{{tab:{name}}}"
-    size = r"\small" if len(as_markdown(table).splitlines()[-1]) < 110 else r"\scriptsize"
-    size += r"\setlength{\tabcolsep}{3pt}"
-    if len(table.frame) > _ROWS_ON_A_PAGE:
-        lines.insert(3, r"\endhead")
-        start = [r"% Needs \usepackage{booktabs,longtable}", "{" + size]
-        lines = [
-            *start,
-            rf"\begin{{longtable}}{{{alignment}}}",
-            *lines,
-            caption,
-            r"\end{longtable}}",
-        ]
-    else:
-        start = [r"% Needs \usepackage{booktabs}", r"\begin{table*}", r"\centering" + size]
-        lines = [*start, rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}"]
-        lines += [caption, r"\end{table*}"]
-    return "\n".join(lines) + "\n"

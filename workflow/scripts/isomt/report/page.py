@@ -1,16 +1,19 @@
 """report.html: one file that needs no network."""
 
 import base64
+from dataclasses import replace
 from pathlib import Path
 
 import jinja2
 import pandas as pd
 
-from isomt.geometry.documents import FEWEST_DOCUMENTS
+from isomt.report import cautions
 from isomt.report.audit_tables import audit_tables
 from isomt.report.formats import Table, plain_table
 from isomt.report.paper import PaperResults
-from isomt.report.results import evaluated_on, read_table
+from isomt.report.results import Results, evaluated_on, read_table
+from isomt.report.summary import describe_data, summarise
+from isomt.report.verdict_list import anchor_of, verdict_list
 from isomt.report.views import figure_kinds
 from isomt.report.views.scores import scores_table
 from isomt.report.writing import table_of
@@ -37,7 +40,12 @@ def _paper_values(view: View, table: Table) -> dict[tuple[int, str], str]:
 
 def _table(view: View, scores: list[Path]) -> Json:
     table = table_of(view, scores)
-    return {"name": view.name, "table": table, "paper": _paper_values(view, table)}
+    return {
+        "name": view.name,
+        "kind": view.kind,
+        "table": table,
+        "paper": _paper_values(view, table),
+    }
 
 
 def _figure(view: View, image: Path) -> Json:
@@ -48,7 +56,7 @@ def _figure(view: View, image: Path) -> Json:
         "name": view.name,
         "caption": f"{kind.caption} {evaluated_on(view)}" if shows_an_evaluation else kind.caption,
         "png": base64.b64encode(png).decode(),
-        "width": pixels * 0.7,
+        "width": pixels * 0.66,
     }
 
 
@@ -65,6 +73,14 @@ def _samples(paths: list[Path]) -> list[Json]:
     ]
 
 
+def _widest_scope(overview: Overview, judged: pd.DataFrame) -> str:
+    """The one with the most models, by which the summary goes."""
+    tested = judged.query("claim == 'decoder_isoscore' and models != ''")
+    if overview.together and overview.together.name in set(tested["scope"]):
+        return overview.together.name
+    return str(tested.loc[tested["models"].astype(int).idxmax(), "scope"]) if len(tested) else ""
+
+
 def write_report(
     overview: Overview,
     tables: list[View],
@@ -72,15 +88,18 @@ def write_report(
     scores: list[Path],
     images: list[Path],
     claims: Path,
+    cells: Path,
     samples: list[Path],
     audit: list[Path],
     packages: list[Path],
     provenance: Path,
     output: Path,
 ) -> None:
-    """Write the page: verdicts, tables, figures, samples, the data audit and provenance."""
+    """Write the page: summary, verdicts, tables, figures, samples, audit and provenance."""
     audits = {path.stem: read_table(path) for path in audit}
-    judged = read_table(claims)
+    judged, views = read_table(claims), {"table": tables, "figure": figures}
+    assert overview.whole
+    whole = Results(overview.whole, cautions.READS, scores)
     runs = provenance.with_name("runs.tsv")  # written at each start, so not an input
     signatures = audits["signatures"][["pair", "metric", "signature"]].drop_duplicates()
     environment = jinja2.Environment(
@@ -92,13 +111,17 @@ def write_report(
     )
     page = environment.get_template("page.html").render(
         overview=overview,
-        claims=judged.to_dict("records"),
-        without_documents=list(judged.query("independent == 'sentences'")["scope"].unique()),
-        fewest_documents=FEWEST_DOCUMENTS,
+        summary=summarise(judged.to_dict("records"), _widest_scope(overview, judged)),
+        data=list(describe_data(whole, whole.view.labels)),
+        cautions=[(own, anchor_of(own.shown_in, views)) for own in cautions.cautions(whole)],
+        claims=list(verdict_list(judged, read_table(cells), overview, views)),
+        disagreements=judged.query("against_paper == 'disagrees'")
+        .drop_duplicates("claim")
+        .to_dict("records"),
         tables=[_table(view, scores) for view in tables],
         figures=[_figure(view, image) for view, image in zip(figures, images, strict=True)],
         samples=_samples(samples),
-        audit=audit_tables(audits),
+        audit=[replace(own, labels=whole.view.labels) for own in audit_tables(audits)],
         records=[
             plain_table("How each score was computed, or why it was not.", signatures),
             *(

@@ -1,222 +1,231 @@
-"""The look of all figures. Markers, dashes or hatches repeat whatever colour says."""
+"""The forms that figures take: lines, bars and points with intervals. `style` has their look."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from isomt.imports import import_heavy
+from isomt.report import style
 from isomt.report.replication import interval_of_seeds
+from isomt.report.style import Drawing, matplotlib
 from isomt.storage.columns import POOLED
-from isomt.storage.files import whole_file
 
-_MARKERS = "osD^vP<>ph"
-_DASHES = ("", (4, 1.5), (1, 1.2), (4, 1.2, 1, 1.2))
 _MOST_MARKERS = 12
-_LONGEST_TITLE_LINE = 31
+_OVER_MODELS = "trained models"
 
 
-@cache
 def seaborn() -> Any:
-    """With our look. Imported on first use, since the planner and the tables do without."""
-    import_heavy("matplotlib").use("agg")
-    seaborn = import_heavy("seaborn")
-    seaborn.set_theme("paper", "whitegrid", rc={"pdf.fonttype": 42, "axes.titlesize": 9})
-    return seaborn
-
-
-def colours() -> Any:
-    return seaborn().color_palette("colorblind")
-
-
-@dataclass(frozen=True)
-class Drawing:
-    figure: Any  # matplotlib's
-    data: pd.DataFrame  # written beside it
-
-    def save(self, path: Path) -> None:
-        undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
-        with whole_file(path) as file:
-            self.figure.savefig(
-                file, format=path.suffix[1:], dpi=160, bbox_inches="tight", metadata=undated
-            )
+    """For a figure of another form, with our look."""
+    matplotlib()
+    return import_heavy("seaborn")
 
 
 def notice(text: str, data: pd.DataFrame) -> Drawing:
     """In place of a figure that has nothing to show."""
-    seaborn()
-    figure = import_heavy("matplotlib.figure").Figure(figsize=(4, 0.5))
-    figure.text(0, 0.5, text)
+    figure = style.new_figure(style.ONE_COLUMN, 0.5)
+    figure.text(0, 0.5, text, wrap=True)
     return Drawing(figure, data)
 
 
 def titled(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """Add `panel`, the title of each row's panel. A long one takes two lines."""
-
-    def title(words: list[str]) -> str:
-        line = ", ".join(words)
-        return line if len(line) <= _LONGEST_TITLE_LINE else line.replace(", ", ",\n", 1)
-
-    return frame.assign(panel=[title(row) for row in frame[list(keys)].astype(str).to_numpy()])
+    """Add `panel`, the title of each row's panel."""
+    return frame.assign(panel=[", ".join(row) for row in frame[list(keys)].astype(str).to_numpy()])
 
 
-def _columns(panels: int, wanted: int | None) -> int:
-    return min(panels, wanted or (2 if panels in (2, 4) else 3))
+def _key(label: str, colour: str = style.GREY, **look: Any) -> Any:
+    return matplotlib().lines.Line2D([], [], label=label, color=colour, **look)
 
 
-def _finish(grid: Any, x_label: str, y_label: str) -> None:
-    grid.set_titles("{col_name}").set_axis_labels(x_label, y_label)
-    if grid.legend:
-        grid.legend.set_title(None)
-    grid.tight_layout()
+def _keys_of_intervals(overs: Any, as_band: bool = False) -> list[Any]:
+    labels = [f"95% over {over}" for over in dict.fromkeys(overs) if isinstance(over, str) and over]
+    if as_band:
+        return [
+            matplotlib().patches.Patch(label=own, color=style.GREY, alpha=0.25) for own in labels
+        ]
+    return [_key(label, style.BLACK, linewidth=0.8) for label in labels]
 
 
-def _mark_x_axis(axes: Any, values: pd.Series, is_logarithmic: bool) -> None:
-    from matplotlib import ticker
-
-    if not is_logarithmic:
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
-        return
-    if values.max() < 100 * values.min():
+def _mark_axes(axes: Any, values: pd.Series, log: str) -> None:
+    ticker = matplotlib().ticker
+    axes.set(**{f"{axis}scale": "log" for axis in log})
+    for axis in (getattr(axes, f"{name}axis") for name in log):
+        axis.set_major_formatter("{x:g}")  # an exponent would be too small to read
+        axis.set_minor_locator(ticker.NullLocator())
+    if "x" not in log:
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(4, integer=True))
+    elif values.max() < 100 * values.min():
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+    if "y" not in log:
+        axes.yaxis.set_major_locator(ticker.MaxNLocator(4))
 
 
-def _mark_zero(axes: Any) -> None:
-    from matplotlib import ticker
-
-    axes.axvline(0, color="black", linewidth=0.8)
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(4))
+def _mean_and_band(rows: pd.DataFrame, x: str) -> tuple[pd.DataFrame, str]:
+    """Over seeds; for one seed, the interval that its rows bring, if any."""
+    points = rows.groupby(x)["value"].agg(["mean", "size"])
+    if points["size"].max() > 1:
+        ends = [interval_of_seeds(values) for _, values in rows.groupby(x)["value"]]
+        points[["low", "high"]], over = ends, _OVER_MODELS
+    else:
+        points[["low", "high"]] = rows.set_index(x).reindex(columns=["low", "high"])
+        over = str(rows["over"].iloc[0]) if "over" in rows else ""
+    return points, over if points["low"].notna().any() else ""
 
 
 def lines(
     data: pd.DataFrame,
     x: str,
     labels: tuple[str, str],
-    colour: str = "pair",
-    dash: str | None = "system",
+    mark: str = "pair",
+    dash: str = "system",
     columns: int | None = None,
     log: str = "",
-    share_y: bool = False,
 ) -> Drawing:
-    """`value` against `x` in each `panel`. Seeds give their mean, and a band for its interval."""
-    dashes_of = data[dash] if dash else pd.Series("", data.index)
-    series = (data[colour] + " " + dashes_of).str.strip()
-    names = [name for name in data[colour].unique() if name != POOLED]
-    looks = dict(zip(names, zip(cycle(colours()), cycle(_MARKERS)), strict=False))
-    looks[POOLED] = ((0, 0, 0), "X")
-    patterns = dict(zip(sorted(set(dashes_of), reverse=True), cycle(_DASHES)))
-    parts = dict(zip(series, zip(data[colour], dashes_of, strict=True), strict=True))
-    rank = {name: index for index, name in enumerate(looks)}
-    order = sorted(parts, key=lambda name: rank[parts[name][0]])
-    points = data.groupby(["panel", series])[x].nunique().max()
-    grid = seaborn().relplot(
-        data.assign(series=series),
-        x=x,
-        y="value",
-        col="panel",
-        col_wrap=_columns(data["panel"].nunique(), columns),
-        kind="line",
-        hue="series",
-        style="series",
-        hue_order=order,
-        style_order=order,
-        palette={name: looks[key][0] for name, (key, _) in parts.items()},
-        markers={name: looks[key][1] for name, (key, _) in parts.items()},
-        dashes={name: patterns[key] for name, (_, key) in parts.items()},
-        errorbar=interval_of_seeds,
-        markeredgewidth=0,
-        markevery=None if points <= _MOST_MARKERS else 0.15,
-        height=2.3,
-        aspect=1.25,
-        facet_kws={"sharex": False, "sharey": share_y},
+    """`value` against `x` in each `panel`. The second label may name a column that holds it."""
+    rows = data.assign(**{key: "" for key in ("system", "pair") if key not in data})
+    marks = sorted(rows[mark].unique(), key=POOLED.__eq__)
+    markers = dict(zip(marks, cycle(style.MARKERS), strict=False)) | {POOLED: "X"}
+    kinds = ["multi", "bi"] if dash == "system" else rows[dash].unique()
+    dashes = dict(zip(kinds, cycle(style.DASHES), strict=False))
+    y_labels, overs = [], []
+    for axes, of_panel in style.panel_grid(rows, columns, height=1.7):
+        series = of_panel.groupby(["system", "pair", mark, dash], sort=False)
+        for order, ((system, pair, marked, dashed), own) in enumerate(series):
+            colour = style.BLACK if pair == POOLED else style.SYSTEM_COLOURS.get(system, style.GREY)
+            points, over = _mean_and_band(own, x)
+            every = 1 if len(points) <= _MOST_MARKERS else (0.04 * (order % 5), 0.2)
+            look = {"marker": markers[marked], "linestyle": dashes.get(dashed, "-")}
+            axes.plot(points["mean"], color=colour, markevery=every, markeredgewidth=0, **look)
+            if over:
+                axes.fill_between(
+                    points.index, "low", "high", data=points, color=colour, alpha=0.18, lw=0
+                )
+                overs.append(over)
+        _mark_axes(axes, rows[x], log)
+        y_labels.append(of_panel[labels[1]].iloc[0] if labels[1] in of_panel else labels[1])
+    style.label_and_share(axes.figure, "x", [labels[0]] * len(y_labels), share=False)
+    style.label_and_share(axes.figure, "y", y_labels)
+    style.add_legend(
+        axes.figure,
+        _keys_of_lines(rows, mark, markers, dash, dashes) + _keys_of_intervals(overs, as_band=True),
     )
-    for axes in grid.axes.flat:
-        axes.set(**{f"{axis}scale": "log" for axis in log})
-        _mark_x_axis(axes, data[x], is_logarithmic="x" in log)
-    _finish(grid, *labels)
-    return Drawing(grid.figure, data.drop(columns="panel"))
+    return Drawing(axes.figure, data.drop(columns=["panel", "over"], errors="ignore"))
+
+
+def _keys_of_lines(
+    rows: pd.DataFrame, mark: str, markers: dict[str, str], dash: str, dashes: dict[str, Any]
+) -> list[Any]:
+    of_pairs = set(rows.loc[rows["pair"] != POOLED, "system"])
+    keys = [
+        _key(system, colour, linestyle=dashes.get(system, "-"))
+        for system, colour in style.SYSTEM_COLOURS.items()
+        if system in of_pairs
+    ]
+    for name in (name for name in markers if name in set(rows[mark])):
+        is_pooled = (rows.loc[rows[mark] == name, "pair"] == POOLED).all()
+        line = dashes[name] if mark == dash else "-" if is_pooled else ""
+        colour, label = (
+            style.BLACK if is_pooled else style.GREY,
+            "pooled" if name == POOLED else name,
+        )
+        keys.append(_key(label, colour, marker=markers[name], linestyle=line, markeredgewidth=0))
+    if dash not in ("system", mark):
+        keys += [_key(name, linestyle=line) for name, line in dashes.items()]
+    return keys
+
+
+def _margins(rows: pd.DataFrame, key: str, high: str) -> pd.Series:
+    return (rows[high] - rows[key]).astype(float)
+
+
+def _list_on_y_axis(axes: Any, labels: Any, rows: int) -> None:
+    axes.axvline(0, color=style.BLACK, linewidth=0.7)
+    axes.xaxis.set_major_locator(matplotlib().ticker.MaxNLocator(4))
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(rows - 0.5, -0.5)
+    axes.grid(axis="y", visible=False)
 
 
 def bars(data: pd.DataFrame, x_label: str) -> Drawing:
-    """`value` for each `label`, a bar for each `series`. A line spans the seeds' interval."""
-    grid = seaborn().catplot(
-        data,
-        x="value",
-        y="label",
-        hue="series",
-        col="panel",
-        col_wrap=_columns(data["panel"].nunique(), None),
-        kind="bar",
-        palette=colours()[: data["series"].nunique()],
-        errorbar=interval_of_seeds,
-        err_kws={"linewidth": 1},
-        sharey=False,
-        height=(height := 1.1 + 0.36 * data.groupby("panel")["label"].nunique().max()),
-        aspect=3.4 / height,
-    )
-    hatched = grid.legend.legend_handles[-1]
-    for axes in grid.axes.flat:
-        _mark_zero(axes)
-        for patch in [*axes.patches, hatched]:
-            if patch.get_facecolor() == hatched.get_facecolor():
-                patch.set(hatch="////", edgecolor="white")
-    _finish(grid, x_label, "")
-    return Drawing(grid.figure, data.drop(columns=["panel", "label"]))
-
-
-def _grid(data: pd.DataFrame, height: float) -> Iterator[tuple[Any, pd.DataFrame]]:
-    """Two panels a row, each with its rows of `data`."""
-    grid = seaborn().FacetGrid(
-        data,
-        col="panel",
-        col_wrap=2,
-        sharey=False,
-        sharex=False,
-        height=height,
-        aspect=3.6 / height,
-    )
-    for axes, (title, rows) in zip(grid.axes.flat, data.groupby("panel", sort=False), strict=True):
-        axes.set_title(title)
-        yield axes, rows
-
-
-def _drawn(axes: Any, data: pd.DataFrame) -> Drawing:
-    axes.figure.tight_layout()
-    return Drawing(axes.figure, data.drop(columns=["panel", "axis"]))
+    """The mean `value` for each `label`, a bar for each `series`, and a line as far as `high`."""
+    fills = ({"facecolor": style.LIGHT_GREY, "hatch": "/////"}, {"facecolor": "#8c8c8c"})
+    looks = dict(zip(data["series"].unique(), fills, strict=False))
+    most = data.groupby("panel")["label"].nunique().max()
+    for axes, rows in style.panel_grid(data, None, height=0.65 + 0.26 * most):
+        labels = list(rows["label"].unique())
+        for index, (name, look) in enumerate(looks.items()):
+            own = (
+                rows[rows["series"] == name].groupby("label", sort=False)[["value", "high"]].mean()
+            )
+            places = np.array(list(map(labels.index, own.index))) + 0.38 * (index - 0.5)
+            axes.barh(places, own["value"], 0.38, edgecolor="white", linewidth=0, **look)
+            axes.errorbar(
+                own["value"],
+                places,
+                xerr=_margins(own, "value", "high"),
+                fmt="none",
+                ecolor=style.BLACK,
+                elinewidth=0.8,
+            )
+        _list_on_y_axis(axes, labels, most)
+    style.label_and_share(axes.figure, "x", [x_label] * len(axes.figure.axes))
+    patch = matplotlib().patches.Patch
+    keys = [patch(label=name, edgecolor="white", **look) for name, look in looks.items()]
+    style.add_legend(axes.figure, keys + _keys_of_intervals(data["over"]))
+    return Drawing(axes.figure, data.drop(columns=["panel", "label"]))
 
 
 def intervals(data: pd.DataFrame, key: str, label: str, high: str) -> Drawing:
     """A point and any interval for each `label`, along `axis`. A panel's first is its reference."""
-    for axes, rows in _grid(data, height=1.1 + 0.26 * data.groupby("panel").size().max()):
-        places, margins = range(len(rows)), rows[high] - rows[key]
-        axes.errorbar(rows[key], places, xerr=margins, fmt="o", color=colours()[0], capsize=2)
-        axes.axvline(rows[key].iloc[0], color=colours()[0], linestyle=":", linewidth=1)
-        _mark_zero(axes)
-        axes.set_yticks(places, rows[label], parse_math=False)
-        axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=rows["axis"].iloc[0])
-    return _drawn(axes, data)
+    x_labels = []
+    for axes, rows in style.panel_grid(data, 2, 0.65 + 0.15 * data.groupby("panel").size().max()):
+        axes.errorbar(
+            rows[key],
+            range(len(rows)),
+            xerr=_margins(rows, key, high),
+            fmt="o",
+            color=style.GREY,
+            ecolor=style.BLACK,
+            elinewidth=0.8,
+        )
+        axes.axvline(rows[key].iloc[0], color=style.GREY, linestyle=":", linewidth=0.8)
+        _list_on_y_axis(axes, rows[label], len(rows))
+        x_labels.append(rows["axis"].iloc[0])
+    style.label_and_share(axes.figure, "x", x_labels)
+    style.add_legend(axes.figure, _keys_of_intervals(data["over"]))
+    return Drawing(axes.figure, data.drop(columns=["panel", "axis"]))
 
 
 def steps(data: pd.DataFrame) -> Drawing:
     """`effect` and its interval along `axis`, for each `series`, at evenly spaced `value`s."""
-    looks = dict(zip(data["series"].unique(), zip(colours(), _MARKERS, strict=False), strict=False))
-    for axes, rows in _grid(data, height=2.5):
+    looks: dict[str, dict[str, Any]] = {
+        name: {
+            "marker": marker,
+            "linestyle": dash,
+            "color": style.SYSTEM_COLOURS.get(name.split()[-1], style.GREY),
+        }
+        for name, marker, dash in zip(
+            data["series"].unique(), style.MARKERS, style.DASHES, strict=False
+        )
+    }
+    y_labels = []
+    for axes, rows in style.panel_grid(data, 2, height=1.9):
         values = list(rows["value"].unique())
         for nudge, (name, own) in enumerate(rows.groupby("series", sort=False)):
             places = own["value"].map(values.index) + 0.06 * nudge - 0.03
-            colour, marker = looks[name]
-            margins = own["high"] - own["effect"]
             axes.errorbar(
-                places, own["effect"], margins, color=colour, marker=marker, capsize=2, label=name
+                places,
+                own["effect"],
+                _margins(own, "effect", "high"),
+                elinewidth=0.8,
+                **looks[name],
             )
-        axes.axhline(0, color="black", linewidth=0.8)
-        axes.set_xticks(range(len(values)), values, parse_math=False)
-        axes.set(xlabel=rows["key"].iloc[0], ylabel=rows["axis"].iloc[0])
-        axes.legend()
-    return _drawn(axes, data)
+        axes.axhline(0, color=style.BLACK, linewidth=0.7)
+        axes.set_xticks(range(len(values)), values)
+        axes.set_xlabel(rows["key"].iloc[0])
+        y_labels.append(rows["axis"].iloc[0])
+    style.label_and_share(axes.figure, "y", y_labels)
+    keys = [_key(name, look.pop("color"), **look) for name, look in looks.items()]
+    style.add_legend(axes.figure, keys + _keys_of_intervals(data["over"]))
+    return Drawing(axes.figure, data.drop(columns=["panel", "axis"]))

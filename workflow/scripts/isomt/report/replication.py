@@ -64,6 +64,31 @@ class Replicated:
         return next((int(count) for count in wanted[missed <= 1 - _POWER]), None)
 
 
+@dataclass(frozen=True)
+class Uncertain:
+    value: float
+    low: float
+    high: float
+    over: str  # what its interval is over; empty without one
+
+    @property
+    def includes_zero(self) -> bool:
+        return self.low <= 0 <= self.high
+
+    def as_columns(self, key: str) -> Json:
+        return {key: self.value, f"{key}_low": self.low, f"{key}_high": self.high}
+
+
+def widest_interval(estimates: list[Estimate], independent: str) -> Uncertain:
+    """Over trained models where there are several, and else over the `independent` units."""
+    effect = over_models(estimates)
+    if effect.has_interval:
+        return Uncertain(effect.value, *effect.interval, "trained models")
+    known = [estimate for estimate in estimates if estimate.is_known]
+    low, high = mean(known).interval if known else (math.nan, math.nan)
+    return Uncertain(effect.value, low, high, "" if math.isnan(low) else independent)
+
+
 def interval_of_seeds(values: Iterable[float]) -> tuple[float, float]:
     """95%, for one cell's values under each seed."""
     seeds = [Estimate(value, models=frozenset([str(seed)])) for seed, value in enumerate(values)]

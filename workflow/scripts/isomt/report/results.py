@@ -11,13 +11,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from isomt.report.labels import labelled
 from isomt.report.scores import SERIES_KEYS, Scores
 from isomt.specs import Json, View
+from isomt.storage.columns import POOLED
 from isomt.storage.files import read_json
 
 _NUMBERS = ("value", "n", "dim", "x", "layer", "updates")
 _SCORES = ("quality", "likelihood", "geometry", "tokens", "similarity")
 _MODEL_RECORD = "model.json"
+_MOST_GROUPS_NAMED = 4
 
 
 def _model_of(path: Path) -> tuple[str, ...]:
@@ -34,9 +37,14 @@ def read_table(path: Path) -> pd.DataFrame:
 
 
 def evaluated_on(view: View) -> str:
-    """A sentence for a caption."""
-    sets = dict.fromkeys(f"{evaluated.dev} ({evaluated.split})" for evaluated in view.evaluated)
-    return f"Evaluated on {', '.join(sets)}."
+    """A sentence for a caption, which tells it from that of the same kind for other models."""
+    names = (labelled(evaluated.experiment, view.labels) for evaluated in view.evaluated)
+    sets = dict.fromkeys(
+        f"the {evaluated.split} set of {view.corpus_labels.get(evaluated.dev, evaluated.dev)}"
+        for evaluated in view.evaluated
+    )
+    groups = f" ({', '.join(view.groups)})" if len(view.groups) <= _MOST_GROUPS_NAMED else ""
+    return f"Models: {'; '.join(names)}{groups}. Evaluated on {' and '.join(sets)}."
 
 
 def in_scope(frame: pd.DataFrame, view: View) -> pd.DataFrame:
@@ -121,6 +129,30 @@ class Results:
         keys = [key for key in SERIES_KEYS if key != "side"]
         return self._rows("history")[[*keys, "updates", "metric", "value"]]
 
+    def _has(self, reading: str) -> bool:
+        return any(path.name == f"{self._declared(reading)[0]}.tsv" for path in self._files)
+
+    @cached_property
+    def selections(self) -> pd.DataFrame:
+        """Each trained model's `name`, its chosen `updates` and `epoch`, and its `last` update."""
+        if not self._has("history"):
+            return pd.DataFrame()
+        rows = self._rows("history")
+        rows = rows.assign(last=rows.groupby("folder")["updates"].transform("max"))
+        chosen = rows[(rows["selected"] == "True") & (rows["pair"] != POOLED)]
+        chosen = chosen.drop_duplicates("folder").astype({"epoch": int})
+        return chosen.assign(
+            name=chosen["model"].mask(chosen["model"] == "bi", "bi " + chosen["pair"])
+        )
+
+    @cached_property
+    def vocabularies(self) -> pd.DataFrame:
+        """The rows of audit/vocabulary.tsv; none for imported models."""
+        if not self._has("vocabulary"):
+            return pd.DataFrame()
+        audits = (read_table(path) for path in self._files if path.name == "vocabulary.tsv")
+        return in_scope(pd.concat(audits), self.view)
+
     @cached_property
     def _records(self) -> list[Json]:
         self._declared("sizes")
@@ -137,10 +169,10 @@ class Results:
             if record.get("experiment") in experiments and record["group"] in self.view.groups
         ]
 
-    def evaluation_size(self, experiment: str, pair: str) -> int:
+    def evaluation_size(self, experiment: str, pair: str) -> int | None:
         evaluated = next(own for own in self.view.evaluated if own.experiment == experiment)
         wanted = {"corpus": evaluated.dev, "pair": pair, "split": evaluated.split}
-        return next(record["pairs"] for record in self._records if wanted.items() <= record.items())
+        return next((own["pairs"] for own in self._records if wanted.items() <= own.items()), None)
 
     @property
     def evaluated_on(self) -> str:

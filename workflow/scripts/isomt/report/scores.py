@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,12 @@ from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED
 
 DEBIASED = "isoscore_debiased"
 SERIES_KEYS = ["setting", "group", "system", "seed", "pair", "side"]
+# A plain score moves less with its sentences than the debiased one, so this is on the safe side.
+_NOISE_AS_OF = {"isoscore": DEBIASED, "isoscore_matched": DEBIASED, "id_matched": "id"}
 
 
 @cache
-def _influences(folder: str) -> dict[str, np.ndarray]:
-    path = Path(folder, "influence.npz")
+def _influences(path: Path) -> dict[str, np.ndarray]:
     if not path.exists():
         return {}
     with np.load(path) as archive:
@@ -50,6 +51,10 @@ class Cell:
         return {"experiment": self.setting, "group": self.group, "pair": self.pair}
 
 
+def _cell_of(row: Any) -> Cell:
+    return Cell(row.setting, row.group, row.pair, row.seed, row.variant)
+
+
 class _Key(NamedTuple):
     cell: Cell
     system: str
@@ -78,10 +83,18 @@ class Scores:
         return "documents" if len(counts) and counts.all() else "sentences"
 
     def by_layer(self, metric: str) -> pd.DataFrame:
-        """The columns of SERIES_KEYS, `layer` and `value`."""
+        """The columns of SERIES_KEYS, `layer`, `value`, and an interval: `low`, `high`, `over`."""
         if not self.has(metric):
             raise LookupError(f"{self.view.name}: no file that it `reads` has the metric {metric}")
-        return self.frame.loc[self.frame["metric"] == metric, [*SERIES_KEYS, "layer", "value"]]
+        rows = self.frame[self.frame["metric"] == metric]
+        values = rows[[*SERIES_KEYS, "layer", "value"]]
+        ends = [
+            self.get(_cell_of(row), row.system, row.side, metric, row.layer).interval
+            for row in rows.itertuples()
+        ]
+        return values.join(pd.DataFrame(ends, rows.index, ["low", "high"])).assign(
+            over=self.independent
+        )
 
     def runs(self, pooled: bool = False, variant: str = MAIN) -> Iterator[list[Cell]]:
         """For each setting, group and pair, in order, its cell under every seed."""
@@ -103,7 +116,7 @@ class Scores:
     def _rows(self) -> dict[_Key, NamedTuple]:
         rows = {}
         for row in self.frame.itertuples():
-            cell = Cell(row.setting, row.group, row.pair, row.seed, row.variant)
+            cell = _cell_of(row)
             if not np.isnan(row.layer):
                 rows[_Key(cell, row.system, row.side, row.metric, row.layer)] = row
             if row.is_final_layer != "False":
@@ -117,12 +130,13 @@ class Scores:
         row: pd.Series = self._rows.get(_Key(cell, system, side, metric, layer))
         if row is None:
             return Estimate(float("nan"))
-        influences = _influences(row.folder) if side else {}
-        name = f"{cell.pair}|{side}|{row.layer:.0f}|{metric}"
+        influences = _influences(Path(row.folder, "influence.npz" if side else "quality.npz"))
+        states = f"{side}|{row.layer:.0f}|" if side else ""
+        name = f"{cell.pair}|{states}{_NOISE_AS_OF.get(metric, metric)}"
         estimate = Estimate(row.value, models=frozenset([row.weights]), runs=frozenset([cell.run]))
         if name not in influences:
             return estimate
-        sentences = influences[f"sentences|{cell.pair}"]
+        sentences = influences.get(f"sentences|{name}", influences[f"sentences|{cell.pair}"])
         return replace(estimate, influence=influences[name], sentences=sentences)
 
     def gap(self, cell: Cell, side: str, metric: str) -> Estimate:

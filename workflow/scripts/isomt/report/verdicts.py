@@ -5,12 +5,12 @@ from functools import cached_property
 from statistics import fmean
 
 from isomt.geometry.intervals import Estimate, mean
+from isomt.report.claim_notes import ABOUT
 from isomt.report.claims import Claim
-from isomt.report.evidence import Cells, Evidence
+from isomt.report.evidence import BySeed, Cells, Evidence
 from isomt.report.replication import Replicated, interval_of_seeds, over_models
 from isomt.specs import Json
 
-NOT_TESTED: Json = {"cells_holding": 0, "cells": 0, "verdict": "not tested"}
 _ROUNDING = 1e-12
 _LEVEL = 0.05
 _SEEDS_FOR_THEIR_OWN_INTERVAL = 3
@@ -20,6 +20,7 @@ _SEEDS_FOR_THEIR_OWN_INTERVAL = 3
 class Finding:
     cells: list[dict[str, Estimate]]  # by seed, and positive where the claim holds
     holding: list[bool]
+    names: tuple[str, ...] = ()  # of the cells
 
     @cached_property
     def estimates(self) -> list[Estimate]:
@@ -57,19 +58,20 @@ class Finding:
 
 def _of_difference(claim: Claim, difference: Cells, evidence: Evidence) -> Finding | None:
     known = (
-        {seed: estimate for seed, estimate in cell.items() if estimate.is_known}
+        BySeed(cell.name, {seed: estimate for seed, estimate in cell.items() if estimate.is_known})
         for cell in difference(evidence)
     )
     if not (cells := list(filter(None, known))):
         return None
+    names = tuple(cell.name for cell in cells)
     means = [fmean(estimate.value for estimate in cell.values()) for cell in cells]
     if claim.within is None:
         least = -_ROUNDING if claim.ties_hold else _ROUNDING
-        return Finding(cells, [value > least for value in means])
+        return Finding(list(cells), [value > least for value in means], names)
     # One sign for all, since the size of each model's own noise would count against the claim.
     margin, sign = Estimate(claim.within), 1 if fmean(means) >= 0 else -1
     left = [{seed: margin - estimate * sign for seed, estimate in cell.items()} for cell in cells]
-    return Finding(left, [abs(value) < claim.within - _ROUNDING for value in means])
+    return Finding(left, [abs(value) < claim.within - _ROUNDING for value in means], names)
 
 
 def finding_of(claim: Claim, evidence: Evidence) -> Finding | None:
@@ -93,10 +95,21 @@ def _narrower_intervals(finding: Finding) -> Json:
     return row | {"seeds": len(seeds)}
 
 
+def not_tested(claim: str) -> Json:
+    reason = f"it needs {ABOUT[claim].needs}"
+    return {"cells_holding": 0, "cells": 0, "verdict": "not tested", "reason": reason}
+
+
+def _each_cell(finding: Finding) -> list[Json]:
+    means = (fmean(estimate.value for estimate in cell.values()) for cell in finding.cells)
+    cells = zip(finding.names, means, finding.holding, strict=True)
+    return [{"cell": name, "effect": effect, "holds": holds} for name, effect, holds in cells]
+
+
 def judge(claim: Claim, evidence: Evidence) -> Json:
-    """A row of claims.tsv."""
+    """A row of claims.tsv, with its rows of claim-cells.tsv."""
     if (finding := finding_of(claim, evidence)) is None:
-        return NOT_TESTED
+        return not_tested(claim.name)
     effect = finding.effect
     row = {
         "cells_holding": sum(finding.holding),
@@ -113,6 +126,7 @@ def judge(claim: Claim, evidence: Evidence) -> Json:
         "models": effect.models,
         "replicates": effect.replicates,
         "independent": evidence.scores.independent,
+        "each_cell": _each_cell(finding),
     }
     if effect.has_interval:
         row["model_low"], row["model_high"] = effect.interval

@@ -1,8 +1,10 @@
 """The jobs that write one table or figure."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from isomt.report.formats import Table, as_latex, as_markdown, as_tsv
+from isomt.report.formats import Table, as_markdown, as_tsv
+from isomt.report.latex import as_latex
 from isomt.report.results import Results, read_table
 from isomt.report.views import figure_kinds, table_kinds
 from isomt.report.views.learning import learning_panels
@@ -12,7 +14,7 @@ from isomt.storage.files import write_text
 
 def table_of(view: View, inputs: list[Path]) -> Table:
     kind = table_kinds()[view.kind]
-    return kind.make(Results(view, kind.reads, inputs))
+    return replace(kind.make(Results(view, kind.reads, inputs)), labels=view.labels)
 
 
 def write_table(view: View, inputs: list[Path], tsv: Path, markdown: Path, latex: Path) -> None:
@@ -25,6 +27,7 @@ def write_table(view: View, inputs: list[Path], tsv: Path, markdown: Path, latex
 def draw_figure(view: View, inputs: list[Path], png: Path, pdf: Path, tsv: Path) -> None:
     kind = figure_kinds()[view.kind]
     drawing = kind.make(Results(view, kind.reads, inputs))
+    drawing.finish(view.labels)
     drawing.save(png)
     drawing.save(pdf)
     write_text(tsv, as_tsv(drawing.data.rename(columns={"setting": "experiment"})))

@@ -1,4 +1,4 @@
-"""The sentence embeddings of laserembeddings' encoder, for sentences that are padded on the right."""
+"""What laserembeddings' encoder makes of sentences that are padded on the right."""
 
 from typing import Any
 

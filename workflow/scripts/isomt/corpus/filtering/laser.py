@@ -55,8 +55,8 @@ def id_batches(encoder: Any, sentences: list[str], tokens: int) -> Iterator[tupl
     lengths = np.array([len(own) for own in ids])
     order = np.argsort(-lengths, kind="stable")
     while len(order):
-        longest = lengths[order[0]]
-        alike = max(_FEWEST_ROWS, np.count_nonzero(lengths[order] >= _LEAST_FILLED * longest))
+        longest = int(lengths[order[0]])
+        alike = max(_FEWEST_ROWS, int((lengths[order] >= _LEAST_FILLED * longest).sum()))
         rows, order = np.split(order, [min(alike, max(1, tokens // longest))])
         padded = np.full((len(rows), longest), encoder.pad_index)
         is_real = np.arange(longest) < lengths[rows, None]

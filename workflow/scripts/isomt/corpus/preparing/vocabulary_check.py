@@ -72,6 +72,11 @@ def _warnings(row: Json, advice: str) -> Iterator[str]:
         yield f"only {row['overlap']:.0%} of the bi vocabulary is in the multi one; {advice}"
         if row["token_ratio"] < 1:
             advice = "a smaller vocabulary.multi would mend that, but lower the overlap further"
+    if (
+        abs((ratio := row["multi_source_tokens"] / row["bi_source_tokens"]) - 1)
+        > SIMILAR_TOKEN_COUNTS
+    ):
+        yield f"multi needs {ratio:.2f} times bi's tokens for a source sentence"
     if abs(row["token_ratio"] - 1) > SIMILAR_TOKEN_COUNTS:
         yield f"multi needs {row['token_ratio']:.2f} times bi's tokens a sentence; {advice}"
 

@@ -28,13 +28,21 @@ def isoscore_content(cloud: SentenceMeans) -> float:
     return debiased_isoscore(cloud.content, cloud.sentences).value
 
 
+def _without_length(values: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """Less what length and 1 / length, the weight of a tag or EOS, explain."""
+    predictors = np.stack([np.ones(len(tokens)), tokens, 1 / tokens], axis=1)
+    return np.asarray(values - predictors @ (np.linalg.pinv(predictors) @ values))
+
+
 @metric("length_r2", reads=SentenceMeans)
 def length_r2(cloud: SentenceMeans) -> float:
-    """R^2 of the first component from length and 1 / length, the weight of a tag or EOS."""
-    component, tokens = cloud.points @ cloud.directions[:, 0], cloud.tokens
-    predictors = np.stack([np.ones(len(tokens)), tokens, 1 / tokens], axis=1)
-    residual = component - predictors @ np.linalg.lstsq(predictors, component, rcond=None)[0]
-    return float(1 - residual.var() / component.var())
+    component = cloud.points @ cloud.directions[:, 0]
+    return float(1 - _without_length(component, cloud.tokens).var() / component.var())
+
+
+@metric("isoscore_without_length", reads=SentenceMeans)
+def isoscore_without_length(cloud: SentenceMeans) -> Estimate:
+    return debiased_isoscore(_without_length(cloud.points, cloud.tokens), cloud.sentences)
 
 
 def _of_each_language(points: np.ndarray, languages: np.ndarray) -> list[np.ndarray]:

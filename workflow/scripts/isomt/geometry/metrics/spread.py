@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from isomt.geometry import scores
 from isomt.geometry.clouds import SentenceMeans
+from isomt.geometry.halves import with_noise_of_halves
 from isomt.geometry.intervals import Estimate
 from isomt.geometry.metrics import metric
 
@@ -13,8 +15,13 @@ def isoscore(cloud: SentenceMeans) -> float:
 
 
 @metric("id", reads=SentenceMeans)
-def intrinsic_dimension(cloud: SentenceMeans) -> float:
-    return cloud.spread.intrinsic_dimension()
+def intrinsic_dimension(cloud: SentenceMeans) -> float | Estimate:
+    value = cloud.spread.intrinsic_dimension()
+    if cloud.matched_size is None:  # its noise takes forty more scores, so only the last layer's
+        return value
+    return with_noise_of_halves(
+        value, scores.intrinsic_dimension, cloud.points, cloud.sentences, 1 / cloud.spread.dim
+    )
 
 
 @metric("isoscore_debiased", reads=SentenceMeans)

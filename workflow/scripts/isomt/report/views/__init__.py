@@ -12,8 +12,8 @@ from typing import Generic, TypeVar
 from isomt.declarations import instances_in
 from isomt.errors import unknown
 from isomt.report.formats import Table
-from isomt.report.panels import Drawing
 from isomt.report.results import Results
+from isomt.report.style import Drawing
 from isomt.specs import Comparison
 
 Made = TypeVar("Made", Table, Drawing)
@@ -31,10 +31,12 @@ READINGS = (
     "bits",
     "history",
     "sizes",
+    "vocabulary",
+    "setup",
 )
 _IN_THE_REPORTS_ORDER = (
-    *("sizes", "scores", "intervals", "illustration", "spectrum", "differences", "layers"),
-    *("sensitivity", "learning", "explanation", "controls", "variants", "imported"),
+    *("setup", "sizes", "scores", "intervals", "illustration", "spectrum", "differences", "layers"),
+    *("sensitivity", "learning", "explanation", "length", "controls", "variants", "imported"),
 )
 
 

@@ -19,9 +19,9 @@ _AFTER_A_CHANGE = [
 
 @figure("tokens", reads=["tokens"], needs=Needs.TOKENS)
 def tokens(results: Results) -> panels.Drawing:
-    """IsoScore of token states, where the other figures have sentence means."""
+    """Plain IsoScore of token states, where the other figures have sentence means."""
     data = panels.titled(results.scores.by_layer("isoscore_tokens"), "setting", "group", "side")
-    return panels.lines(data, "layer", ("layer", "IsoScore of tokens"), columns=2, share_y=True)
+    return panels.lines(data, "layer", ("layer", "IsoScore of tokens"), columns=2)
 
 
 @figure("similarity", reads=["similarity"], needs=Needs.SIMILARITY)
@@ -37,7 +37,7 @@ def similarity(results: Results) -> panels.Drawing:
         return panels.notice("No two models or languages share enough sentences.", data)
     data["against"] = data["system"] + " and " + data["metric"].map(_COMPARED)
     data = panels.titled(data, "setting", "group", "side")
-    return panels.lines(data, "layer", ("layer", "CKA"), dash="against", columns=2, share_y=True)
+    return panels.lines(data, "layer", ("layer", "CKA"), dash="against", columns=2)
 
 
 @table("interventions", reads=["interventions"], needs=Needs.INTERVENTION)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 
 from isomt.geometry.intervals import mean
@@ -70,10 +71,10 @@ def controls_table(results: Results) -> Table:
 
 @figure("controls", reads=["geometry"], needs=Needs.CONTROLS, shows=_is_control)
 def controls_figure(results: Results) -> panels.Drawing:
-    """The gap left under each control. The dotted line is the main gap.
-
-    Bars are 95% intervals over trained models; one seed gives none.
-    """
+    """The gap left under each control. The dotted line is the main gap."""
     data = panels.titled(_control_gaps(results.scores), "experiment", "group", "side")
     data["axis"] = "debiased IsoScore, bi - multi"
-    return panels.intervals(data, "gap", "variant", "gap_over_models_high")
+    over_models = data["gap_over_models_high"]
+    data["high"] = over_models.fillna(data["gap_high"])
+    data["over"] = np.where(over_models.isna(), results.scores.independent, "trained models")
+    return panels.intervals(data, "gap", "variant", "high")

@@ -1,40 +1,50 @@
 """The paper's Figures 4, 5 and 7: a bar for a difference in each cell."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 
 import pandas as pd
 
 from isomt.geometry.intervals import Estimate
 from isomt.report import panels
+from isomt.report.replication import widest_interval
 from isomt.report.results import Results
 from isomt.report.scores import Cell, Scores
 from isomt.report.views import Added, Needs, figure
+from isomt.storage.features import SIDES
 
 
 def _differences(scores: Scores, series: dict[str, Callable[[Cell], Estimate]]) -> pd.DataFrame:
     rows = []
-    for cell in (cell for cells in scores.runs() for cell in cells):
-        place = {"setting": cell.setting, "group": cell.group, "pair": cell.pair, "seed": cell.seed}
-        for name, difference in series.items():
-            rows.append({**place, "series": name, "value": difference(cell).value})
+    for cells, (name, difference) in product(scores.runs(), series.items()):
+        estimates = list(map(difference, cells))
+        of_mean = widest_interval(estimates, scores.independent)
+        interval = {"low": of_mean.low, "high": of_mean.high, "over": of_mean.over}
+        for cell, estimate in zip(cells, estimates, strict=True):
+            place = {key: getattr(cell, key) for key in ("setting", "group", "pair", "seed")}
+            rows.append({**place, "series": name, "value": estimate.value, **interval})
     data = pd.DataFrame(rows).dropna(subset="value")
-    return panels.titled(data.assign(label=data["group"] + ": " + data["pair"]), "setting")
+    group = data["group"] + ": " if data["group"].nunique() > 1 else ""
+    return panels.titled(data.assign(label=group + data["pair"]), "setting")
 
 
 @figure("gaps", reads=["geometry"], needs=Needs.BOTH_SYSTEMS, added=Added.WITHOUT_LIST)
 def gaps(results: Results) -> panels.Drawing:
-    """The IsoScore that the multilingual encoder gains, and that its decoder loses."""
-    scores = results.scores
+    """The last layer's plain IsoScore, bi - multi.
+
+    To the right, the bilingual model is the more isotropic.
+    """
     series: dict[str, Callable[[Cell], Estimate]] = {
-        "encoder: multi - bi": lambda cell: scores.gap(cell, "encoder", "isoscore") * -1,
-        "decoder: bi - multi": lambda cell: scores.gap(cell, "decoder", "isoscore"),
+        f"{side}: bi - multi": partial(results.scores.gap, side=side, metric="isoscore")
+        for side in SIDES
     }
-    return panels.bars(_differences(scores, series), "difference in IsoScore")
+    return panels.bars(_differences(results.scores, series), "IsoScore, bi - multi")
 
 
 @figure("separation", reads=["geometry"], needs=Needs.SEVERAL_PAIRS, added=Added.WITHOUT_LIST)
 def separation(results: Results) -> panels.Drawing:
-    """One pair's IsoScore minus that of all pairs pooled, in the multilingual model.
+    """One pair's plain IsoScore minus that of all pairs pooled, in the multilingual model.
 
     It is large where the languages lie apart.
     """

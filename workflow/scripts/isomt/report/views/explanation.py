@@ -6,7 +6,7 @@ import pandas as pd
 from isomt.report import panels
 from isomt.report.formats import Column, Table, label_columns
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED, SERIES_KEYS
+from isomt.report.scores import DEBIASED
 from isomt.report.views import Needs, figure, table
 from isomt.storage.columns import POOLED
 
@@ -18,7 +18,7 @@ _HEADERS = {
     "between_language_share": "between",
     "probe_accuracy": "probe",
     "subspace_overlap": "overlap",
-    "length_r2": "length",
+    "length_r2": "length, pooled",
 }
 _ISOSCORES = {
     DEBIASED: "pooled",
@@ -43,12 +43,16 @@ def explanation_table(results: Results) -> Table:
         single = scores[(scores["pair"] != POOLED) & (scores["metric"] == DEBIASED)]["value"].mean()
         if len(pooled):
             place = {"experiment": setting, "group": group, "side": side, "per_pair": single}
-            rows.append(place | {metric: pooled[metric] for metric in _HEADERS})
+            by_pair = scores[(scores["pair"] != POOLED) & (scores["metric"] == "length_r2")]
+            shares = by_pair.groupby("pair", sort=False)["value"].mean().items()
+            each = {"length_r2_by_pair": ", ".join(f"{pair} {own:.2f}" for pair, own in shares)}
+            rows.append(place | {metric: pooled[metric] for metric in _HEADERS} | each)
     headers = {"per_pair": "per pair", **_HEADERS}
     numbers = [Column(key, header, ".3f") for key, header in headers.items()]
+    numbers.append(Column("length_r2_by_pair", "length, by pair"))
     caption = (
-        "Does language explain a low pooled score? The last layer's IsoScore "
-        "per pair, pooled, with each language centred, without tag and EOS, and (not debiased) "
+        "Does language explain a low pooled score? The last layer's debiased IsoScore "
+        "per pair, pooled, with each language centred, without tag and EOS, and (plain) "
         "without the top 3 directions; then the share of variance between languages, a held-out "
         "probe's accuracy, the overlap of the languages' subspaces, and the share of the first "
         f"component that length explains. {results.evaluated_on}"
@@ -61,15 +65,18 @@ def explanation_table(results: Results) -> Table:
 def explanation_figure(results: Results) -> panels.Drawing:
     """The multilingual model's pooled states by layer.
 
-    Their IsoScore with one suspected cause removed at a time, and how plainly they show language
-    and length.
+    Their debiased IsoScore with one suspected cause removed at a time, and how plainly they show
+    language and length.
     """
     measures = _ISOSCORES | _SHARES
     pooled = results.scores.frame.query(f"pair == {POOLED!r}")
-    data = pooled.loc[pooled["metric"].isin(measures), [*SERIES_KEYS, "layer", "metric", "value"]]
+    shown = (metric for metric in measures if metric in set(pooled["metric"]))
+    data = pd.concat(results.scores.by_layer(metric).assign(metric=metric) for metric in shown)
+    data = data[data["pair"] == POOLED].sort_index()
     data["measure"] = data["metric"].map(measures)
     data["axis"] = data["side"] + np.where(data["metric"].isin(_SHARES), " shares", " IsoScore")
     place = data.groupby(["setting", "group", "side"], sort=False).ngroup()
     data = data.iloc[np.lexsort((data["metric"].map(list(measures).index), place))]
     data = panels.titled(data, "setting", "group", "axis")
-    return panels.lines(data, "layer", ("layer", ""), colour="measure", dash=None, columns=4)
+    data["unit"] = np.where(data["metric"].isin(_SHARES), "share", "IsoScore")
+    return panels.lines(data, "layer", ("layer", "unit"), "measure", "measure", columns=4)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from isomt.geometry.scores import intrinsic_dimension, isoscore
-from isomt.report import panels
+from isomt.report import panels, style
 from isomt.report.results import Results
 from isomt.report.views import Added, figure
 
@@ -21,15 +21,15 @@ def illustration(results: Results) -> panels.Drawing:
         )
         for name, points in clouds.items()
     ).reset_index(drop=True)
-    grid = panels.seaborn().relplot(
-        data, x="x", y="y", col="cloud", s=9, alpha=0.6, color=panels.colours()[0], height=2.8
-    )
-    for axes, points in zip(grid.axes.flat, clouds.values(), strict=True):
+    figure = style.new_figure(style.ONE_COLUMN, 1.65)
+    for axes, points in zip(figure.subplots(1, 2, sharey=True), clouds.values(), strict=True):
+        axes.scatter(*points.T, s=2, color=style.GREY, alpha=0.6, linewidth=0)
         variances, directions = np.linalg.eigh(np.cov(points.T))
         for tip in (2 * np.sqrt(variances) * directions).T:
             axes.annotate(
-                "", tip, (0, 0), arrowprops={"arrowstyle": "->", "color": "black", "lw": 1.5}
+                "", tip, (0, 0), arrowprops={"arrowstyle": "->", "color": "black", "lw": 1}
             )
-        title = f"IsoScore {isoscore(points):.2f}, ID {intrinsic_dimension(points):.1f}"
-        axes.set(title=title, aspect="equal", xlim=(-4, 4), ylim=(-4, 4))
-    return panels.Drawing(grid.figure, data)
+        title = f"IsoScore {isoscore(points):.2f}\nID {intrinsic_dimension(points):.1f}"
+        axes.set(title=title, aspect="equal", xlim=(-4, 4), ylim=(-4, 4), xlabel="x")
+    figure.axes[0].set_ylabel("y")
+    return panels.Drawing(figure, data)

@@ -39,7 +39,8 @@ def models_table(results: Results) -> Table:
     ]
     kept = [*(column.key for column in columns), f"{DEBIASED}_low", f"{DEBIASED}_high"]
     caption = (
-        "Imported models by layer (0 is the embeddings). PR, the debiased participation ratio, "
+        "Imported models by layer (0 is the embeddings): plain IsoScore (iso), ID, and the "
+        "debiased IsoScore (deb). PR, the debiased participation ratio, "
         f"counts dimensions in use and so compares across widths. {results.evaluated_on}"
     )
     return Table(caption, columns, frame[kept], blocks_by=(*_KEYS, "side"))
@@ -49,8 +50,10 @@ def models_table(results: Results) -> Table:
 def models_figure(results: Results) -> panels.Drawing:
     """Dimensions in use (the debiased participation ratio) at each layer of the imported models."""
     data = _metrics_as_columns(results.scores).rename(columns={_RATIO: "value"})
-    data = data[[*_KEYS, "side", "layer", "n", "dim", "value"]]
+    ends = {end: 1 + data[f"{DEBIASED}_{end}"] * (data["dim"] - 1) for end in ("low", "high")}
+    data = data[[*_KEYS, "side", "layer", "n", "dim", "value"]].assign(**ends)
+    data["over"] = results.scores.independent
     data["width"] = "d = " + data["dim"].astype(str)
     experiment = ["experiment"] if len(results.view.evaluated) > 1 else []
-    data = panels.titled(data, "model", "group", "width", *experiment)
-    return panels.lines(data, "layer", ("layer", "participation ratio"), dash="side", share_y=True)
+    data = panels.titled(data, *experiment, "model", "group", "width")
+    return panels.lines(data, "layer", ("layer", "participation ratio"), dash="side")

@@ -10,15 +10,25 @@ from isomt.report.scores import DEBIASED, Cell, Scores, seed_sd, with_interval
 from isomt.report.views import table
 from isomt.specs import Json
 
+_SCORES = {
+    "encoder": ("encoder", DEBIASED),
+    "decoder": ("decoder", DEBIASED),
+    "encoder ID": ("encoder", "id"),
+    "decoder ID": ("decoder", "id"),
+    "BLEU": ("", "bleu"),
+    "chrF": ("", "chrf"),
+}
 
-def _row(scores: Scores, cells: list[Cell], side: str, metric: str) -> Json:
-    row = {**cells[0].place, "score": side or "BLEU"}
+
+def _row(scores: Scores, cells: list[Cell], name: str) -> Json:
+    side, metric = _SCORES[name]
+    row = {**cells[0].place, "score": name}
     for system in ("bi", "multi"):
         estimates = [scores.get(cell, system, side, metric) for cell in cells]
         row |= with_interval(system, estimates)
         row[f"{system}_seed_sd"] = seed_sd([estimate.value for estimate in estimates])
     gaps = [scores.gap(cell, side, metric) for cell in cells]
-    p_values = [scores.get(cell, "bi", side, "bleu_p_value").value for cell in cells]
+    p_values = [scores.get(cell, "bi", side, f"{metric}_p_value").value for cell in cells]
     return {
         **row,
         **with_interval("gap", gaps),
@@ -32,10 +42,12 @@ def _row(scores: Scores, cells: list[Cell], side: str, metric: str) -> Json:
 @table("intervals", reads=["quality", "geometry"])
 def intervals(results: Results) -> Table:
     rows = [
-        _row(results.scores, cells, side, metric)
+        _row(results.scores, cells, name)
         for cells in results.scores.runs(pooled=True)
-        for side, metric in (("encoder", DEBIASED), ("decoder", DEBIASED), ("", "bleu"))
+        for name in _SCORES
     ]
+    frame = pd.DataFrame(row for row in rows if not np.isnan(row["multi"]))
+    of_text = dict.fromkeys(frame.index[frame["score"].isin(["BLEU", "chrF"])], ".1f")
     columns = [
         *label_columns("experiment", "group", "pair", "score"),
         Column("bi", "bi", ".3f"),
@@ -45,9 +57,11 @@ def intervals(results: Results) -> Table:
         Column("p_value", "p", ".3f"),
     ]
     caption = (
-        "Debiased IsoScore of the last layer, with 95% intervals over "
+        "The last layer's debiased IsoScore and its ID, BLEU and chrF, with 95% intervals over "
         f"{results.scores.independent} that hold the models fixed. Only 'over models' says what "
         "another training would give, and it needs two seeds. For BLEU, "
         f"p is sacrebleu's paired bootstrap, the largest over seeds. {results.evaluated_on}"
     )
-    return Table(caption, columns, pd.DataFrame(row for row in rows if not np.isnan(row["multi"])))
+    return Table(
+        caption, columns, frame, blocks_by=("experiment", "group", "pair"), row_formats=of_text
+    )

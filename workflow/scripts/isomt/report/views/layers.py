@@ -7,7 +7,10 @@ from isomt.report.views import Added, figure
 
 @figure("layers", reads=["geometry"], added=Added.WITHOUT_LIST)
 def layers(results: Results) -> panels.Drawing:
-    """IsoScore through the multilingual decoder, by pair and pooled. Layer 0 is the embeddings."""
-    rows = results.scores.by_layer("isoscore").query("system == 'multi' and side == 'decoder'")
+    """Plain IsoScore through the decoders, by pair, and with multi's pairs pooled.
+
+    Layer 0 is the embeddings. The verdicts about layers start at layer 1.
+    """
+    rows = results.scores.by_layer("isoscore").query("side == 'decoder'")
     data = panels.titled(rows, "setting", "group")
-    return panels.lines(data, "layer", ("decoder layer", "IsoScore"), dash=None, share_y=True)
+    return panels.lines(data, "layer", ("decoder layer (0: embeddings)", "IsoScore"))

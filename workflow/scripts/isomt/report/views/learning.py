@@ -11,7 +11,7 @@ from isomt.report.views import Needs, figure
 def learning_panels(history: pd.DataFrame, measures: dict[str, str], *keys: str) -> panels.Drawing:
     data = history[history["metric"].isin(measures)]
     data = panels.titled(data.assign(measure=data["metric"].map(measures)), *keys, "measure")
-    return panels.lines(data, "updates", ("updates", ""), columns=2)
+    return panels.lines(data, "updates", ("updates", "measure"), columns=2)
 
 
 @figure("learning", reads=["history"], needs=Needs.TRAINING)

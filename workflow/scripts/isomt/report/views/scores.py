@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from isomt.geometry.intervals import mean
-from isomt.report.formats import Column, Table, label_columns
-from isomt.report.results import Results
+from isomt.report.formats import WITHIN_NOISE, Column, Table, label_columns
+from isomt.report.replication import widest_interval
+from isomt.report.results import Results, evaluated_on
 from isomt.report.scores import DEBIASED, Cell, Scores
 from isomt.report.views import Added, Needs, table
 from isomt.specs import Json
@@ -19,6 +20,13 @@ GEOMETRY_HEADERS = {
     DEBIASED: "deb",
     "isoscore_matched": "iso@N",
     "id_matched": "ID@N",
+}
+_NAMES = {
+    "isoscore": "plain IsoScore",
+    "id": "intrinsic dimension",
+    DEBIASED: "debiased IsoScore",
+    "isoscore_matched": "plain IsoScore at a matched size",
+    "id_matched": "intrinsic dimension at a matched size",
 }
 
 _Shown = dict[Column, tuple[str, str]]  # each column's side and metric
@@ -50,37 +58,51 @@ def _rows_of_systems(scores: Scores, cells: list[Cell], shown: _Shown) -> list[J
     return rows
 
 
+def _is_within_noise(scores: Scores, cells: list[Cell], side: str, metric: str) -> bool:
+    gap = widest_interval([scores.gap(cell, side, metric) for cell in cells], scores.independent)
+    p_value = scores.get(cells[0], "bi", side, f"{metric}_p_value").value
+    return gap.includes_zero or (len(cells) == 1 and p_value >= 0.05)
+
+
 def _table_of_scores(scores: Scores, metrics: list[str], caption: str) -> Table:
-    shown, bold = _score_columns(metrics), set()
+    shown = _score_columns(metrics)
+    bold: set[tuple[int, str]] = set()
+    within_noise: set[tuple[int, str]] = set()
     rows: list[Json] = []
     for cells in scores.runs(pooled=True):
         systems = _rows_of_systems(scores, cells, shown)
         for column in shown if len(systems) == 2 else []:
             first, second = (float(format(row[column.key], str(column.format))) for row in systems)
             if first > second or second > first:  # as printed, so that a tie looks like one
-                bold.add((len(rows) + (second > first), column.key))
+                marks = within_noise if _is_within_noise(scores, cells, *shown[column]) else bold
+                marks.add((len(rows) + (second > first), column.key))
         rows += systems
-    if any(row["seeds"] > 1 for row in rows):
-        caption += " Means over seeds."
+    has_seeds = any(row["seeds"] > 1 for row in rows)
+    over = "trained models" if has_seeds else f"{scores.independent}, for these models"
+    caption += (
+        f" The higher of bi and multi is bold, or has {WITHIN_NOISE} if the difference is within "
+        f"its noise (95%, over {over}); '{POOLED}' pools the "
+        f"pairs.{' Means over seeds.' * has_seeds} {evaluated_on(scores.view)}"
+    )
     columns = [*label_columns("experiment", "group", "pair", "system"), *shown]
-    return Table(caption, columns, pd.DataFrame(rows), bold)
+    return Table(caption, columns, pd.DataFrame(rows), bold, within_noise=within_noise)
 
 
 @table("scores", reads=["quality", "geometry"], needs=Needs.BOTH_SYSTEMS, added=Added.NEVER)
 def scores_table(results: Results) -> Table:
-    caption = (
-        "Translation quality, IsoScore (iso) and intrinsic dimension (ID) of the last encoder and "
-        f"decoder layer. The higher of bi and multi is bold; '{POOLED}' pools the pairs. "
-        f"{results.evaluated_on}"
-    )
-    return _table_of_scores(results.scores, results.view.metrics, caption)
+    metrics = results.view.metrics
+    named = [*filter(None, map(_QUALITY_HEADERS.get, metrics))]
+    named += [f"{_NAMES[own]} ({GEOMETRY_HEADERS[own]})" for own in metrics if own in _NAMES]
+    layers = " of the last encoder and decoder layer" if _NAMES.keys() & set(metrics) else ""
+    caption = f"Scores: {', '.join(named)}{layers}."
+    return _table_of_scores(results.scores, metrics, caption)
 
 
 @table("estimators", reads=["geometry"])
 def estimators(results: Results) -> Table:
     metrics = ["isoscore", "isoscore_matched", DEBIASED, "id", "id_matched"]
     caption = (
-        "IsoScore and ID of the last layer: as the paper computes them, at a matched number of "
-        f"sentences (@N, the smallest evaluation set's), and debiased (deb). {results.evaluated_on}"
+        "IsoScore and ID of the last layer: plain, as in the paper; at a matched number of "
+        "sentences (@N, the smallest evaluation set's); and debiased (deb)."
     )
     return _table_of_scores(results.scores, metrics, caption)

@@ -15,11 +15,11 @@ def sample_size(results: Results) -> panels.Drawing:
     data = results.curve("sentences").query("side == 'decoder' and metric != 'id'")
     data = data.assign(estimator=data["metric"].map({"isoscore": "plain", DEBIASED: "debiased"}))
     data = panels.titled(data, "setting", "group", "estimator")
-    return panels.lines(data, "x", ("sentences", "IsoScore"), columns=2, log="x", share_y=True)
+    return panels.lines(data, "x", ("sentences", "IsoScore"), columns=2, log="x")
 
 
 @figure("thresholds", reads=["curves"])
 def thresholds(results: Results) -> panels.Drawing:
     """Intrinsic dimension of the last layer against its threshold. The paper's is 0.05."""
     data = panels.titled(results.curve("threshold"), "setting", "group", "side")
-    return panels.lines(data, "x", ("threshold", "ID"), columns=2, log="x", share_y=True)
+    return panels.lines(data, "x", ("threshold", "ID"), columns=2, log="x")

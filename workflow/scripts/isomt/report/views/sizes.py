@@ -26,5 +26,8 @@ def sizes(results: Results) -> Table:
     if frame["train_paper"].notna().any():
         counts = ["filtered", "train", "train_paper", "dev", "dev_paper"]
     columns = [Column(key, key.replace("_paper", " (paper)"), ",") for key in counts]
-    caption = "Sentence pairs after filtering, in training (bi and multi alike), and in evaluation."
+    caption = (
+        "Sentence pairs after filtering, in training (bi and multi alike), and in evaluation. "
+        f"{results.evaluated_on}"
+    )
     return Table(caption, [*label_columns(*_KEYS), *columns], frame)

@@ -14,5 +14,5 @@ def spectrum(results: Results) -> panels.Drawing:
     data = results.curve("spectrum").query(f"side == 'decoder' and pair != {POOLED!r}")
     shown = panels.titled(data[data["value"] > _SMALLEST_SHOWN], "setting", "group", "pair")
     labels = ("rank", "singular value / largest")
-    drawing = panels.lines(shown, "x", labels, colour="system", dash=None, log="y")
+    drawing = panels.lines(shown, "x", labels, log="y")
     return panels.Drawing(drawing.figure, data)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from isomt.geometry.intervals import Estimate
 from isomt.report import panels
 from isomt.report.contrasts import changes, gap
 from isomt.report.formats import Column, Table, label_columns
-from isomt.report.replication import Replicated
+from isomt.report.replication import over_models, widest_interval
 from isomt.report.results import Results
 from isomt.report.scores import DEBIASED, Scores
 from isomt.report.views import Needs, every_variant, figure, table
@@ -25,11 +26,11 @@ _MEASURES = {
 }
 
 
-def _effects(scores: Scores, comparison: Comparison) -> dict[str, Replicated]:
+def _effects(scores: Scores, comparison: Comparison) -> dict[str, list[Estimate]]:
     between = gap(scores, comparison)
-    effects = {f"{side}_gap": between.effect(side, DEBIASED) for side in ("decoder", "encoder")}
+    effects = {f"{side}_gap": between.estimates(side, DEBIASED) for side in ("decoder", "encoder")}
     for system, change in changes(scores, comparison).items():
-        effects[f"{system}_bleu_change"] = change.effect("", "bleu")
+        effects[f"{system}_bleu_change"] = change.estimates("", "bleu")
     return effects
 
 
@@ -39,9 +40,10 @@ def _points(scores: Scores, comparison: Comparison) -> Iterator[Json]:
     for measure, (header, axis) in _MEASURES.items():
         point: Json = {"experiment": comparison.setting, "variant": comparison.variant}
         point |= {"series": header, "axis": axis}
-        if effect := effects.get(measure):
-            low, high = effect.interval
-            point |= {"effect": effect.value, "low": low, "high": high, "models": effect.models}
+        if estimates := effects.get(measure):
+            effect = widest_interval(estimates, scores.independent)
+            point |= {"effect": effect.value, "low": effect.low, "high": effect.high}
+            point |= {"models": over_models(estimates).models, "over": effect.over}
         elif comparison.variant == MAIN:
             point["effect"] = 0
         yield point
@@ -51,7 +53,8 @@ def _points(scores: Scores, comparison: Comparison) -> Iterator[Json]:
 def variants_table(results: Results) -> Table:
     rows = []
     for comparison in results.view.comparisons:
-        effects = _effects(results.scores, comparison)
+        estimates = _effects(results.scores, comparison)
+        effects = {measure: over_models(own) for measure, own in estimates.items()}
         row: Json = {"experiment": comparison.setting, "variant": comparison.variant}
         for measure, effect in effects.items():
             row |= effect.as_columns(measure)
@@ -73,10 +76,7 @@ def variants_table(results: Results) -> Table:
 
 @figure("variants", _READS, Needs.VARIANTS, shows=every_variant)
 def variants_figure(results: Results) -> panels.Drawing:
-    """The gap and the change in BLEU under each variant. The dotted line is the main models'.
-
-    Bars are 95% intervals over trained models; one group with one seed gives none.
-    """
+    """The gap and the change in BLEU under each variant. The dotted line is the main ones'."""
     comparisons = results.view.comparisons
     data = pd.DataFrame(point for own in comparisons for point in _points(results.scores, own))
     data = panels.titled(data, "experiment", "series")
@@ -85,10 +85,7 @@ def variants_figure(results: Results) -> panels.Drawing:
 
 @figure("sweep", _READS, Needs.SWEEP, shows=lambda comparison: bool(comparison.swept))
 def sweep(results: Results) -> panels.Drawing:
-    """The gap, and the change in BLEU from the main model, along each sweep.
-
-    Bars are 95% intervals over trained models; one group with one seed gives none.
-    """
+    """The gap, and the change in BLEU from the main model, along each sweep."""
     data = pd.DataFrame(
         point | {"key": comparison.swept, "value": comparison.value}
         for comparison in results.view.comparisons

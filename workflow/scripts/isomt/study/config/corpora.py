@@ -7,7 +7,17 @@ from pydantic import AfterValidator, Field, ValidationError, field_validator, mo
 
 from isomt.errors import IsomtError
 from isomt.languages import LanguagePair, canonical_pair
-from isomt.sections import Count, File, KeyFault, Name, Section, faults_in, no_repeats, with_keys
+from isomt.sections import (
+    Count,
+    File,
+    KeyFault,
+    Label,
+    Name,
+    Section,
+    faults_in,
+    no_repeats,
+    with_keys,
+)
 from isomt.sources import SourceKind, source_kinds
 from isomt.study.config.names import PairName
 from isomt.text.encodings import known_encoding
@@ -112,6 +122,7 @@ def _filled(template: Any, pair: LanguagePair) -> Any:
 class Corpus(Section):
     """A corpus. A pair serves its reverse too: `en-ru` gives `ru-en`."""
 
+    label: Label | None = Field(None, description="What captions and the report call it.")
     pairs: dict[PairName, PairSources] = Field({}, description="The text of each language pair.")
     each_pair: dict[str, Any] | None = Field(
         None,

@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from isomt.errors import IsomtError
-from isomt.sections import Count, Distinct, KeyFault, Name, Section, Seed, one_of
+from isomt.sections import Count, Distinct, KeyFault, Label, Name, Section, Seed, one_of
 from isomt.study.config.variants import VariantSettings, swept
 from isomt.study.variants import CONTROLS, MAIN_VARIANT, Variant
 
 Control = Annotated[str, one_of("control", lambda: CONTROLS)]
 _KEYS_WITHOUT_TRAINING = {
     "corpus",
+    "label",
     "models",
     "groups",
     "also_evaluate_on",
@@ -35,6 +36,7 @@ class Experiment(Section):
     """Models and their data. Give `recipe` to train them, or `models` to measure existing ones."""
 
     corpus: Name = Field(description="A name under `corpora`.")
+    label: Label | None = Field(None, description="What tables and figures call it.")
     recipe: Name | None = Field(None, description="A name under `recipes`.")
     models: Annotated[list[Name], Field(min_length=1), Distinct] | None = Field(
         None, description="Names under `imported`."

@@ -118,7 +118,9 @@ class Evaluation(Planned):
             return of_training + self.of_each_pair(layout.evaluation_record)
         records = [layout.model_record] if settings.recipe else []
         patterns = {
-            "quality": [layout.quality],
+            "quality": [layout.quality, layout.quality_influence],
+            "setup": [],  # the view itself holds it
+            "vocabulary": [layout.vocabulary_check] if settings.recipe else [],
             "likelihood": [layout.likelihood],
             # A model's record tells which other models are the same one.
             "geometry": [layout.geometry, layout.influence, *records],

@@ -80,4 +80,5 @@ def overview_of(plan: Plan) -> Overview:
         same_script_groups=[name for name in study.groups if _targets_share_a_script(study, name)],
         notes=list(_notes(plan)),
         together=_together(plan, scopes),
+        whole=plan.views.whole,
     )

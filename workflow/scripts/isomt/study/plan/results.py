@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from isomt.report import cautions
 from isomt.report.contrasts import COMPARISON_READS
 from isomt.study.plan.evaluations import Evaluation, readings_of
 from isomt.study.plan.filtering import FilteredPair
@@ -83,8 +84,9 @@ class Results:
 
     @property
     def table_inputs(self) -> list[str]:
-        paths = (path for name in self._views.tables for path in self._views.table_inputs(name))
-        return list(dict.fromkeys(paths))
+        """With those behind the page's summary and cautions."""
+        paths = [path for name in self._views.tables for path in self._views.table_inputs(name)]
+        return list(dict.fromkeys(paths + self._views.inputs(self._views.whole, cautions.READS)))
 
     @cached_property
     def targets(self) -> dict[str, list[str]]:

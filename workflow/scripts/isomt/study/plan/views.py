@@ -11,6 +11,7 @@ from isomt.study.config.study import Study
 from isomt.study.config.views import Figure, Selection, Table
 from isomt.study.plan.comparisons import comparisons_of
 from isomt.study.plan.evaluations import Evaluation, readings_of
+from isomt.study.plan.setups import setup_of
 
 
 class Views:
@@ -63,12 +64,21 @@ class Views:
             if groups and kind.needs in self._met_needs[experiment]:
                 view.evaluated.append(evaluated)
                 view.groups.update(groups)
+                self._add_words(view, evaluated, "setup" in kind.reads)
                 view.comparisons.extend(
                     comparison
                     for comparison in comparisons_of(self.study, experiment)
                     if comparison.variant == MAIN or kind.shows(comparison)
                 )
         return view
+
+    def _add_words(self, view: View, evaluated: Evaluated, with_setup: bool) -> None:
+        if label := self.study.experiments[evaluated.experiment].label:
+            view.labels[evaluated.experiment] = label
+        if label := self.study.corpora[evaluated.dev].label:
+            view.corpus_labels[evaluated.dev] = label
+        if with_setup:
+            view.setups.append(setup_of(self.study, evaluated))
 
     def _listed_and_added(
         self,
@@ -97,6 +107,11 @@ class Views:
     def all_comparisons(self) -> View:
         """Every variant of every experiment, on the experiment's own dev set."""
         return self._view("comparisons", table_kinds()["quality"], Selection.model_validate({}))
+
+    @cached_property
+    def whole(self) -> View:
+        """The main models of every experiment, on its own dev set."""
+        return self._view("the study", table_kinds()["setup"], Selection.model_validate({}))
 
     def of_experiments(self, name: str, experiments: list[str]) -> View:
         """Their main models, on their own dev sets."""

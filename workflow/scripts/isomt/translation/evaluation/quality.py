@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
@@ -21,3 +22,15 @@ def paired_p_value(
     first, second = results["BLEU"]
     # It counts only strictly larger differences, and so would call a tie significant.
     return 1.0 if first.score == second.score else float(second.p_value)
+
+
+def score_and_influence(
+    metric: BLEU | CHRF, translations: list[str], references: list[str]
+) -> tuple[float, np.ndarray]:
+    """The corpus's score, and how much leaving out each sentence would change it."""
+    counts = np.array(metric._extract_corpus_statistics(translations, [references]))
+    total = counts.sum(axis=0)
+    whole, *without = (
+        metric._compute_score_from_stats(own.tolist()).score for own in (total, *(total - counts))
+    )
+    return float(whole), np.array(without) - np.mean(without)

@@ -4,19 +4,22 @@ import warnings
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
+
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.documents import Documents
 from isomt.messages import say
 from isomt.specs import Json, target_of
 from isomt.storage.bitext import Pair, read_pairs
 from isomt.storage.columns import METRIC_COLUMNS, POOLED, SYSTEM_COLUMNS, SystemLabels
-from isomt.storage.features import Features
-from isomt.storage.files import read_json, write_tsv
+from isomt.storage.features import Features, sentence_ids
+from isomt.storage.files import read_json, whole_file, write_tsv
 from isomt.translation.evaluation.halves import SCORED_ROWS
 from isomt.translation.evaluation.off_target import GroupIdentifier
-from isomt.translation.evaluation.quality import metrics_for, paired_p_value
+from isomt.translation.evaluation.quality import metrics_for, paired_p_value, score_and_influence
 
 _SAMPLES = 3
+_BROKEN = "\ufffd"  # what bytes that make no character are decoded to
 INTERVENTION_COLUMNS = (
     *(*SYSTEM_COLUMNS, "pair", "layer", "change", "toward", "size"),
     *("bleu", "off_target_rate", "isoscore", "isoscore_debiased", "n"),
@@ -40,22 +43,29 @@ def score_translations(
     baselines: list[Path],
     group: list[str],
     evaluation_sets: list[Path],
+    documents: list[Path],
     labels: SystemLabels,
     output: Path,
+    influence: Path,
     signatures: Path,
     samples: Path,
 ) -> None:
     """Score each pair, and test a bilingual model's BLEU against its multilingual baseline's."""
     sets = {pair: list(read_pairs(path)) for pair, path in zip(group, evaluation_sets, strict=True)}
     identifier = _identifier(sets)
-    scores, signed, shown = [], [], []
+    scores, signed, shown, influences, known = [], [], [], {}, Documents.read(documents)
     for index, (pair, tokenizer) in enumerate(tokenizers.items()):
         rows, lines = sets[pair], _lines(translations[index])
         references = [target for (_, target), _ in zip(rows, lines, strict=True)]
         key, values = {**labels, "pair": pair}, {}
+        ids = np.stack([sentence_ids(side) for side in zip(*rows, strict=True)], axis=1)
+        influences[f"sentences|{pair}"] = known.in_place_of(ids)
         for name, metric in metrics_for(tokenizer).items():
-            values[name] = metric.corpus_score(lines, [references]).score
+            values[name], influences[f"{pair}|{name}"] = score_and_influence(
+                metric, lines, references
+            )
             signed.append({**key, "metric": name, "signature": metric.get_signature()})
+        values["broken_lines"] = sum(_BROKEN in line for line in lines)
         if baselines:
             baseline = _lines(baselines[index])
             values["bleu_p_value"] = paired_p_value(lines, baseline, references, tokenizer)
@@ -70,6 +80,8 @@ def score_translations(
         for row in range(0, len(rows), -(-len(rows) // _SAMPLES)):
             texts = {"source": rows[row][0], "reference": rows[row][1], "translation": lines[row]}
             shown.append({**key, "row": row, **texts})
+    with whole_file(influence) as file:
+        np.savez(file, **influences)  # type: ignore[arg-type]
     write_tsv(signatures, list(signed[0]), signed)
     write_tsv(samples, list(shown[0]), shown)
     write_tsv(output, METRIC_COLUMNS, scores)

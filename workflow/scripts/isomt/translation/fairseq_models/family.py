@@ -124,7 +124,7 @@ class FairseqFamily(Translator):
         is_fairseqs = all(
             own.output_layer.__module__.startswith("fairseq.") for own in (model, model.decoder)
         )
-        layer = model.decoder.output_projection if is_fairseqs else None
+        layer: Any = model.decoder.output_projection if is_fairseqs else None
         return layer.weight if type(layer) is torch.nn.Linear and layer.bias is None else None
 
     def decoder_layers(self) -> list[torch.nn.Module]:

@@ -1,8 +1,8 @@
 """A training pass of fairseq's plain transformer, over several batches at once.
 
-The weights and the arithmetic are fairseq's. But the tokens of all batches lie in one matrix without
-padding, queries, keys and values come from one product, and nothing waits for the device. Only
-attention sees batches.
+The weights and the arithmetic are fairseq's. But the tokens of all batches lie in one matrix
+without padding, queries, keys and values come from one product, and nothing waits for the device.
+Only attention sees batches.
 """
 
 from collections.abc import Callable
@@ -115,8 +115,8 @@ class _Attention:
             batches = [query + others for query, others in zip(asked, known, strict=True)]
         dropout = module.dropout_module.p if module.training else 0.0
         attended = [
-            _attend(*batch, None if self.is_causal else mask, dropout, self.is_causal)
-            for batch, mask in zip(batches, self.keys.masks, strict=True)
+            _attend(query, key, value, None if self.is_causal else mask, dropout, self.is_causal)
+            for (query, key, value), mask in zip(batches, self.keys.masks, strict=True)
         ]
         return module.out_proj(self.queries.joined(attended))
 

@@ -1,0 +1,198 @@
+"""The report's first screen and its figures, from made-up scores with a known story."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
+
+from isomt.geometry.halves import with_noise_of_halves
+from isomt.geometry.scores import intrinsic_dimension
+from isomt.report import cautions, style
+from isomt.report.claims_table import judge_claims
+from isomt.report.results import Results, read_table
+from isomt.report.summary import summarise
+from isomt.report.views import figure_kinds
+from isomt.report.writing import table_of
+from isomt.specs import Arm, Comparison, Evaluated, Overview, View
+from isomt.translation.evaluation.quality import metrics_for, score_and_influence
+from support.text import lines
+
+PAIRS = ["en-ru", "en-zh"]
+ARMS = Arm(["bi"], "main"), Arm(["multi"], "main")
+VIEW = View(
+    "mine",
+    "scores",
+    [Evaluated("e", "text", "dev")],
+    {"g": PAIRS},
+    [Comparison("e", "main", "e", *ARMS)],
+    ["isoscore"],
+)
+
+
+def made_up(folder, gaps, seeds=5, at_embeddings=0.0):
+    """`gaps` are bi minus multi, in the decoder and in the encoder."""
+    random, files = np.random.default_rng(0), []
+    for seed in range(seeds):
+        for system, pairs in (("multi", PAIRS), ("bi", PAIRS[:1]), ("bi", PAIRS[1:])):
+            labels = {"experiment": "e", "variant": "main", "group": "g", "system": system}
+            labels |= {"seed": seed, "dev": "text", "split": "dev"}
+            rows = [
+                labels
+                | {"pair": pair, "side": side, "layer": layer, "is_final_layer": layer == 2}
+                | {
+                    "metric": metric,
+                    "value": 0.3 + random.normal(0, 0.005) + own * (system == "bi"),
+                }
+                for pair in pairs
+                for side, gap in zip(("decoder", "encoder"), gaps, strict=True)
+                for layer, own in enumerate((at_embeddings, gap, gap))
+                for metric in ("isoscore", "isoscore_debiased", "length_r2")
+            ]
+            files.append(folder / f"{seed}-{system}-{pairs[0]}" / "geometry.tsv")
+            files[-1].parent.mkdir()
+            pd.DataFrame(rows).to_csv(files[-1], sep="\t", index=False)
+    return files
+
+
+def claims_of(folder, files, view=VIEW):
+    overview = Overview("s", False, [view], {}, [], [], [])
+    judge_claims(overview, files, folder / "claims.tsv", folder / "cells.tsv")
+    return read_table(folder / "claims.tsv")
+
+
+def summary_of(folder, *story, **more):
+    return summarise(claims_of(folder, made_up(folder, *story, **more)).to_dict("records"), "mine")
+
+
+def test_results_that_agree_with_the_paper(tmp_path):
+    summary = summary_of(tmp_path, (0.08, -0.04))
+    assert (
+        summary.headline
+        == "The bilingual decoder and the multilingual encoder are the more isotropic."
+    )
+    assert summary.against_paper.endswith(
+        "agrees on the decoder and the encoder. So that contrast holds here."
+    )
+    assert "multilingual encoder is the more isotropic: by 0.04" in summary.findings[1]
+    assert "2 of 2 comparisons" in summary.findings[0]
+    assert "5 independent trainings" in summary.trust
+
+
+@pytest.mark.parametrize(
+    ("gaps", "headline", "stance"),
+    [
+        (
+            (0.08, 0.04),
+            "Bilingual models are more isotropic in encoder and decoder alike.",
+            "agrees on the decoder and disagrees on the encoder",
+        ),
+        (
+            (-0.08, 0.04),
+            "The multilingual decoder and the bilingual encoder are the more isotropic.",
+            "study disagrees on the decoder and the encoder",
+        ),
+        (
+            (-0.08, 0),
+            "The multilingual decoder is the more isotropic; the encoder is undecided.",
+            "disagrees on the decoder and cannot decide on the encoder",
+        ),
+    ],
+)
+def test_results_that_contradict_it(tmp_path, gaps, headline, stance):
+    summary = summary_of(tmp_path, gaps)
+    assert summary.headline == headline
+    assert summary.against_paper.endswith(f"{stance}. So that contrast fails here.")
+    assert "interval 0.0" in summary.findings[0]  # of the lead that it names, so never negative
+
+
+def test_inconclusive_results(tmp_path):
+    summary = summary_of(tmp_path, (0.08, 0.04), seeds=1)
+    assert summary.headline.startswith(
+        "Inconclusive: the bilingual models score higher in encoder and"
+    )
+    assert "cannot decide" in summary.against_paper and "lean against" in summary.against_paper
+    assert all("may be chance" in own for own in summary.findings) and "add seeds" in summary.trust
+
+
+def test_a_verdict_is_set_against_the_papers_numbers_and_not_its_words(tmp_path):
+    files = made_up(tmp_path, (0.08, 0.04))
+    for table, stance in (("table2", "agrees"), ("table3", "disagrees")):
+        claims = claims_of(tmp_path, files, replace(VIEW, name=table)).set_index("claim")
+        assert list(claims.loc["decoder_isoscore", ["verdict", "against_paper"]]) == [
+            "supported",
+            stance,
+        ]
+    assert (claims.query("verdict == 'not tested'")["reason"].str.startswith("it needs")).all()
+    cells = read_table(tmp_path / "cells.tsv").query("claim == 'decoder_isoscore'")
+    assert list(cells["cell"]) == ["e, g, en-ru", "e, g, en-zh"]
+    assert cells["effect"].astype(float).mean() == pytest.approx(
+        float(claims.at["decoder_isoscore", "effect"])
+    )
+
+
+def test_a_gap_that_the_embeddings_have_already_is_a_caution(tmp_path):
+    files = made_up(tmp_path, (0.08, 0.02), at_embeddings=0.05)
+    found = [own.headline for own in cautions.cautions(Results(VIEW, cautions.READS, files))]
+    assert "the encoder’s gap is already there at the embeddings" in found
+    assert not any("decoder’s gap" in own or "learning" in own for own in found)
+
+
+def test_a_difference_within_its_noise_is_marked_and_not_bold(tmp_path):
+    table = table_of(VIEW, made_up(tmp_path, (0.08, 0.002)))
+    assert {key for _, key in table.bold} == {"isoscore_decoder"}
+    assert {key for _, key in table.within_noise} == {"isoscore_encoder"}
+
+
+@pytest.mark.parametrize("kind", ["gaps", "layers", "illustration"])
+def test_a_figure_has_its_size_its_labels_and_the_colours_of_all(tmp_path, kind):
+    drawing = figure_kinds()[kind].make(
+        Results(VIEW, ["geometry"], made_up(tmp_path, (0.08, 0.02)))
+    )
+    drawing.finish({"e": "At $5 or $6"})
+    drawing.save(tmp_path / "figure.png")
+    texts = [text for text in drawing.figure.findobj(Text) if text.get_text()]
+    assert drawing.figure.get_figwidth() == style.ONE_COLUMN
+    assert min(text.get_fontsize() for text in texts) >= 7 and drawing.figure.axes[0].get_xlabel()
+    if kind == "layers":
+        (axes,) = drawing.figure.axes
+        assert axes.get_title() == "At $5 or $6, g" and len(axes.collections) == 4  # its bands
+        assert {to_hex(line.get_color()).upper() for line in axes.lines} == {
+            *style.SYSTEM_COLOURS.values()
+        }
+
+
+def test_the_noise_of_a_difference_in_id_is_that_between_samples():
+    random, scales = np.random.default_rng(0), np.arange(1, 49) ** -0.45
+    gaps = []
+    for _ in range(40):
+        shared, ids = random.standard_normal((300, 48)), random.integers(2**62, size=(300, 2))
+        clouds = (
+            shared * scales,
+            (0.8 * shared + 0.6 * random.standard_normal((300, 48))) * scales,
+        )
+        first, second = (
+            with_noise_of_halves(intrinsic_dimension(own), intrinsic_dimension, own, ids, 1 / 48)
+            for own in clouds
+        )
+        gaps.append(first - second)
+    stated = np.mean([gap.standard_error for gap in gaps])
+    assert stated == pytest.approx(np.std([gap.value for gap in gaps]), rel=0.35)
+    assert np.mean([gap.interval[0] <= 0 <= gap.interval[1] for gap in gaps]) >= 0.87
+
+
+@pytest.mark.parametrize("name", ["bleu", "chrf"])
+def test_a_sentences_influence_is_the_change_without_it(name):
+    references, metric = lines("multiparallel/dev.de", 12), metrics_for("13a")[name]
+    worse = [line.replace("e", "a", index % 3) for index, line in enumerate(references)]
+    score, influence = score_and_influence(metric, worse, references)
+    without = [
+        metric.corpus_score(
+            worse[:row] + worse[row + 1 :], [references[:row] + references[row + 1 :]]
+        ).score
+        for row in range(12)
+    ]
+    assert score == metric.corpus_score(worse, [references]).score
+    assert influence == pytest.approx(np.array(without) - np.mean(without))

@@ -1,0 +1,186 @@
+"""The report's first screen: what was found, on what, and how it stands to the paper."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+import pandas as pd
+
+from isomt.report.labels import labelled
+from isomt.report.results import Results
+from isomt.report.views.setup import shape, span
+from isomt.specs import Json
+
+_MOST_NAMED = 6
+_THE_PAPERS = (
+    "The paper finds a contrast: going multilingual lowers the decoder’s isotropy, and raises the "
+    "encoder’s."
+)
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    findings: list[str]
+    against_paper: str
+    trust: str
+
+
+def _joined(words: list[str], noun: str) -> str:
+    if len(words) > _MOST_NAMED:
+        return f"{len(words)} {noun}"
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def describe_data(results: Results, labels: Mapping[str, str]) -> Iterator[str]:
+    """A sentence for the trained models, and one for each imported one."""
+    scores, setups = results.scores.frame, results.view.setups
+    pairs = _joined(list(dict.fromkeys(chain(*results.view.groups.values()))), "pairs")
+    if trained := [setup for setup in setups if not setup.imported]:
+        own = scores[scores["seed"] != ""]
+        corpora = _joined(list(dict.fromkeys(setup.corpus for setup in trained)), "corpora")
+        sizes = span(pd.DataFrame(results.training_sizes)["pairs"])
+        names = _joined(
+            [f"“{labelled(setup.experiment, labels)}”" for setup in trained], "experiments"
+        )
+        yield (
+            f"{_counted(own['weights'].nunique(), 'model')} for {pairs}, with {shape(own)}, "
+            f"trained on {sizes} sentence pairs for each language pair from {corpora}. They make "
+            f"{_counted(len(trained), 'experiment')} ({names}), with "
+            f"{_counted(own['seed'].nunique(), 'seed')}."
+        )
+    for setup in (setup for setup in setups if setup.imported):
+        models = _joined(list(setup.imported.values()), "models")
+        yield f"Imported: {models}, measured on {setup.corpus}."
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The claim about one side, as bi minus multi."""
+
+    name: str
+    row: Json
+    sign: int  # that the paper claims
+
+    @property
+    def gap(self) -> float:
+        return self.sign * float(self.row["effect"])
+
+    @property
+    def is_settled(self) -> bool:
+        return self.row["verdict"] in ("supported", "contradicted")
+
+    @property
+    def leader(self) -> str:
+        return "bilingual" if self.gap > 0 else "multilingual"
+
+    @property
+    def is_as_claimed(self) -> bool:
+        return self.gap * self.sign > 0
+
+    @property
+    def finding(self) -> str:
+        row = self.row
+        cells = (
+            int(row["cells_holding"])
+            if self.is_as_claimed
+            else int(row["cells"]) - int(row["cells_holding"])
+        )
+        size = f"by {abs(self.gap):.3f}, and in {cells} of {row['cells']} comparisons"
+        interval = "no interval over trained models"
+        if row["model_low"]:
+            ends = sorted(
+                float(row[end]) * (1 if self.is_as_claimed else -1)
+                for end in ("model_low", "model_high")
+            )
+            interval = f"95% interval {ends[0]:.3f} to {ends[1]:.3f}"
+        if self.is_settled:
+            return f"The {self.leader} {self.name} is the more isotropic: {size} ({interval})."
+        higher = f"The {self.leader} {self.name} scores higher"
+        return f"{higher}, {size}, but that may be chance ({interval})."
+
+
+def _headline(sides: list[_Side]) -> str:
+    settled = [side for side in sides if side.is_settled]
+    if not sides:
+        return "This study has no bilingual and multilingual model to compare."
+    if len(settled) == 2 and settled[0].leader == settled[1].leader:
+        return (
+            f"{settled[0].leader.title()} models are more isotropic in encoder and decoder alike."
+        )
+    if settled:
+        found = " and ".join(f"the {side.leader} {side.name}" for side in settled)
+        rest = "".join(f"; the {side.name} is undecided" for side in sides if not side.is_settled)
+        return f"{found.capitalize()} {'are' if settled[1:] else 'is'} the more isotropic{rest}."
+    leaders = {side.leader for side in sides}
+    if len(leaders) > 1:
+        return "Inconclusive: this study cannot tell which models are the more isotropic."
+    where = "in encoder and decoder alike" if sides[1:] else f"in the {sides[0].name}"
+    return f"Inconclusive: the {leaders.pop()} models score higher {where}, but that may be chance."
+
+
+def _against_paper(sides: list[_Side]) -> str:
+    if not sides:
+        return ""
+    agreeing, disagreeing, open_sides = (
+        " and the ".join(side.name for side in sides if test(side))
+        for test in (
+            lambda side: side.is_settled and side.is_as_claimed,
+            lambda side: side.is_settled and not side.is_as_claimed,
+            lambda side: not side.is_settled,
+        )
+    )
+    words = [f"agrees on the {agreeing}"] * bool(agreeing)
+    words += [f"disagrees on the {disagreeing}"] * bool(disagreeing)
+    words += [f"cannot decide on the {open_sides}"] * bool(open_sides)
+    outcome = ""
+    if disagreeing:
+        outcome = " So that contrast fails here."
+    elif len(sides) == 2 and not open_sides:
+        outcome = " So that contrast holds here."
+    elif not all(side.is_as_claimed for side in sides):
+        outcome = " Its scores lean against that contrast."
+    return f"{_THE_PAPERS} This study {' and '.join(words)}.{outcome}"
+
+
+def _trust(sides: list[_Side], claims: list[Json]) -> str:
+    tested = [row for row in claims if row["replicates"]]
+    decided = [row for row in tested if row["verdict"] != "inconclusive"]
+    surviving = sum(row["survives_correction"] == "True" for row in decided)
+    tally = f"Of all {len(tested)} verdicts, {len(decided)} are decided"
+    tally += (
+        f", and {surviving} of those survive a correction for testing so many." if decided else "."
+    )
+    if not sides:
+        return tally
+    replicates = int(sides[0].row["replicates"])
+    basis = f"This rests on {_counted(replicates, 'independent training')} of the models compared."
+    if replicates == 1:
+        return f"{basis} One cannot tell an effect from chance: add seeds."
+    frail = [
+        side.name for side in sides if side.is_settled and side.row["survives_correction"] != "True"
+    ]
+    if frail:
+        tally += f" The {' and the '.join(frail)} result{'s do' if frail[1:] else ' does'} not."
+    return f"{basis} {tally}"
+
+
+def summarise(claims: list[Json], scope: str) -> Summary:
+    """From the rows of claims.tsv, as text. `scope` is the one that takes in the most models."""
+    of_scope = {row["claim"]: row for row in claims if row["scope"] == scope and row["effect"]}
+    sides = [
+        _Side(name, of_scope[f"{name}_isoscore"], sign)
+        for name, sign in (("decoder", 1), ("encoder", -1))
+        if f"{name}_isoscore" in of_scope
+    ]
+    findings = [side.finding for side in sides]
+    if of_scope.get("decoder_separation", {}).get("verdict") == "supported":
+        findings.append(
+            "Languages lie apart in the multilingual decoder: pooling them lowers its score by "
+            f"{float(of_scope['decoder_separation']['effect']):.3f}."
+        )
+    return Summary(_headline(sides), findings, _against_paper(sides), _trust(sides, claims))

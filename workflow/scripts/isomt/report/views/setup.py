@@ -1,0 +1,97 @@
+"""What was trained on what."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from isomt.report.formats import Column, Table, label_columns
+from isomt.report.results import Results
+from isomt.report.views import table
+from isomt.specs import Json, Setup
+
+_MOST_SOURCES = 4
+_Items = Iterator[tuple[str, str]]
+
+
+def span(values: pd.Series, form: str = ",.0f") -> str:
+    return " to ".join(dict.fromkeys(format(end, form) for end in (values.min(), values.max())))
+
+
+def _by_model(rows: pd.DataFrame, column: str) -> str:
+    return "; ".join(f"{name} {span(own[column])}" for name, own in rows.groupby("model"))
+
+
+def _listed(sources: list[str]) -> str:
+    more = len(sources) - _MOST_SOURCES
+    return ", ".join(sources[:_MOST_SOURCES]) + (f" and {more} more" if more > 0 else "")
+
+
+def shape(scores: pd.DataFrame) -> str:
+    """From the states that were measured, and so true of any model."""
+    final = scores[(scores["metric"] == "isoscore") & (scores["is_final_layer"] == "True")]
+    layers = (f"{span(own['layer'])} {side}" for side, own in final.groupby("side", sort=False))
+    return f"{' and '.join(layers)} layers of width {span(final['dim'])}"
+
+
+def _of_text(results: Results, setup: Setup, group: str) -> _Items:
+    sizes = {
+        record["pair"]: record
+        for record in results.training_sizes
+        if (record["experiment"], record["group"]) == (setup.experiment, group)
+    }
+    yield "corpus", setup.corpus
+    for pair in results.view.groups[group]:
+        words = []
+        if own := sizes.get(pair):
+            kept = f"{own['filtered']:,} {'that pass the filters' if setup.is_filtered else 'read'}"
+            words.append(
+                f"{own['pairs']:,} training pairs of {kept}, from {_listed(setup.training[pair])}."
+            )
+        if size := results.evaluation_size(setup.experiment, pair):
+            words.append(f"Evaluated on {size:,}, from {_listed(setup.evaluation[pair])}.")
+        yield pair, " ".join(words)
+
+
+def _of_training(results: Results, setup: Setup, place: str) -> _Items:
+    audit = results.vocabularies.query(place)
+    sizes = (f"{own} {span(audit[f'{own}_size'].astype(int))}" for own in ("bi", "multi"))
+    yield "vocabulary", f"{'; '.join(sizes)} ({setup.vocabulary})"
+    for name, rows in results.selections.query(place).groupby("name", sort=False):
+        updates = f"update {span(rows['updates'])} of {span(rows['last'])}"
+        yield (
+            f"checkpoint, {name}",
+            f"{updates}, in epoch {span(rows['epoch'])}, by {setup.selected_by}",
+        )
+
+
+def _of_models(setup: Setup, scores: pd.DataFrame) -> _Items:
+    if setup.imported:
+        for name, own in scores.groupby("model", sort=False):
+            yield str(name), f"{setup.imported[str(name)]}, with {shape(own)}"
+    else:
+        yield "architecture", f"{setup.architecture}, with {shape(scores)}"
+        yield "seeds", ", ".join(scores["seed"].unique())
+    yield "parameters", _by_model(scores[scores["metric"] == "parameters"], "value")
+
+
+@table("setup", reads=["setup", "sizes", "geometry", "likelihood", "history", "vocabulary"])
+def setup_table(results: Results) -> Table:
+    rows: list[Json] = []
+    setups = {setup.experiment: setup for setup in results.view.setups}
+    for (experiment, group), scores in results.scores.frame.groupby(
+        ["experiment", "group"], sort=False
+    ):
+        setup, place = setups[experiment], f"experiment == {experiment!r} and group == {group!r}"
+        items = [*_of_text(results, setup, group), *_of_models(setup, scores)]
+        items += [] if setup.imported else _of_training(results, setup, place)
+        rows += (
+            {"experiment": experiment, "group": group, "item": key, "setting": own}
+            for key, own in items
+        )
+    columns = [
+        *label_columns("experiment", "group"),
+        Column("item", ""),
+        Column("setting", "setup"),
+    ]
+    caption = "The data and the main models of each experiment. A range spans its models or seeds."
+    return Table(caption, columns, pd.DataFrame(rows))

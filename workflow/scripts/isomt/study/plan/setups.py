@@ -1,0 +1,39 @@
+"""An experiment's sources and recipe, as the table of the setup tells them."""
+
+from dataclasses import replace
+
+from isomt.specs import Evaluated, Setup
+from isomt.study.config.study import Study
+from isomt.study.plan.parts import Text
+
+_CRITERIA = {"bleu": "BLEU", "chrf": "chrF", "loss": "validation loss"}
+_ALGORITHMS = {"bpe": "SentencePiece BPE", "unigram": "SentencePiece unigram"}
+
+
+def _sources(study: Study, corpus: str, pairs: list[str], split: str) -> dict[str, list[str]]:
+    return {
+        pair: [part.source.kind.label for part in Text(study, corpus, pair, split).parts]
+        for pair in pairs
+        if study.has_text(corpus, pair, split)
+    }
+
+
+def setup_of(study: Study, evaluated: Evaluated) -> Setup:
+    name, settings = evaluated.experiment, study.experiments[evaluated.experiment]
+    pairs, corpus = study.pairs_of(name), study.corpora[settings.corpus]
+    evaluation = _sources(study, evaluated.dev, pairs, evaluated.split)
+    setup = Setup(name, corpus.label or settings.corpus, evaluation)
+    if settings.models:
+        origins = {own: study.imported[own].huggingface for own in settings.models}
+        return replace(
+            setup, imported={own: origin or f"{own} (fairseq)" for own, origin in origins.items()}
+        )
+    recipe = study.recipe_of(name)
+    return replace(
+        setup,
+        training=_sources(study, settings.corpus, pairs, "train"),
+        is_filtered=corpus.filter is not None,
+        architecture=recipe.arch,
+        vocabulary=_ALGORITHMS[recipe.vocabulary.type],
+        selected_by=_CRITERIA[recipe.select_by],
+    )
