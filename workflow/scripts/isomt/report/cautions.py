@@ -29,7 +29,7 @@ def _unfinished(results: Results) -> Iterator[Caution]:
     chosen = results.selections
     if len(chosen) and (count := (chosen["updates"] == chosen["last"]).sum()):
         yield Caution(
-            f"{count} of {len(chosen)} models had not finished learning",
+            f"{count} of {len(chosen)} models had probably not finished learning",
             "Their last checkpoint was their best, so longer training may change every gap.",
             "figure learning",
         )

@@ -115,9 +115,10 @@ def write_report(
         data=list(describe_data(whole, whole.view.labels)),
         cautions=[(own, anchor_of(own.shown_in, views)) for own in cautions.cautions(whole)],
         claims=list(verdict_list(judged, read_table(cells), overview, views)),
-        disagreements=judged.query("against_paper == 'disagrees'")
-        .drop_duplicates("claim")
-        .to_dict("records"),
+        stances={
+            stance: list(judged.loc[judged["against_paper"] == stance, "claim"].unique())
+            for stance in ("agrees", "disagrees")
+        },
         tables=[_table(view, scores) for view in tables],
         figures=[_figure(view, image) for view, image in zip(figures, images, strict=True)],
         samples=_samples(samples),

@@ -85,7 +85,7 @@ def lines(
     """`value` against `x` in each `panel`. The second label may name a column that holds it."""
     rows = data.assign(**{key: "" for key in ("system", "pair") if key not in data})
     marks = sorted(rows[mark].unique(), key=POOLED.__eq__)
-    markers = dict(zip(marks, cycle(style.MARKERS), strict=False)) | {POOLED: "X"}
+    markers = dict(zip(marks, cycle(style.MARKERS), strict=False)) | {POOLED: {"marker": "x"}}
     kinds = ["multi", "bi"] if dash == "system" else rows[dash].unique()
     dashes = dict(zip(kinds, cycle(style.DASHES), strict=False))
     y_labels, overs = [], []
@@ -95,8 +95,8 @@ def lines(
             colour = style.BLACK if pair == POOLED else style.SYSTEM_COLOURS.get(system, style.GREY)
             points, over = _mean_and_band(own, x)
             every = 1 if len(points) <= _MOST_MARKERS else (0.04 * (order % 5), 0.2)
-            look = {"marker": markers[marked], "linestyle": dashes.get(dashed, "-")}
-            axes.plot(points["mean"], color=colour, markevery=every, markeredgewidth=0, **look)
+            look = {**markers[marked], "linestyle": dashes.get(dashed, "-")}
+            axes.plot(points["mean"], color=colour, markevery=every, **look)
             if over:
                 axes.fill_between(
                     points.index, "low", "high", data=points, color=colour, alpha=0.18, lw=0
@@ -114,7 +114,7 @@ def lines(
 
 
 def _keys_of_lines(
-    rows: pd.DataFrame, mark: str, markers: dict[str, str], dash: str, dashes: dict[str, Any]
+    rows: pd.DataFrame, mark: str, markers: dict[str, Any], dash: str, dashes: dict[str, Any]
 ) -> list[Any]:
     of_pairs = set(rows.loc[rows["pair"] != POOLED, "system"])
     keys = [
@@ -129,7 +129,7 @@ def _keys_of_lines(
             style.BLACK if is_pooled else style.GREY,
             "pooled" if name == POOLED else name,
         )
-        keys.append(_key(label, colour, marker=markers[name], linestyle=line, markeredgewidth=0))
+        keys.append(_key(label, colour, linestyle=line, **markers[name]))
     if dash not in ("system", mark):
         keys += [_key(name, linestyle=line) for name, line in dashes.items()]
     return keys
@@ -201,7 +201,7 @@ def steps(data: pd.DataFrame) -> Drawing:
     """`effect` and its interval along `axis`, for each `series`, at evenly spaced `value`s."""
     looks: dict[str, dict[str, Any]] = {
         name: {
-            "marker": marker,
+            **marker,
             "linestyle": dash,
             "color": style.SYSTEM_COLOURS.get(name.split()[-1], style.GREY),
         }

@@ -22,7 +22,11 @@ ONE_COLUMN, TWO_COLUMNS, _TALLEST = 3.03, 6.3, 8.4  # inches; the last leaves ro
 SMALLEST_TEXT = 7  # points
 SYSTEM_COLOURS = {"bi": "#0072B2", "multi": "#E69F00"}
 BLACK, GREY, LIGHT_GREY = "#000000", "#5f5f5f", "#c4c4c4"
-MARKERS = "os^DvP<>ph"
+# Full and hollow by turns, since so small a circle and square look alike.
+MARKERS = [
+    {"marker": shape, **({"markerfacecolor": "white"} if index % 2 else {})}
+    for index, shape in enumerate("os^DvP<>ph")
+]
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (4, 1.2, 1, 1.2)))
 
 _LOWEST_PANEL = 0.9
@@ -42,7 +46,8 @@ _SETTINGS = {
     "grid.linewidth": 0.5,
     "legend.frameon": False,
     "lines.linewidth": 1.1,
-    "lines.markersize": 3.2,
+    "lines.markersize": 3.3,
+    "lines.markeredgewidth": 0.7,
     "hatch.linewidth": 0.5,
     "pdf.fonttype": 42,
     "text.parse_math": False,  # a label may hold dollar signs

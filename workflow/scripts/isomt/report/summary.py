@@ -100,7 +100,7 @@ class _Side:
             interval = f"95% interval {ends[0]:.3f} to {ends[1]:.3f}"
         if self.is_settled:
             return f"The {self.leader} {self.name} is the more isotropic: {size} ({interval})."
-        higher = f"The {self.leader} {self.name} scores higher"
+        higher = f"The {self.leader} {self.name} has the higher IsoScore"
         return f"{higher}, {size}, but that may be chance ({interval})."
 
 
@@ -120,7 +120,8 @@ def _headline(sides: list[_Side]) -> str:
     if len(leaders) > 1:
         return "Inconclusive: this study cannot tell which models are the more isotropic."
     where = "in encoder and decoder alike" if sides[1:] else f"in the {sides[0].name}"
-    return f"Inconclusive: the {leaders.pop()} models score higher {where}, but that may be chance."
+    leading = f"the {leaders.pop()} models are the more isotropic {where}"
+    return f"Inconclusive: {leading}, but that may be chance."
 
 
 def _against_paper(sides: list[_Side]) -> str:
@@ -136,14 +137,14 @@ def _against_paper(sides: list[_Side]) -> str:
     )
     words = [f"agrees on the {agreeing}"] * bool(agreeing)
     words += [f"disagrees on the {disagreeing}"] * bool(disagreeing)
-    words += [f"cannot decide on the {open_sides}"] * bool(open_sides)
+    words += [f"cannot decide on the {open_sides.replace(' and ', ' or ')}"] * bool(open_sides)
     outcome = ""
     if disagreeing:
         outcome = " So that contrast fails here."
     elif len(sides) == 2 and not open_sides:
         outcome = " So that contrast holds here."
     elif not all(side.is_as_claimed for side in sides):
-        outcome = " Its scores lean against that contrast."
+        outcome = " In these models, though, that contrast does not appear."
     return f"{_THE_PAPERS} This study {' and '.join(words)}.{outcome}"
 
 
@@ -178,9 +179,10 @@ def summarise(claims: list[Json], scope: str) -> Summary:
         if f"{name}_isoscore" in of_scope
     ]
     findings = [side.finding for side in sides]
-    if of_scope.get("decoder_separation", {}).get("verdict") == "supported":
+    if (apart := of_scope.get("decoder_separation")) and apart["verdict"] == "supported":
+        effect, low, high = (float(apart[key]) for key in ("effect", "model_low", "model_high"))
         findings.append(
             "Languages lie apart in the multilingual decoder: pooling them lowers its score by "
-            f"{float(of_scope['decoder_separation']['effect']):.3f}."
+            f"{effect:.3f} (95% interval {low:.3f} to {high:.3f})."
         )
     return Summary(_headline(sides), findings, _against_paper(sides), _trust(sides, claims))

@@ -56,6 +56,8 @@ def intervals(results: Results) -> Table:
         Column("gap_over_models", "over models", "+.3f"),
         Column("p_value", "p", ".3f"),
     ]
+    if frame["gap_over_models_low"].isna().all():  # it would only repeat the gap
+        columns = [column for column in columns if column.key != "gap_over_models"]
     caption = (
         "The last layer's debiased IsoScore and its ID, BLEU and chrF, with 95% intervals over "
         f"{results.scores.independent} that hold the models fixed. Only 'over models' says what "

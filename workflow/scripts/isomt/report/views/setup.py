@@ -43,7 +43,7 @@ def _of_text(results: Results, setup: Setup, group: str) -> _Items:
     for pair in results.view.groups[group]:
         words = []
         if own := sizes.get(pair):
-            kept = f"{own['filtered']:,} {'that pass the filters' if setup.is_filtered else 'read'}"
+            kept = f"{own['filtered']:,} {'that pass the filters' if setup.is_filtered else 'available'}"
             words.append(
                 f"{own['pairs']:,} training pairs of {kept}, from {_listed(setup.training[pair])}."
             )

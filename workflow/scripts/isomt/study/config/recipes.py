@@ -117,7 +117,7 @@ class Recipe(Section):
     warmup_updates: Count = Field(4000, description="Updates until the peak.")
     label_smoothing: Share = Field(0.1, description="Label smoothing.")
     clip_norm: Annotated[float, Field(ge=0)] = Field(0.0, description="0 for no clipping.")
-    batch_tokens: Count = Field(4096, description="Tokens in one pass on one device.")
+    batch_tokens: Count = Field(4096, description="Tokens in one batch of like length.")
     update_tokens: Count | None = Field(
         None, description="Tokens an update, on any number of GPUs: a multiple of `batch_tokens`."
     )

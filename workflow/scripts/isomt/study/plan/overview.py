@@ -64,7 +64,7 @@ def _notes(plan: Plan) -> Iterator[str]:
     for corpus, settings in {pair.corpus: pair.settings for pair in plan.filtered}.items():
         if settings and any(model.fit for model in settings.models.values()):
             yield (
-                f"{corpus} was filtered with small fitted models, not with the paper's "
+                f"The corpus {corpus} was filtered with small fitted models, not with the paper's "
                 "lid.176 and LASER."
             )
 
