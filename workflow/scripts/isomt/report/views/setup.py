@@ -43,7 +43,8 @@ def _of_text(results: Results, setup: Setup, group: str) -> _Items:
     for pair in results.view.groups[group]:
         words = []
         if own := sizes.get(pair):
-            kept = f"{own['filtered']:,} {'that pass the filters' if setup.is_filtered else 'available'}"
+            state = "that pass the filters" if setup.is_filtered else "available"
+            kept = f"{own['filtered']:,} {state}"
             words.append(
                 f"{own['pairs']:,} training pairs of {kept}, from {_listed(setup.training[pair])}."
             )
