@@ -62,6 +62,8 @@ def pairs(isomt_on):
         ("source|tgt_text|src_text", "news of {n} May|{ru}|{en}"),
         ("source_lang|target_lang|target|source", "en|ru|{ru}|{en}"),
         ("en_id|ru_id|ru_text|en_text", "{n}|{n}|{ru}|{en}"),
+        ("translation|text|source", "{ru}|{en}|wiki"),
+        ("translated_text|source_text", "{ru}|{en}"),
         ("id|en|ru", "{n}|{en}|{ru}"),
         ("No|ru|en", "{n}.|{ru}|{en}"),
         ("Export|of May\nid|en|ru", "{n}|{en}|{ru}"),
@@ -81,6 +83,7 @@ def test_headers(pairs, header, row):
         ("Translate from English to Russian", "Перевести с английского на русский"),
         ("Source code", "Исходный код"),
         ("No", "Нет"),
+        ("No", "Ne"),
     ],
 )
 def test_a_word_list_keeps_every_row(pairs, first):
@@ -98,7 +101,9 @@ def test_a_header_below_a_full_row_gets_a_warning(pairs):
     assert "line 2 looks like a header" in pairs.said
 
 
-@pytest.mark.parametrize("header", ["English|Ukrainian", "de|fr", "text_en|text_uk", "en|ru-Latn"])
+@pytest.mark.parametrize(
+    "header", ["English|Ukrainian", "de|fr", "text_en|text_uk", "UA|EN", "en|ru-Latn"]
+)
 def test_a_header_of_another_pair(pairs, header):
     said = pairs(table(header, "{en}|{ru}"))
     assert f"({header.replace('|', ', ')}) has no column for" in said and "'ru'" in said
@@ -285,3 +290,28 @@ def test_utf_16_without_a_mark(pairs, encoding, stated):
 @pytest.mark.parametrize("ends", ["\r\r\n", "\r\n\r", "\n\r\r"])
 def test_lines_that_end_in_cr_but_for_one(pairs, ends):
     assert pairs("".join(map(str.__add__, EXPECTED.splitlines(), ends))) == EXPECTED
+
+
+@pytest.mark.parametrize("start", ["a.org/en/{n}|a.org/ru/{n}", "en|ru"])
+def test_addresses_and_codes_in_every_row_make_no_header(pairs, start):
+    assert pairs(table("", start + "|{en}|{ru}"), "--columns", "3", "4") == EXPECTED
+
+
+def test_a_column_of_languages_is_believed(pairs):
+    text = table("source_lang|target_lang|source|target", "ru|en|{ru}|{en}")
+    assert "source_lang says 'ru', where the pair has 'en'" in pairs(text)
+
+
+def test_a_memory_that_spells_its_languages_in_two_ways(pairs):
+    tags = [("en", "ru"), ("en-US", "ru-RU"), ("EN-GB", "ru")]
+    text = memory(zip(own, pair, strict=True) for own, pair in zip(tags, PAIRS, strict=True))
+    assert pairs({"a.tmx": text.replace("The window", "The<ph>&lt;br/&gt;</ph>window")}) == EXPECTED
+    both = memory(
+        [[("en", "Yes"), ("pt", "sim")], [("en", "Yes"), ("pt", "sim"), ("pt-BR", "claro")]]
+    )
+    assert pairs({"a.tmx": both}, langs=("en", "pt-BR")) == "Yes\tclaro\n"
+
+
+def test_numbered_lines_with_a_blank_one(pairs):
+    files = {"a.en": table("", "{n}|{en}") + "4\t\n", "a.ru": table("", "{n}|{ru}") + "4\t\n"}
+    assert "`columns: [2, 2]`" in pairs(files) and pairs(files, "--columns", "2", "2") == EXPECTED

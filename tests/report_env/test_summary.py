@@ -111,9 +111,9 @@ def test_results_that_contradict_it(tmp_path, gaps, headline, stance):
 def test_inconclusive_results(tmp_path):
     summary = summary_of(tmp_path, (0.08, 0.04), seeds=1)
     assert summary.headline.startswith(
-        "Inconclusive: the bilingual models are the more isotropic in"
+        "Inconclusive: the bilingual models came out the more isotropic"
     )
-    assert "cannot decide" in summary.against_paper and "does not appear" in summary.against_paper
+    assert "cannot decide" in summary.against_paper and "do not show" in summary.against_paper
     assert all("may be chance" in own for own in summary.findings) and "add seeds" in summary.trust
 
 

@@ -59,8 +59,9 @@ def _broken_characters(results: Results) -> Iterator[Caution]:
             by_model = (f"{span(own['value'])} of {name}’s" for name, own in rows.groupby("model"))
             yield Caution(
                 f"{pair} translations have broken characters",
-                f"A set has them in {' and '.join(by_model)} lines, where a model spelt a "
-                "character in bytes and failed. A larger vocabulary or character_coverage helps.",
+                f"Of a set’s {span(rows['n'])} lines, {' and '.join(by_model)} have them, where a "
+                "model spelt a character in bytes and failed. A larger vocabulary or "
+                "character_coverage helps.",
                 "samples",
             )
 
@@ -105,7 +106,7 @@ def _no_documents(results: Results) -> Iterator[Caution]:
     counts = results.scores.frame.query(f"metric == 'documents' and pair != {POOLED!r}")
     if missing := ", ".join(counts.loc[counts["value"] == 0, "pair"].unique()):
         yield Caution(
-            "sentences count as independent",
+            "intervals take no account of documents",
             f"Evaluation sets of {missing} have no document ids, or under {FEWEST_DOCUMENTS} "
             "documents. If they are running text, intervals over sentences are too narrow, by up "
             "to half: give the source’s documents.",

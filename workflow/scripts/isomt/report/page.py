@@ -98,6 +98,7 @@ def write_report(
     """Write the page: summary, verdicts, tables, figures, samples, audit and provenance."""
     audits = {path.stem: read_table(path) for path in audit}
     judged, views = read_table(claims), {"table": tables, "figure": figures}
+    of_results = judged[judged["replicates"] != ""]  # the others only check the vocabularies
     assert overview.whole
     whole = Results(overview.whole, cautions.READS, scores)
     runs = provenance.with_name("runs.tsv")  # written at each start, so not an input
@@ -116,7 +117,7 @@ def write_report(
         cautions=[(own, anchor_of(own.shown_in, views)) for own in cautions.cautions(whole)],
         claims=list(verdict_list(judged, read_table(cells), overview, views)),
         stances={
-            stance: list(judged.loc[judged["against_paper"] == stance, "claim"].unique())
+            stance: list(of_results.loc[of_results["against_paper"] == stance, "claim"].unique())
             for stance in ("agrees", "disagrees")
         },
         tables=[_table(view, scores) for view in tables],

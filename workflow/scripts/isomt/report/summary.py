@@ -13,8 +13,8 @@ from isomt.specs import Json
 
 _MOST_NAMED = 6
 _THE_PAPERS = (
-    "The paper finds a contrast: going multilingual lowers the decoder’s isotropy, and raises the "
-    "encoder’s."
+    "Verma, Murray and Duh (2024) find a contrast: going multilingual lowers the decoder’s "
+    "isotropy, and raises the encoder’s."
 )
 
 
@@ -120,7 +120,7 @@ def _headline(sides: list[_Side]) -> str:
     if len(leaders) > 1:
         return "Inconclusive: this study cannot tell which models are the more isotropic."
     where = "in encoder and decoder alike" if sides[1:] else f"in the {sides[0].name}"
-    leading = f"the {leaders.pop()} models are the more isotropic {where}"
+    leading = f"the {leaders.pop()} models came out the more isotropic {where}"
     return f"Inconclusive: {leading}, but that may be chance."
 
 
@@ -144,7 +144,7 @@ def _against_paper(sides: list[_Side]) -> str:
     elif len(sides) == 2 and not open_sides:
         outcome = " So that contrast holds here."
     elif not all(side.is_as_claimed for side in sides):
-        outcome = " In these models, though, that contrast does not appear."
+        outcome = " These particular models do not show that contrast."
     return f"{_THE_PAPERS} This study {' and '.join(words)}.{outcome}"
 
 
@@ -152,14 +152,15 @@ def _trust(sides: list[_Side], claims: list[Json]) -> str:
     tested = [row for row in claims if row["replicates"]]
     decided = [row for row in tested if row["verdict"] != "inconclusive"]
     surviving = sum(row["survives_correction"] == "True" for row in decided)
-    tally = f"Of all {len(tested)} verdicts, {len(decided)} are decided"
+    tally = f"Of {len(tested)} verdicts on the paper’s results, {len(decided)} are decided"
     tally += (
         f", and {surviving} of those survive a correction for testing so many." if decided else "."
     )
     if not sides:
         return tally
     replicates = int(sides[0].row["replicates"])
-    basis = f"This rests on {_counted(replicates, 'independent training')} of the models compared."
+    trainings = _counted(replicates, "independent training")
+    basis = f"This rests on {trainings} (by experiment, group and seed)."
     if replicates == 1:
         return f"{basis} One cannot tell an effect from chance: add seeds."
     frail = [

@@ -19,6 +19,8 @@ from isomt.text.lines import TOO_LONG, TextFile
 from isomt.text.rows import Row
 from isomt.text.sides import why_no_text
 
+_MOSTLY = 0.7
+
 
 def _differ(files: list[File]) -> list[File]:
     if files[0] == files[1]:
@@ -37,18 +39,19 @@ def _sentences(text: TextFile, column: int) -> Iterator[str]:
     """Column 0 is the whole line."""
     lines = plain_lines(text)
     start = list(islice(lines, ROWS_TO_INSPECT))
-    rows = [line.rstrip().split("\t") for line in start if line.strip()]
+    rows = [line.split("\t") for line in start if line.strip()]
     if column:
         width = mode(map(len, rows or [[]]))
         if column > width:
             raise IsomtError(f"{text.name} has no column {column}; see `columns`.")
         return _column(chain(start, lines), column, width)
-    if len(rows) > 1 and all(len(row) > 1 for row in rows):
+    split = [row for row in rows if len(row) > 1 and row[0].strip() and row[1].strip()]
+    if len(split) > max(1, _MOSTLY * len(rows)):
         fault = (
-            f"{text.name} has tabs in every line, as in {start[0]!r:.60}. If each file is a table, "
+            f"{text.name} has tabs in most lines, as in {start[0]!r:.60}. If each file is a table, "
             "say which column holds its sentences: `columns: [2, 2]` in a config, or --columns 2 2."
         )
-        if any(why_no_text([row[end].strip() for row in rows[1:]]) for end in (0, -1)):
+        if any(why_no_text([row[end].strip() for row in split[1:]]) for end in (0, -1)):
             raise IsomtError(fault)
         say(f"Warning: {fault}")
     return chain(start, lines)

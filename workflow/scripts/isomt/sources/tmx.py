@@ -1,5 +1,6 @@
 """Translation memories."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from isomt.text.rows import Row, Skipped
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _HOLD_CODE = ("bpt", "ept", "it", "ph", "ut")  # of the format that the text was taken from
+_BREAK = re.compile(r"<br\b|\\(n|line|tab|par)\b|\n", re.IGNORECASE)
 
 
 def _text_of(element: Any) -> str:
@@ -20,8 +22,10 @@ def _text_of(element: Any) -> str:
     for child in element:
         if not isinstance(child.tag, str):
             text += child.text  # an entity, as typed
+        elif child.tag.rpartition("}")[2] in _HOLD_CODE:
+            text += MARKUP + " " * bool(_BREAK.search(child.text or ""))
         else:
-            text += MARKUP if child.tag.rpartition("}")[2] in _HOLD_CODE else _text_of(child)
+            text += _text_of(child)
         text += child.tail or ""
     return text
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from statistics import multimode
 from typing import Any
 
 from isomt.errors import IsomtError
@@ -109,7 +110,8 @@ class _SpreadsheetQuoting:
 
 def tsv_records(lines: Iterator[str], name: str) -> Iterator[Record]:
     start = list(islice(lines, ROWS_TO_INSPECT))
-    quoting = _SpreadsheetQuoting(name, 1 + max((line.count("\t") for line in start), default=0))
+    widths = [1 + line.count("\t") for line in start if "\t" in line]
+    quoting = _SpreadsheetQuoting(name, max(multimode(widths), default=2))
     is_open = False
     for number, line in enumerate(chain(start, lines), 1):
         cells = line.split("\t")

@@ -8,7 +8,10 @@ from isomt.specs import Language
 from isomt.text.varieties import Variety, names_of_languages, qualified
 
 _MOST_WORDS = 6
-_ROLES = ({"source", "src", "original"}, {"target", "tgt", "trg", "translation", "reference"})
+_ROLES = (
+    {"source", "src", "original", "input"},
+    {"target", "tgt", "trg", "translation", "translated", "reference", "ref", "output"},
+)
 _OF_TEXT = {"text", "txt", "sentence", "sentences", "sent", "segment", "seg", "string", "content"}
 _LABELS = {"in", "language", "lang", "column", "col", "side", "raw"}.union(_OF_TEXT, *_ROLES)
 
@@ -53,8 +56,8 @@ def _language_coded(words: list[str], codes: tuple[str, ...]) -> dict[Variety, r
 @cache
 def _parse(cell: str, codes: tuple[str, ...]) -> ColumnName:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z])(?=\d)", " ", cell).lower()
-    words = [word for word in re.split(r"[\s_.,:;/()\[\]\"-]+", spaced) if word]
-    if len(words) > _MOST_WORDS or cell.endswith((".", "?", "!")):
+    words = [word for word in re.split(r"[\s_.,:;()\[\]\"-]+", spaced) if word]
+    if len(words) > _MOST_WORDS or cell.endswith((".", "?", "!")) or "/" in cell:
         return ColumnName()
     named = _languages_named(words, codes)
     found = named or _language_coded(words, codes)

@@ -20,7 +20,21 @@ class _Column:
     title: str
     name: ColumnName
     holds_text: bool
-    holds_numbers: bool
+    cells: list[str]
+
+    @property
+    def holds_numbers(self) -> bool:
+        return bool(self.cells) and all(map(is_number, self.cells))
+
+    @property
+    def holds_categories(self) -> bool:
+        """Such as the `source` of a row: wiki, news, wiki."""
+        return len(set(self.cells)) < len(self.cells) and all(map(str.isidentifier, self.cells))
+
+
+def _is_short_word(title: str) -> bool:
+    """`No` and `My` are codes too, of Norwegian and Burmese."""
+    return len(title) <= 3 and title.istitle()
 
 
 class Header:
@@ -34,9 +48,11 @@ class Header:
             own = [cell for row in below if index < len(row) and (cell := row[index].strip())]
             holds_text = why_no_text(own) is None
             counts_rows = title.lower() in _NAMES_OF_NUMBERS and not holds_text
-            name = ColumnName() if counts_rows else column_name(title, languages)
-            holds_numbers = bool(own) and all(map(is_number, own))
-            self._columns.append(_Column(index, title, name, holds_text, holds_numbers))
+            is_its_own_value = not holds_text and title in own
+            name = (
+                ColumnName() if counts_rows or is_its_own_value else column_name(title, languages)
+            )
+            self._columns.append(_Column(index, title, name, holds_text, own))
         self._of_text = [column for column in self._columns if column.holds_text and column.title]
 
     def __str__(self) -> str:
@@ -54,15 +70,20 @@ class Header:
             self._names_two_languages(named)
             or len(roles) == 2
             or bool(labels and all(is_known) and len(titles) > 1)
+            or (self._names_the_pair(named) and len(titles) > 1 and set(map(len, titles)) == {2})
             or any(column.holds_numbers and column.title.isalpha() for column in self._columns)
         )
 
+    def _names_the_pair(self, named: set[Any]) -> bool:
+        """One of its languages. Beside it may stand a country's code, as in `EN, CZ`."""
+        return any(own.is_of(language) for own in named for language in self._languages)
+
     def _names_two_languages(self, named: set[Any]) -> bool:
-        of_pair = any(own.is_of(language) for own in named for language in self._languages)
+        of_pair = self._names_the_pair(named)
         plain = {
             column.name.language
             for column in self._of_text
-            if column.name.is_label or not column.name.others
+            if column.name.is_label or not (column.name.others or _is_short_word(column.title))
         }
         return len(named if of_pair else plain - {None}) > 1
 
@@ -70,8 +91,12 @@ class Header:
         """The source's column and the target's, or None where its names do not tell."""
         found = [self._of_language(language, where) for language in self._languages]
         if None in found:
-            self._refuse_other_language(found, where)
-            found = self._completed(found, where)
+            if any(own.name.language and own not in found for own in self._of_text):
+                raise self._lacking(found, where)
+            self._check_language_columns(where)
+            by_language, found = found, self._completed(list(found), where)
+            if None in found and any(by_language):
+                raise self._lacking(by_language, where)
         if None in found:
             return None
         if found[0] is found[1]:
@@ -103,18 +128,32 @@ class Header:
         ]
         return self._best(fitting, rank, str(wanted), where)
 
-    def _refuse_other_language(self, found: list[_Column | None], where: str) -> None:
-        if any(column.name.language and column not in found for column in self._of_text):
-            missing = " or ".join(
-                f"'{Variety.wanted(language)}'"
-                for language, column in zip(self._languages, found, strict=True)
-                if column is None
-            )
-            raise IsomtError(f"{where}: the header ({self}) has no column for {missing}. {CHOOSE}")
+    def _lacking(self, found: list[_Column | None], where: str) -> IsomtError:
+        missing = " or ".join(
+            f"'{Variety.wanted(language)}'"
+            for language, column in zip(self._languages, found, strict=True)
+            if column is None
+        )
+        return IsomtError(f"{where}: the header ({self}) has no column for {missing}. {CHOOSE}")
+
+    def _check_language_columns(self, where: str) -> None:
+        """Such as `source_lang`, which says in each row what `source` holds."""
+        for column in self._columns:
+            if column.name.role is not None and {"lang", "language"} & set(column.name.others):
+                wanted = self._languages[column.name.role]
+                for cell in column.cells:
+                    if (own := Variety.of(cell)) and not own.serves(wanted):
+                        raise IsomtError(
+                            f"{where}: {column.title} says '{cell}', where the pair has "
+                            f"'{Variety.wanted(wanted)}'. {CHOOSE}"
+                        )
 
     def _completed(self, found: list[_Column | None], where: str) -> list[_Column | None]:
         """By `source` and `target`, and last by being the one labelled column left."""
         rest = [column for column in self._columns if column not in found]
+        of_sentences = [own for own in rest if own in self._of_text and not own.holds_categories]
+        if len(of_sentences) >= found.count(None):
+            rest = of_sentences
 
         def rank(column: _Column) -> tuple[bool, ...]:
             return column.holds_text, column.name.says_text, column.name.is_label
@@ -122,7 +161,7 @@ class Header:
         for role, word in enumerate(("the source", "the target")):
             with_role = [column for column in rest if column.name.role == role]
             found[role] = found[role] or self._best(with_role, rank, word, where)
-        left = [column for column in self._of_text if column not in found]
+        left = [column for column in rest if column in self._of_text and column not in found]
         if any(found) and len(left) == 1 and left[0].name.is_label:
             return [column or left[0] for column in found]
         return found

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from isomt.errors import IsomtError
-from isomt.specs import Reading
+from isomt.specs import Language, Reading
 from isomt.storage.bitext import batched
 from isomt.text.cells import ROWS_TO_INSPECT
+from isomt.text.column_names import column_name
 from isomt.text.headers import CHOOSE, Header
 from isomt.text.lines import MARK_INVALID, MAX_LINE_BYTES
 from isomt.text.rows import Row, Sides, Skipped
@@ -27,7 +28,9 @@ def flattened(fields: dict[str, Any]) -> dict[str, Any]:
     for key, value in fields.items():
         if isinstance(value, dict):
             if isinstance(value.get("language"), list) and "translation" in value:
-                value = dict(zip(value["language"], value["translation"], strict=False))
+                listed, value = zip(value["language"], value["translation"], strict=False), {}
+                for language, translation in listed:
+                    value.setdefault(language, translation)  # the first, as in TMX
             prefix = "" if key.startswith("translation") else f"{key}."
             flat |= {f"{prefix}{inner}": cell for inner, cell in value.items()}
         else:
@@ -39,6 +42,31 @@ def _text(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors=MARK_INVALID)
     return "" if cell is None else str(cell)
+
+
+class _Spellings:
+    """Merged files call one language `en` here and `en-US` there. In one row, those are two."""
+
+    def __init__(self, languages: list[Language]) -> None:
+        self._languages, self._usual = languages, dict[str, str]()
+        self._of_side: dict[int, str] = {}
+
+    def _learn(self, key: str, batch: list[Entry]) -> None:
+        self._usual[key] = key
+        name = column_name(key, self._languages)
+        for side, language in enumerate(self._languages):
+            if name.language and not name.others and name.language.serves(language):
+                first = self._of_side.setdefault(side, key)
+                if not any(key in entry.cells and first in entry.cells for entry in batch):
+                    self._usual[key] = first
+
+    def unify(self, batch: list[Entry]) -> None:
+        keys = dict.fromkeys(key for entry in batch for key in entry.cells)
+        for key in (key for key in keys if key not in self._usual):
+            self._learn(key, batch)
+        for key in (key for key in keys if self._usual[key] != key):
+            for entry in (entry for entry in batch if key in entry.cells):
+                entry.cells.setdefault(self._usual[key], entry.cells.pop(key))
 
 
 def _keys_of_sides(entries: list[Entry], reading: Reading, name: str) -> list[str]:
@@ -71,8 +99,10 @@ def keyed_rows(entries: Iterable[Entry | Skipped], reading: Reading, name: str) 
     """In a file of many languages, the pair may first appear a long way down."""
     keys: list[str] = []
     fault: IsomtError | None = None
+    spellings = _Spellings(reading.languages)
     for batch in batched(entries, _ENTRIES_AT_ONCE):
-        if not keys and (whole := [entry for entry in batch if isinstance(entry, Entry)]):
+        spellings.unify(whole := [entry for entry in batch if isinstance(entry, Entry)])
+        if whole and not keys:
             try:
                 keys = _keys_of_sides(whole, reading, name)
             except IsomtError as error:

@@ -74,14 +74,22 @@ class Updater:
         is_fp16 = criterion.dtype == torch.float16
         self._scaler = DynamicLossScaler(128, scale_window=window) if is_fp16 else None
         self.batches_a_pass = 1
+        # cuDNN's attention plans anew for each shape, and few batches have the same one.
+        torch.backends.cuda.enable_cudnn_sdp(False)
 
     def state(self) -> Json:
-        return {"optimizer": self._optimizer.state_dict(), "scheduler": self.scheduler.state_dict()}
+        return {
+            "optimizer": self._optimizer.state_dict(),
+            "scheduler": self.scheduler.state_dict(),
+            "scaler": vars(self._scaler) if self._scaler else {},
+        }
 
     def restore(self, saved: Json) -> None:
         shapes = [own.shape for own in self._weights]
         self._optimizer.load_state_dict(checkpoints.as_one_tensor(saved["optimizer"], shapes))
         self.scheduler.load_state_dict(saved["scheduler"])
+        if self._scaler:
+            vars(self._scaler).update(saved.get("scaler", {}))
 
     def _add_gradients(self, batches: list[Json], updates: int, scale: float) -> torch.Tensor:
         for own in self._weights:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import torch
+
 from isomt.specs import Training, target_of
 from isomt.storage.files import read_json
 from isomt.translation.evaluation.quality import metrics_for
@@ -48,14 +50,17 @@ class Validator:
             if team.signals:
                 raise Interrupted
 
+        own: tuple[float, list[str]] | bool
         try:
             beam = self._training.validation.beam
             lines = translator.translate(examples, beam, stop_if_signalled, team.share)
             own = translator.total_loss(examples, team.share), lines
-        except Interrupted:
-            own = None
-        if None in (shares := team.gather(own)):
-            raise Interrupted
+        except (Interrupted, torch.cuda.OutOfMemoryError) as fault:
+            own = isinstance(fault, Interrupted)
+        # All end alike, so that the first process saves whichever of them met the fault.
+        shares = team.gather(own)
+        for was_signalled in (share for share in shares if isinstance(share, bool)):
+            raise Interrupted if was_signalled else torch.cuda.OutOfMemoryError
         losses, translations = zip(*shares, strict=True)
         return sum(losses) / scored_tokens(examples), list(
             map("".join, zip(*translations, strict=True))
