@@ -6,7 +6,7 @@ from isomt.errors import IsomtError
 from isomt.geometry.documents import Documents
 from isomt.geometry.intervals import units_of
 from isomt.sources.ted import Ted
-from isomt.specs import DocumentIds
+from isomt.specs import DocumentIds, Reading
 from isomt.storage import bitext
 from isomt.storage.features import sentence_ids
 from isomt.storage.files import read_json
@@ -51,7 +51,7 @@ def test_two_parts_may_number_their_documents_alike(tmp_path):
 
 
 def test_teds_talks_are_used_and_an_archive_without_them_still_serves(tmp_path, capsys):
-    where = Ted("dev", None).document_ids(["en", "ru"])
+    where = Ted("dev", None).document_ids(Reading("files", [EN, RU]))
     assert read(tmp_path, ted_archive(["ru"], dev=36), where) == [
         str(row // 3) for row in range(36)
     ]

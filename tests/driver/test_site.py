@@ -32,7 +32,7 @@ def test_gpus_are_requested_whatever_the_device():
     )
     assert evaluated(on_cpu, "gres", "mem_mb", "processes") == ["gpu:a100:4", 4000, 1]
     assert evaluated(on_gpu, "gres", "mem_mb", "processes") == ["gpu:a100:4", 4000, 4]
-    assert (on_cpu["precision"], on_gpu["precision"]) == ("fp32", "fp16")
+    assert (on_cpu["precision"], on_gpu["precision"]) == ("fp32", "mixed")
 
 
 def test_each_queue_has_its_own_account_and_a_lookup_takes_the_cpus():
