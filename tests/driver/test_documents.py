@@ -11,6 +11,7 @@ from isomt.storage import bitext
 from isomt.storage.features import sentence_ids
 from isomt.storage.files import read_json
 from support.stand_ins import ted_archive, tgz
+from support.text import EN, RU
 
 PAIRS = [(f"source {row}", f"target {row}") for row in range(36)]
 IDS = [f"news\tстатья {row // 3}" for row in range(36)]

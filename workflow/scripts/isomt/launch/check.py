@@ -94,7 +94,7 @@ def _report_variants(forecast: Forecast) -> None:
     for name, experiment in forecast.study.experiments.items():
         for variant in experiment.all_variants if len(experiment.all_variants) > 1 else []:
             models = distinct.get((name, variant), [])
-            cost = f"{len(models)} to train, {forecast.training_hours(models):,.1f} GPU hours"
+            cost = f"{len(models)} models, {forecast.training_hours(models):,.1f} GPU hours"
             print(f"    {name} {variant.name}: {cost if models else 'equal to an earlier one'}")
 
 
@@ -116,6 +116,8 @@ def _report_jobs(configs: list[Path], forecast: Forecast, site: Site) -> list[Re
         dry_run = _dry_run(configs)
         jobs = _job_counts(dry_run)
         print(f"\nJobs to run: {jobs.get('total', 0)} ({jobs.get('train_model', 0)} for training).")
+        if any(Path(model.record).exists() for model in plan.trained) and "train_model" in jobs:
+            print("A training job whose model is in the store already only finds it.")
         return list(_requests(dry_run))
     waiting = sum(not Path(model.record).exists() for model in plan.trained)
     print(
@@ -147,7 +149,9 @@ def check_study(configs: list[Path], online: bool) -> None:
         textwrap.fill(f"Targets: {', '.join(['download', 'audit', *plan.results.targets])}.", 100)
     )
     print("For the whole study, roughly:")
-    print(f"  disk       {forecast.gigabytes:,.0f} GB ({free:,.0f} GB are free)")
+    print(
+        f"  disk       {forecast.gigabytes:,.0f} GB ({free:,.0f} GB are free), with the conda envs"
+    )
     print(f"  files      {forecast.files:,}")
     print(
         f"  GPU hours  {forecast.training_hours(forecast.distinct_models):,.1f} for training, "

@@ -154,6 +154,7 @@ class Session:
         self._watcher.stop()
         if any(job.rule.name == "all" for job in self._workflow.dag.jobs):
             self._history.note_all_results_built()
+            atexit.register(print, f"Start with {self.plan.layout.report}.", file=sys.stderr)
 
     def report_failures(self) -> None:
         self._watcher.stop()

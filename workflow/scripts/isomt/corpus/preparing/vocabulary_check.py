@@ -76,7 +76,7 @@ def _warnings(row: Json, advice: str) -> Iterator[str]:
         abs((ratio := row["multi_source_tokens"] / row["bi_source_tokens"]) - 1)
         > SIMILAR_TOKEN_COUNTS
     ):
-        yield f"multi needs {ratio:.2f} times bi's tokens for a source sentence"
+        yield f"multi needs {ratio:.2f} times bi's source tokens; see the control multi_vocabulary"
     if abs(row["token_ratio"] - 1) > SIMILAR_TOKEN_COUNTS:
         yield f"multi needs {row['token_ratio']:.2f} times bi's tokens a sentence; {advice}"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from isomt.launch.watching.models import ModelState, in_words
 from isomt.storage.files import read_json
 from isomt.study.config.loading import load_study
+from isomt.study.plan.layout import layout_of
 from isomt.study.plan.plan import Plan
 
 _SILENT_FOR_TOO_LONG = 120  # seconds
@@ -16,7 +17,10 @@ _SILENT_FOR_TOO_LONG = 120  # seconds
 def _of_the_run(plan: Plan) -> Iterator[str]:
     record = Path(plan.layout.run_state)
     if not record.exists():
-        yield "No run has been recorded here."
+        yield "No run of it has been recorded here."
+        others = sorted(path.parts[1] for path in Path().glob(layout_of("*").run_state))
+        if others:
+            yield f"For {', '.join(others)}, name the config: isomt status CONFIG"
         return
     run = read_json(record)
     age = max(0, time.time() - run["written"])
