@@ -10,6 +10,7 @@ import torch
 import torch.distributed
 
 from isomt.devices import require_device
+from isomt.imports import import_heavy
 from isomt.signals import INTERRUPTED_STATUS
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.run import Run
@@ -28,6 +29,7 @@ def _keep_freed_memory() -> None:
 
 
 def train_as(rank: int, run: Run, meeting_place: Path | None = None) -> None:
+    import_heavy("torch._dynamo")  # which any optimiser imports
     team = Team(rank, run.machine.processes)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda received, _: team.signals.append(received))
