@@ -53,7 +53,7 @@ def update(loop, step):
         (OTHER_PARTS, True),
         ({"optimizer": "nag"}, True),
         ({"cross_self_attention": True}, False),
-        ({"scale_fc": True}, False),
+        ({"no_token_positional_embeddings": True}, False),
     ],
 )
 def test_like_fairseqs_trainer(data, tmp_path, options, is_packed):

@@ -37,7 +37,9 @@ def similarity(results: Results) -> panels.Drawing:
         return panels.notice("No two models or languages share enough sentences.", data)
     data["against"] = data["system"] + " and " + data["metric"].map(_COMPARED)
     data = panels.titled(data, "setting", "group", "side")
-    return panels.lines(data, "layer", ("layer", "CKA"), dash="against", columns=2)
+    coloured = data.assign(system=data["system"].mask(data["metric"] == "cka", ""))  # it is of both
+    drawing = panels.lines(coloured, "layer", ("layer", "CKA"), dash="against", columns=2)
+    return panels.Drawing(drawing.figure, data.drop(columns="panel"))
 
 
 @table("interventions", reads=["interventions"], needs=Needs.INTERVENTION)
