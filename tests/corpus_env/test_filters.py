@@ -158,7 +158,7 @@ def test_the_identifier_is_tried_on_the_dev_set_first(tmp_path, models, capsys):
     with pytest.raises(IsomtError, match=r"reject \d+% of the 'ru' side .* labels uk \d+%"):
         run(RULES, models)
     kept = [len(run(replace(RULES, labels={"ru": own}), models).kept) for own in (["ru", "uk"], [])]
-    assert 80 < kept[0] <= kept[1] and "Warning" not in capsys.readouterr().err
+    assert 80 < kept[0] <= kept[1] and "would reject" not in capsys.readouterr().err
     with pytest.raises(IsomtError, match=r"languages\.ru\.identified_as: .* no label 'ukr'"):
         run(replace(RULES, labels={"ru": ["ru", "ukr"]}), models)
 

@@ -14,6 +14,7 @@ from torch.utils._pytree import tree_leaves
 _GPU = torch.device("cuda", 0)
 # These take a CPU tensor beside one on the GPU in PyTorch too.
 _MAY_MIX = {"copy_", "__set__", "_has_compatible_shallow_copy_type", "view_as", "expand_as"}
+_LENGTHS_ON_THE_CPU = {"_pack_padded_sequence", "_pad_packed_sequence", "lstm"}
 
 
 def _tensors(value):
@@ -68,6 +69,12 @@ class _PretendCuda(TorchFunctionMode):
             raise TypeError("can't convert cuda:0 device type tensor to numpy")
         if name in _MAY_MIX or name == "_parse_to":
             return function(*arguments, **options)
+        if name in _LENGTHS_ON_THE_CPU:
+            if len({_on_gpu(own) for own in tensors if own.is_floating_point()}) > 1:
+                raise RuntimeError(f"Expected all tensors to be on the same device, in {name}")
+            result = function(*arguments, **options)
+            _placed([own for own in _tensors(result) if own.is_floating_point()], on_gpu)
+            return result
         if name in ("__getitem__", "__setitem__") and _on_gpu(arguments[0]):
             tensors = []  # an index or a new value may come from the CPU
         if options.get("device") is not None:

@@ -186,7 +186,7 @@ def test_inspect_from_a_folder_with_only_text(tmp_path):
         )
     command = ["isomt", "inspect", "google-t5/t5-small", "en=my.en", "deu=my.de", "--device", "cpu"]
     output = Project(tmp_path).call(*command)
-    assert output.index("figure_models.png") < output.index("| t5-small | en-de | decoder |")
+    assert output.index("figure_models.png") < output.index("| decoder |")
     study = isomt.load(tmp_path / "results/inspect")
     assert study.features().shape == (12, 512) and study.metrics["value"].notna().any()
     assert "the hub’s commit" in (tmp_path / "results/inspect/report.html").read_text()

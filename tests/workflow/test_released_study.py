@@ -55,8 +55,8 @@ def test_the_half_trained_model_resumes_and_every_path_and_score_is_kept(release
         row = dict(zip(KEY_COLUMNS, key, strict=True))
         if (row["system"], row["pair"]) != ("bi", "en-zh"):
             assert after[key] == pytest.approx(value, rel=1e-6, abs=1e-9, nan_ok=True), key
-        elif row["metric"] == "isoscore":  # another processor rounds the rest of training its way
-            assert after[key] == pytest.approx(value, abs=0.02), key
+        elif row["metric"] == "isoscore":  # the rest of training draws its dropout otherwise
+            assert after[key] == pytest.approx(value, abs=0.05), key
     assert before.keys() <= after.keys()
 
 

@@ -52,7 +52,7 @@ def test_touching_everything_and_editing_a_plot_makes_no_update(project):
     for name in ("Snakefile", "workflow", "envs", "resources", "my text", "study.yaml"):
         for path in (project.folder / name, *(project.folder / name).rglob("*")):
             os.utime(path)
-    project.edit("workflow/scripts/isomt/report/views/layers.py", '"decoder layer"', '"depth"')
+    project.edit("workflow/scripts/isomt/report/views/layers.py", '"decoder layer (', '"depth (')
     command = project.command("results/tiny/metrics.tsv", "figure_layers")
     output = project.call(*(word for word in command if word not in ("--quiet", "rules")))
     asked = re.findall(

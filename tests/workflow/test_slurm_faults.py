@@ -1,4 +1,4 @@
-"""What a real cluster does to jobs. The jobs are the tiny study's four translations."""
+"""What a real cluster does to jobs. The jobs are the tiny study's, most of them translations."""
 
 import pytest
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.skipif(bool(why_unavailable()), reason=why_unavailable(
 TRANSLATION = "results/tiny/translations/one/ru-zh/main/{}/seed1/text.dev/{}.txt".format
 FATES = {
     "pre-empted": TRANSLATION("multi", "en-ru"),
-    "vanished": TRANSLATION("multi", "en-zh"),
+    "vanished": "results/tiny/scores/one/ru-zh/main/multi/seed1/text.dev/geometry.tsv",
     "bad node": TRANSLATION("bi.en-ru", "en-ru"),
     "memory": TRANSLATION("bi.en-zh", "en-zh"),
 }
@@ -82,7 +82,8 @@ def test_each_ending_gets_its_own_next_attempt(cluster, project):
     last = {fate: last[job["rule"]] for fate, job in first.items()}
     assert last["bad node"]["node"] != first["bad node"]["node"]
     doubled = [fate for fate in FATES if last[fate]["memory"] != first[fate]["memory"]]
-    assert doubled == ["memory"] and {job["needs"] for job in last.values()} == {"volta"}
+    assert doubled == ["memory"]
+    assert {job["needs"] for job in last.values() if job["partition"] == "gpu"} == {"volta"}
     assert "Nice=7" in cluster.call("scontrol", "show", "job", last["memory"]["id"])
 
 

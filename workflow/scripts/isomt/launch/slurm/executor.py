@@ -126,11 +126,11 @@ class Executor(plugin.Executor):
 
     def _fail(self, job_info: Any, ending: Ending) -> None:
         self.policy.note_ending(job_info.job, ending)
-        self.report_job_error(
-            job_info,
-            msg=f"SLURM job {job_info.external_jobid} failed: {ending.explanation}. ",
-            aux_logs=[job_info.aux["submission"].slurm_log],
-        )
+        message = f"SLURM job {job_info.external_jobid} failed: {ending.explanation}. "
+        if job_info.job.is_group():  # whose error Snakemake tells without its message
+            self.logger.warning(message)
+        logs = [job_info.aux["submission"].slurm_log]
+        self.report_job_error(job_info, msg=message, aux_logs=logs)
 
 
 def own_sbatch_flags(job: Any) -> str:
