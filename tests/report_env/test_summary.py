@@ -167,7 +167,7 @@ def test_a_figure_has_its_size_its_labels_and_the_colours_of_all(tmp_path, kind)
 def test_the_noise_of_a_difference_in_id_is_that_between_samples():
     random, scales = np.random.default_rng(0), np.arange(1, 49) ** -0.45
     gaps = []
-    for _ in range(40):
+    for _ in range(150):
         shared, ids = random.standard_normal((300, 48)), random.integers(2**62, size=(300, 2))
         clouds = (
             shared * scales,
@@ -179,8 +179,8 @@ def test_the_noise_of_a_difference_in_id_is_that_between_samples():
         )
         gaps.append(first - second)
     stated = np.mean([gap.standard_error for gap in gaps])
-    assert stated == pytest.approx(np.std([gap.value for gap in gaps]), rel=0.35)
-    assert np.mean([gap.interval[0] <= 0 <= gap.interval[1] for gap in gaps]) >= 0.87
+    assert stated == pytest.approx(np.std([gap.value for gap in gaps]), rel=0.2)
+    assert np.mean([gap.interval[0] <= 0 <= gap.interval[1] for gap in gaps]) >= 0.9
 
 
 @pytest.mark.parametrize("name", ["bleu", "chrf"])

@@ -155,7 +155,9 @@ def test_small_random_models_of_the_real_classes(tmp_path, monkeypatch, family, 
 def test_the_docs_family_is_one_file(tmp_path, monkeypatch):
     tokenizer = small_tokenizer(tmp_path, "marian")
     tokenizer.save_pretrained(tmp_path)
-    config = transformers.BartConfig(vocab_size=700, tokenizer_class="MarianTokenizer", **SMALL)
+    config = transformers.BartConfig(
+        vocab_size=len(tokenizer), tokenizer_class="MarianTokenizer", **SMALL
+    )
     transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(tmp_path)
     with pytest.raises(IsomtError, match="'bart' is not among"):
         load_translator(CARD, [tmp_path], "cpu")

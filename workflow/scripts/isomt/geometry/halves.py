@@ -14,6 +14,7 @@ from isomt.geometry.intervals import Estimate, units_of
 from isomt.geometry.points import FEWEST_POINTS
 
 _HALVES = 40
+_WIDER = 1.2  # in simulations with six points a dimension, halves vary about an eighth too little
 _MIXERS = np.random.RandomState(0).randint(0, 2**63, _HALVES, np.uint64) * np.uint64(2) + np.uint64(
     1
 )
@@ -46,4 +47,4 @@ def with_noise_of_halves(
     # A score that moves in steps is rounded to one, or a lead of one step could look certain.
     scores += step * np.random.RandomState(zlib.crc32(points[:4].tobytes())).uniform(size=_HALVES)
     numbers = np.arange(_HALVES, dtype=np.uint64).repeat(2).reshape(-1, 2)
-    return Estimate(value, (scores - scores.mean()) / np.sqrt(_HALVES - 1), numbers)
+    return Estimate(value, _WIDER * (scores - scores.mean()) / np.sqrt(_HALVES - 1), numbers)
