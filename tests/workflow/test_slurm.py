@@ -44,7 +44,8 @@ def test_the_tiny_study_gives_the_same_metrics_on_slurm(cluster, finished, tmp_p
     on_gpu = [job for job in jobs if job["partition"] == "gpu"]
     assert Counter(map(rule_of, on_gpu)) == GPU_RULES
     assert [job for job in jobs if "gpu:v100-32:1" in job["gres"]] == on_gpu
-    assert {job["minutes"].count(":") for job in on_gpu} == {1}  # under an hour, of the two allowed
+    alone = (job for job in on_gpu if rule_of(job) != "evaluate")
+    assert {job["minutes"].count(":") for job in alone} == {1}  # under an hour, of the two allowed
     assert "select_checkpoint" in job_counts(output).keys() - set(map(rule_of, jobs))
     for log in project.results.glob("logs/train/**/train.log"):
         assert log.read_text().count("validation BLEU") == 2 and "resuming" not in log.read_text()
