@@ -21,7 +21,10 @@ USUAL_PAIRS, USUAL_TEST_SET = 100_000, 2000
 _READ = """
 import sys
 from pathlib import Path
-from isomt.corpus.reading.parts import read_part
+try:
+    from isomt.corpus.reading.parts import read_part
+except ImportError:  # version 1
+    from isomt.corpus.reading import read_part
 from isomt.specs import Language, Reading
 layout, output, *files = sys.argv[1:]
 languages = [Language(code, code, [code], []) for code in ("en", "ru")]

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import cast
 
 from isomt.errors import IsomtError
 from isomt.specs import Reading
 from isomt.storage.bitext import Pair
 from isomt.text.lines import TOO_LONG
-from isomt.text.rows import Row, Sides
+from isomt.text.rows import Row, Sides, Skipped
 
 _SPACE_LIKE = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029"
 _CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
@@ -58,29 +59,37 @@ def marked_fault(text: str) -> str | None:
     return "invalid_bytes" if _SURROGATE.search(text) else None
 
 
+def _repaired(row: Sides, tally: Tally) -> Pair | str:
+    """Or why it is dropped."""
+    fault = marked_fault(row.source + row.target)
+    source, target = repair(row.source, tally), repair(row.target, tally)
+    if fault or not (source or target):
+        return fault or "empty_row"
+    return "empty_side" if {source, target} & {"", *_MISSING} else (source, target)
+
+
 def clean_pairs(rows: Iterable[Row], name: str, reading: Reading, tally: Tally) -> Iterator[Pair]:
-    kept = 0
+    is_empty = True
     for row in islice(rows, reading.max_lines):
-        if isinstance(row, Sides):
-            source, target, fault = row.source.strip(), row.target.strip(), None
-            if not (row.source.isprintable() and row.target.isprintable()):
-                fault = marked_fault(source + target)
-                source, target = repair(row.source, tally), repair(row.target, tally)
-            if source in _MISSING or target in _MISSING:
-                fault = fault or "empty_side"
-            if source and target and not fault:
-                kept += 1
-                yield source, target
-                continue
-            reason = fault or ("empty_side" if source or target else "empty_row")
+        if type(row) is Sides:
+            source, target = row.source, row.target
+            is_plain = source.isprintable() and target.isprintable()
+            outcome: Pair | str = (source := source.strip()), (target := target.strip())
+            if not (is_plain and source and target) or source[0] == "_" or target[0] == "_":
+                outcome = _repaired(row, tally)
         else:
-            reason = row.reason
+            outcome = cast(Skipped, row).reason
+        if not isinstance(outcome, str):
+            is_empty = False
+            yield outcome
+            continue
+        reason = outcome
         if reading.strict and reason not in _HARMLESS:
             raise IsomtError(
                 f"{name}, line {row.line}: {_FAULTS.get(reason, reason.replace('_', ' '))}. "
                 "An evaluation set may lose no sentence; mend the line or remove it."
             )
         tally.dropped[reason] += 1
-    if not kept:
+    if is_empty:
         dropped = ", ".join(f"{count} {reason}" for reason, count in tally.dropped.items())
         raise IsomtError(f"{name} holds no sentence pair (dropped: {dropped or 'nothing'}).")

@@ -93,9 +93,8 @@ def _as_text(stream: Any, name: str, stated: str | None) -> IO[str]:
 def _line_batches(text: IO[str]) -> Iterator[list[str]]:
     while block := text.read(_BLOCK_CHARACTERS):
         rest = text.readline(MAX_LINE_BYTES + len("\r\n"))
-        lines = (
-            (block + rest).removesuffix("\n").removesuffix("\r").replace("\r\n", "\n").split("\n")
-        )
+        whole = (block + rest).removesuffix("\n").removesuffix("\r")
+        lines = (whole.replace("\r\n", "\n") if "\r" in whole else whole).split("\n")
         if len(lines[-1].encode(errors="replace")) > MAX_LINE_BYTES:
             lines[-1] = TOO_LONG
             while rest and not rest.endswith("\n"):

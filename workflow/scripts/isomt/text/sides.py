@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from isomt.errors import IsomtError
 from isomt.specs import Language
@@ -45,6 +46,10 @@ def _fault(cells: Sequence[str], translations: Sequence[str]) -> str | None:
 
 def of_text(pairs: Iterable[Pair], name: str) -> Iterator[Pair]:
     """The same pairs. A sorted corpus may open with numbers, so only its end can condemn it."""
+    return chain.from_iterable(_checked_runs(pairs, name))
+
+
+def _checked_runs(pairs: Iterable[Pair], name: str) -> Iterator[Iterable[Pair]]:
     pairs, faults, first = iter(pairs), {}, None
     for batch in batched(pairs, PAIRS_TO_INSPECT):
         sources, targets = zip(*batch, strict=True)
@@ -57,9 +62,9 @@ def of_text(pairs: Iterable[Pair], name: str) -> Iterator[Pair]:
         }
         if faults and len(batch) < PAIRS_TO_INSPECT:
             break
-        yield from batch
+        yield batch
         if not faults:
-            yield from pairs
+            yield pairs
     if faults and first:
         side, fault = next(iter(faults.items()))
         raise IsomtError(

@@ -33,8 +33,12 @@ class Variety:
         script, region = match[2] and match[2].title(), match[3] and match[3].upper()
         own, known = cls(_usual_code(match[1]), script, region), english()
         is_language = own.code in known.languages or own.code in get_global("likely_subtags")
-        has_subtags = script in (None, *known.scripts) and region in (None, *known.territories)
-        return own if is_language and has_subtags else None
+        has_script = script is None or script in known.scripts
+        return (
+            own
+            if is_language and has_script and (not region or region in known.territories)
+            else None
+        )
 
     @classmethod
     def wanted(cls, language: Language) -> "Variety":
