@@ -65,7 +65,7 @@ endif
 rehearsal: test-envs
 	unshare --net $(BIN)/python -m pytest -q -s tests/rehearsal $(PYTEST_ARGS)
 
-# About 45 minutes, half of it version 1's demo. Run it on a quiet machine.
+# About an hour, much of it version 1's demo. Run it on a quiet machine.
 benchmarks: export OMP_NUM_THREADS = 1
 benchmarks: export POLARS_MAX_THREADS = 1
 benchmarks: test-envs
