@@ -99,7 +99,7 @@ def test_the_papers_counts(claim, table, count):
 @pytest.mark.parametrize(
     ("kind", "shown", "rows", "first_two"),
     [
-        ("gaps", ["table2"], 24, [0.075 - 0.082, 0.192 - 0.164]),
+        ("gaps", ["table2"], 24, [0.082 - 0.075, 0.192 - 0.164]),
         ("separation", ["table2", "table3"], 36, [0.082 - 0.066, 0.164 - 0.065]),
         ("separation", ["table4"], 12, [0.102 - 0.092, 0.227 - 0.056]),
     ],

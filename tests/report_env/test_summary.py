@@ -146,6 +146,18 @@ def test_a_difference_within_its_noise_is_marked_and_not_bold(tmp_path):
     assert {key for _, key in table.within_noise} == {"isoscore_encoder"}
 
 
+def test_the_gaps_are_drawn_with_one_sign_and_stored_with_the_released_ones(tmp_path):
+    drawing = figure_kinds()["gaps"].make(
+        Results(VIEW, ["geometry"], made_up(tmp_path, (0.08, 0.04)))
+    )
+    assert all(bar.get_width() > 0 for bar in drawing.figure.axes[0].patches)
+    stored = drawing.data.groupby("series")[["low", "value", "high"]].mean()
+    assert stored["value"].to_dict() == pytest.approx(
+        {"decoder: bi - multi": 0.08, "encoder: multi - bi": -0.04}, abs=0.01
+    )
+    assert (stored["low"] < stored["value"]).all() and (stored["value"] < stored["high"]).all()
+
+
 @pytest.mark.parametrize("kind", ["gaps", "layers", "illustration"])
 def test_a_figure_has_its_size_its_labels_and_the_colours_of_all(tmp_path, kind):
     drawing = figure_kinds()[kind].make(

@@ -29,6 +29,14 @@ def _differences(scores: Scores, series: dict[str, Callable[[Cell], Estimate]]) 
     return panels.titled(data.assign(label=group + data["pair"]), "setting")
 
 
+def _with_encoder_as_released(data: pd.DataFrame) -> pd.DataFrame:
+    """Programs read the series `encoder: multi - bi` from the TSV, whichever way it is drawn."""
+    turned = data.assign(
+        series="encoder: multi - bi", value=-data["value"], low=-data["high"], high=-data["low"]
+    )
+    return data.mask(data["series"] == "encoder: bi - multi", turned, axis="index")
+
+
 @figure("gaps", reads=["geometry"], needs=Needs.BOTH_SYSTEMS, added=Added.WITHOUT_LIST)
 def gaps(results: Results) -> panels.Drawing:
     """The last layer's plain IsoScore, bi - multi.
@@ -39,7 +47,8 @@ def gaps(results: Results) -> panels.Drawing:
         f"{side}: bi - multi": partial(results.scores.gap, side=side, metric="isoscore")
         for side in SIDES
     }
-    return panels.bars(_differences(results.scores, series), "IsoScore, bi - multi")
+    drawing = panels.bars(_differences(results.scores, series), "IsoScore, bi - multi")
+    return panels.Drawing(drawing.figure, _with_encoder_as_released(drawing.data))
 
 
 @figure("separation", reads=["geometry"], needs=Needs.SEVERAL_PAIRS, added=Added.WITHOUT_LIST)
