@@ -81,10 +81,23 @@ def test_moses_and_tmx_in_zip_files(cache, tmp_path):
     seed(cache, "OPUS-unpc-v1.0-eng-rus", stand_ins.zipped(sides))
     assert fetch_and_read("OPUS-unpc-v1.0-eng-rus", cache, tmp_path)[0] == TRAIN
     side = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'.format
-    unit = f"<tu>{side('ru', 'Да')}{side('en', 'A &amp; B')}</tu>"
-    tmx = {"airbaltic.en-ru.tmx": f"<tmx><body>{unit}</body></tmx>"}
+    units = [side("ru-RU", "Да") + side("en", "A &amp; B"), side("en", "No"), side("de", "Ja")]
+    tmx = {"airbaltic.en-ru.tmx": f"<tmx><body><tu>{'</tu><tu>'.join(units)}</tu></body></tmx>"}
     seed(cache, "Tilde-airbaltic-1-eng-rus", stand_ins.zipped(tmx))
-    assert fetch_and_read("Tilde-airbaltic-1-eng-rus", cache, tmp_path)[0] == [("A & B", "Да")]
+    pairs, record = fetch_and_read("Tilde-airbaltic-1-eng-rus", cache, tmp_path)
+    assert (pairs, record["dropped"]) == (
+        [("A & B", "Да")],
+        {"empty_side": 1, "other_languages": 1},
+    )
+
+
+def test_short_rows_of_a_csv_are_counted(cache, tmp_path, monkeypatch):
+    dataset = "Tilde-czechtourism-1-eng-rus"
+    entry = look_up(dataset, cache)
+    monkeypatch.setattr(entry, "in_ext", "csvwithheader")
+    seed(cache, dataset, stand_ins.zipped({entry.in_paths[0]: 'en,ru\n"Yes, sir",Да\nAlone\n'}))
+    pairs, record = fetch_and_read(dataset, cache, tmp_path)
+    assert (pairs, record["dropped"]) == ([("Yes, sir", "Да")], {"header": 1, "empty_side": 1})
 
 
 def test_a_dataset_of_many_tables(cache, tmp_path):

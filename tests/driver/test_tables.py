@@ -239,6 +239,17 @@ def test_fields(pairs, name, layout):
     assert pairs.said == "dropped: 1 (empty side)\n"
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
+def test_further_translations_into_the_pairs_languages_are_counted(pairs, name):
+    languages = ["de", "de", "en", "ru", "ru"]
+    rows = [
+        {"translation": {"language": languages, "translation": ["Ja", "Doch", en, ru, "Иначе"]}}
+        for en, ru in PAIRS
+    ]
+    assert pairs({name: (json_lines if name == "a.jsonl" else parquet_of)(rows)}) == EXPECTED
+    assert pairs.said == "dropped: 3 (alternative)\n"
+
+
 def test_faults_in_json_lines(pairs):
     good = json_lines({"en": en, "ru": ru} for en, ru in PAIRS)
     odd = '{"en": 1.50, "ru": "да"}\n{"en": "\\ud83d", "ru": "да"}\n{"en": [], "ru": "да"}\n{"en'

@@ -25,7 +25,7 @@ def _objects(text: TextFile) -> Iterator[Entry | Skipped]:
             fields = None
         if isinstance(fields, dict):
             has_begun = True
-            yield Entry(number, flattened(fields))
+            yield flattened(number, fields)
         elif not line.strip():
             yield Skipped(number, "empty_row")
         elif has_begun or (line == TOO_LONG and number > 1):
@@ -57,7 +57,7 @@ def _records(text: TextFile) -> Iterator[Entry]:
         batches = table.iter_batches(1000, use_threads=False)
         rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
         for number, row in enumerate(rows, 1):
-            yield Entry(number, flattened(row))
+            yield flattened(number, row)
 
 
 class Parquet(Format):

@@ -1,5 +1,6 @@
 """A dataset of mtdata's index. It has rules of its own, since only one env holds mtdata."""
 
+import csv
 import re
 from collections.abc import Iterator
 from itertools import chain, permutations
@@ -16,7 +17,7 @@ from isomt.sources import SourceKind, other_variety
 from isomt.specs import Language
 from isomt.text.alignment import aligned_rows
 from isomt.text.lines import TextFile, stream_lines
-from isomt.text.rows import Row, Sides
+from isomt.text.rows import Row, Sides, Skipped
 from isomt.text.varieties import Variety
 
 
@@ -69,17 +70,50 @@ def _lines(path: Any) -> Iterator[str]:
             yield from stream_lines(text.buffer, f"{path.name} in {path.root}")
 
 
+def _memory_rows(path: Any, tags: Any) -> Iterator[Row]:
+    """mtdata's own pairs, and the units that it would pass over."""
+    from mtdata.tmx import parse_tmx
+    from mtdata.utils import IO
+
+    with IO.reader(path) as file:
+        for number, unit in enumerate(parse_tmx(file), 1):
+            texts = [[own for tag, own in unit.items() if side.is_compatible(tag)] for side in tags]
+            first, second = (found[-1] if found else "" for found in texts)
+            is_foreign = unit and not any(texts)
+            yield Skipped(number, "other_languages") if is_foreign else Sides(number, first, second)
+
+
+def _csv_rows(path: Any, columns: tuple[int, int]) -> Iterator[Row]:
+    from mtdata.utils import IO
+
+    with IO.reader(path) as file:
+        for number, cells in enumerate(csv.reader(file), 1):
+            if number == 1:
+                yield Skipped(number, "header")
+            else:
+                yield _sides(number, cells, columns)
+
+
+def _sides(number: int, cells: list[str], columns: tuple[int, int]) -> Sides:
+    first, second = columns
+    cells += [""] * (1 + max(columns) - len(cells))
+    return Sides(number, cells[first], cells[second])
+
+
 def _rows_in_own_order(entry: Any, located: Any, languages: list[Language]) -> Iterator[Row]:
     from mtdata.parser import Parser
 
     parser = Parser(located, ext=entry.in_ext or None, ent=entry)
-    paths = parser.paths
-    # mtdata ends lines at a lone CR and hides invalid bytes, so plain text is read here.
-    if "tsv" in parser.ext and len(entry.cols or (0, 1)) == 2:
-        first, second = entry.cols or (0, 1)
+    paths, columns = parser.paths, entry.cols or (0, 1)
+    # mtdata ends lines at a lone CR, hides invalid bytes and drops one-sided rows uncounted.
+    if "tsv" in parser.ext and len(columns) == 2:
         for number, line in enumerate(chain.from_iterable(map(_lines, paths)), 1):
-            cells = line.split("\t") + [""] * max(first, second)
-            yield Sides(number, cells[first], cells[second])
+            yield _sides(number, line.split("\t"), columns)
+    elif "csvwithheader" in parser.ext and len(paths) == 1:
+        yield from _csv_rows(paths[0], columns[:2])
+    elif "tmx" in parser.ext:
+        for path in paths:
+            yield from _memory_rows(path, entry.did.langs)
     elif ("txt" in parser.ext or "raw" in parser.ext) and len(paths) == 2:
         names = [f"{path.name} of {entry.did}" for path in paths]
         yield from aligned_rows([_lines(path) for path in paths], names, languages)

@@ -10,7 +10,7 @@ from isomt.text import xml
 from isomt.text.cleaning import MARKUP
 from isomt.text.keyed import Entry, keyed_rows
 from isomt.text.lines import TextFile
-from isomt.text.rows import Row, Skipped
+from isomt.text.rows import Row
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _HOLD_CODE = ("bpt", "ept", "it", "ph", "ut")  # of the format that the text was taken from
@@ -30,17 +30,14 @@ def _text_of(element: Any) -> str:
     return text
 
 
-def _units(text: TextFile) -> Iterator[Entry | Skipped]:
+def _units(text: TextFile) -> Iterator[Entry]:
     for unit in xml.elements(text, "tu"):
-        cells: dict[str, str] = {}
+        entry = Entry(unit.sourceline)
         for segment in unit.iter("{*}seg"):
             variant = segment.getparent()
-            language = (variant.get(_LANGUAGE) or variant.get("lang") or "").lower()
-            if language in cells:  # a further translation into the same language
-                yield Skipped(segment.sourceline, "alternative")
-            else:
-                cells[language] = _text_of(segment)
-        yield Entry(unit.sourceline, cells)
+            language = variant.get(_LANGUAGE) or variant.get("lang") or ""
+            entry.add(language.lower(), _text_of(segment))
+        yield entry
 
 
 class Tmx(Format):

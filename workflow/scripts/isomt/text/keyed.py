@@ -1,7 +1,7 @@
 """Rows whose cells come with their names: JSON lines, parquet and TMX. The names are a header."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from isomt.errors import IsomtError
@@ -19,23 +19,30 @@ _ENTRIES_AT_ONCE = 1000
 @dataclass(slots=True)
 class Entry:
     line: int
-    cells: dict[str, Any]
+    cells: dict[str, Any] = field(default_factory=dict)
+    repeated: tuple[str, ...] = ()  # a key for each further translation, which is left out
 
-
-def flattened(fields: dict[str, Any]) -> dict[str, Any]:
-    """Hugging Face's two layouts: {"translation": {"en": ...}}, and a list of each in there."""
-    flat: dict[str, Any] = {}
-    for key, value in fields.items():
-        if isinstance(value, dict):
-            if isinstance(value.get("language"), list) and "translation" in value:
-                listed, value = zip(value["language"], value["translation"], strict=False), {}
-                for language, translation in listed:
-                    value.setdefault(language, translation)  # the first, as in TMX
-            prefix = "" if key.startswith("translation") else f"{key}."
-            flat |= {f"{prefix}{inner}": cell for inner, cell in value.items()}
+    def add(self, key: str, cell: Any) -> None:
+        if key in self.cells:
+            self.repeated += (key,)
         else:
-            flat[key] = value
-    return flat
+            self.cells[key] = cell
+
+
+def flattened(line: int, fields: dict[str, Any]) -> Entry:
+    """Hugging Face's two layouts: {"translation": {"en": ...}}, and a list of each in there."""
+    entry = Entry(line)
+    for key, value in fields.items():
+        if not isinstance(value, dict):
+            entry.cells[key] = value
+            continue
+        prefix = "" if key.startswith("translation") else f"{key}."
+        if isinstance(value.get("language"), list) and "translation" in value:
+            for language, translation in zip(value["language"], value["translation"], strict=False):
+                entry.add(f"{prefix}{language}", translation)
+        else:
+            entry.cells |= {f"{prefix}{inner}": cell for inner, cell in value.items()}
+    return entry
 
 
 def _text(cell: Any) -> str:
@@ -67,6 +74,7 @@ class _Spellings:
         for key in (key for key in keys if self._usual[key] != key):
             for entry in (entry for entry in batch if key in entry.cells):
                 entry.cells.setdefault(self._usual[key], entry.cells.pop(key))
+                entry.repeated = tuple(self._usual[own] for own in entry.repeated)
 
 
 def _keys_of_sides(entries: list[Entry], reading: Reading, name: str) -> list[str]:
@@ -112,7 +120,10 @@ def keyed_rows(entries: Iterable[Entry | Skipped], reading: Reading, name: str) 
         for entry in batch:
             if isinstance(entry, Skipped):
                 yield entry
-            else:
-                yield _row(entry, *keys) if keys else Skipped(entry.line, "other_languages")
+                continue
+            yield _row(entry, *keys) if keys else Skipped(entry.line, "other_languages")
+            for key in entry.repeated:
+                if key in keys:
+                    yield Skipped(entry.line, "alternative")
     if fault and not keys:
         raise fault
