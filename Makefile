@@ -72,6 +72,7 @@ benchmarks: test-envs
 	@lscpu | grep 'Model name'
 	@PYTHONPATH=workflow/scripts $(ENVS)/fairseq/bin/python benchmarks/training.py demo iwslt
 	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/filtering.py
+	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/embedding.py
 	@PYTHONPATH=workflow/scripts $(ENVS)/peers/bin/python benchmarks/scores.py
 	@PYTHONPATH=tests $(BIN)/python benchmarks/reading.py
 	@$(BIN)/python benchmarks/demo.py

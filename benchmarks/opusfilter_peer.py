@@ -108,3 +108,8 @@ def run_pipeline(
 def filter_with_opusfilter(folder: Path, pairs: list[Pair], *settings: Any) -> list[Pair]:
     write_sides(folder, pairs)
     return run_pipeline(folder, *settings)
+
+
+def show(name: str, pairs: int, their_seconds: float, our_seconds: float, agreement: str) -> None:
+    rates = f"OpusFilter {pairs / their_seconds:,.1f}\tisomt {pairs / our_seconds:,.1f}"
+    print(f"{name}\t{rates}\t{their_seconds / our_seconds:.2f} times\t{agreement}", flush=True)

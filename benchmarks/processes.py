@@ -1,10 +1,11 @@
-"""Running a command, and what it cost."""
+"""Running a command or a function, and what it cost."""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,16 @@ def run(*command: object, **options: Any) -> Cost:
         sys.exit(output[-3000:])
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Cost(time.monotonic() - started, cpu_seconds, usage.ru_maxrss * 1024 / 1e9, output)
+
+
+def cpu_time() -> float:
+    """Of this process, and of its children that have ended."""
+    return sum(os.times()[:4])
+
+
+def timed(work: Callable[[], Any], clock: Callable[[], float] = cpu_time) -> tuple[Any, float]:
+    before = clock()
+    return work(), clock() - before
 
 
 def released_checkout(folder: Path) -> Path:

@@ -31,6 +31,11 @@ from training_setups import SETUPS, prepare
 _INTERVALS = 6  # the first warms up, and is not timed
 _ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 _ON_GPU = torch.cuda.is_available()
+# As for ours: cuDNN's attention, which plans anew for each shape, would only flatter the ratio.
+_FAIRSEQ_TRAIN = (
+    "import torch; torch.backends.cuda.enable_cudnn_sdp(False); "
+    "from fairseq_cli.train import cli_main; cli_main()"
+)
 
 
 def stock_data(binaries: list[Path], folder: Path) -> Path:
@@ -60,7 +65,7 @@ def train_stock(training: Training, data: Path, interval: int) -> list[Json]:
     words = [*training_flags(training), *(f"--{key}={value}" for key, value in settings.items())]
     words += ["--disable-validation", "--ignore-unused-valid-subsets", "--no-save"]
     words += ["--fp16"] if _ON_GPU else ["--cpu", "--num-workers=0"]
-    output = run(sys.executable, "-m", "fairseq_cli.train", data, *words, env=_ONE_THREAD).output
+    output = run(sys.executable, "-c", _FAIRSEQ_TRAIN, data, *words, env=_ONE_THREAD).output
     return [json.loads(row) for row in re.findall(r"train_inner \| (\{.*\})", output)]
 
 
