@@ -8,12 +8,14 @@ ENVS := cache/envs/by-name
 HERE := $(shell pwd | cksum | cut -d' ' -f1)
 SNAKEFILES := Snakefile workflow/rules tools/envs.smk
 
-# Each folder of unit tests runs in the env that its code runs in.
-SUITES := fairseq embed corpus report transformers download peers driver
+BUILD_ENVS := $(BIN)/snakemake --snakefile tools/envs.smk --cores 1
+
+# Each folder of unit tests runs in the env that its code runs in. The longest come first.
+SUITES := fairseq transformers report embed driver download corpus peers
 QUICK_SUITES := $(filter-out embed transformers,$(SUITES))
 PYTEST_ARGS ?=
 
-.PHONY: setup demo test test-quick test-envs test-workflow test-gpu rehearsal benchmarks lint format reference $(SUITES:%=test-%)
+.PHONY: setup demo test test-quick test-envs fairseq-env test-workflow test-gpu rehearsal benchmarks lint format reference $(SUITES:%=test-%)
 
 setup: .venv/set-up-$(HERE)
 
@@ -34,13 +36,20 @@ demo: setup
 	@echo; cat results/demo/tables/table2.md
 	@echo; echo "All results are in results/demo/. Start with results/demo/report.html."
 
-test-envs: .venv/test-tools-$(HERE)
-	@$(BIN)/snakemake --snakefile tools/envs.smk --cores 1 --quiet rules
+fairseq-env: .venv/test-tools-$(HERE)
+	@$(BUILD_ENVS) $(ENVS)/fairseq.linked --quiet rules
 
-test: test-envs
+test-envs: fairseq-env
+	@$(BUILD_ENVS) --quiet rules
+
+# Building envs takes one core, so the linters and fairseq's tests have the other meanwhile.
+test-fairseq: fairseq-env
+test-workflow $(filter-out test-fairseq,$(SUITES:%=test-%)): test-envs
+
+test: .venv/test-tools-$(HERE)
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync test-workflow lint $(SUITES:%=test-%)
 
-test-quick: test-envs
+test-quick: .venv/test-tools-$(HERE)
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint $(QUICK_SUITES:%=test-%) PYTEST_ARGS='-m "not slow"'
 
 $(filter-out test-driver,$(SUITES:%=test-%)): test-%:
@@ -57,7 +66,7 @@ test-gpu: setup
 ifeq ($(shell nvidia-smi --list-gpus 2>/dev/null | grep '^GPU'),)
 	@echo "Skipped: nvidia-smi shows no GPU."
 else
-	$(BIN)/snakemake $(ENVS)/fairseq-cuda.linked --snakefile tools/envs.smk --cores 1 --quiet rules
+	$(BUILD_ENVS) $(ENVS)/fairseq-cuda.linked --quiet rules
 	ISOMT_REAL_GPU=1 $(ENVS)/fairseq-cuda/bin/python -m pytest -q tests/fairseq_env/test_on_gpu.py
 endif
 
