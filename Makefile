@@ -74,7 +74,7 @@ endif
 rehearsal: test-envs
 	unshare --net $(BIN)/python -m pytest -q -s tests/rehearsal $(PYTEST_ARGS)
 
-# About an hour, much of it version 1's demo. Run it on a quiet machine.
+# Up to two hours, half of it the two demos. Run it on a quiet machine.
 benchmarks: export OMP_NUM_THREADS = 1
 benchmarks: export POLARS_MAX_THREADS = 1
 benchmarks: test-envs
