@@ -60,6 +60,13 @@ def job_counts(output):
     return {rule: count for rule, count in counts.items() if rule not in ("all", "total")}
 
 
+def keep_hub_models(folder, owner):
+    """Between test runs. Each owner has its own, since Snakemake first deletes what it fetches."""
+    kept = ROOT / "cache/huggingface-for-tests" / owner
+    kept.mkdir(parents=True, exist_ok=True)
+    (folder / "cache/huggingface").symlink_to(kept)
+
+
 @dataclass
 class Project:
     folder: Path

@@ -128,7 +128,7 @@ def test_small_random_models_of_the_real_classes(tmp_path, monkeypatch, family, 
     start = {"marian": tokenizer.pad_token_id}.get(family, tokenizer.eos_token_id)
     kind = transformers.MarianConfig if family == "marian" else transformers.M2M100Config
     config = kind(
-        vocab_size=700,
+        vocab_size=len(tokenizer) if family == "marian" else 700,  # M2M's tags come after its size
         pad_token_id=1,
         eos_token_id=2,
         forced_eos_token_id=2,

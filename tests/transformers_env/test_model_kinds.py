@@ -20,7 +20,6 @@ TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
 def saved(folder, config, tokenizer):
-    torch.manual_seed(0)
     is_seq2seq = config.is_encoder_decoder
     kind = transformers.AutoModelForSeq2SeqLM if is_seq2seq else transformers.AutoModelForCausalLM
     model = kind.from_config(config).eval()

@@ -8,8 +8,7 @@ import pytest
 from isomt.storage.locks import locked
 from isomt.study.variants import CONTROLS
 from support.examples import add_examples
-from support.project import Project
-from support.text import ROOT
+from support.project import Project, keep_hub_models
 
 LONG_MODEL = "one/ru-zh/main/bi.en-ru/seed1"
 VARIANTS = {
@@ -73,8 +72,7 @@ def grown(finished, shared):
 
     def grow(folder):
         project = finished.copy_to(folder)
-        (ROOT / "cache/huggingface").mkdir(exist_ok=True)
-        (folder / "cache/huggingface").symlink_to(ROOT / "cache/huggingface")
+        keep_hub_models(folder, "grown")
         add_examples(project)
         multi = _as_imported(project, "multi", encoder_tag="target", tag_format="<2{language}>")
         bi = _as_imported(project, "bi.en-ru") | {"pairs": ["en-ru"], "partner": "mine"}

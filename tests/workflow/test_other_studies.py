@@ -8,7 +8,7 @@ import pytest
 import isomt
 from isomt.storage.files import read_tsv
 from support import latex, stand_ins
-from support.project import RECIPE, TINY, Project, job_counts
+from support.project import RECIPE, TINY, Project, job_counts, keep_hub_models
 from support.server import serving
 from support.text import ROOT, as_tsv, clean_pairs, lid_176, lines
 
@@ -177,9 +177,8 @@ def test_a_vocabulary_too_small_for_a_script_stops_the_run_before_any_filter(tmp
 @pytest.mark.slow
 def test_inspect_from_a_folder_with_only_text(tmp_path):
     (tmp_path / "cache").mkdir()
-    for shared in ("envs", "huggingface"):
-        (ROOT / "cache" / shared).mkdir(exist_ok=True)
-        (tmp_path / "cache" / shared).symlink_to(ROOT / "cache" / shared)
+    (tmp_path / "cache/envs").symlink_to(ROOT / "cache/envs")
+    keep_hub_models(tmp_path, "inspect")
     for language in ("en", "de"):
         (tmp_path / f"my.{language}").write_text(
             "\n".join(lines(f"multiparallel/dev.{language}", 12))
