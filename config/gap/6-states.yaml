@@ -1,0 +1,5 @@
+# Does it show in token states, and under intervention?
+experiments:
+  ru-zh:
+    analyses: [tokens, intervention]
+    intervention: {layer: 1}
