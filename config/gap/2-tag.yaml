@@ -1,4 +1,4 @@
 # Is it the tag?
 experiments:
   ru-zh:
-    sweep: {recipe.tag: [source, decoder, both]}
+    sweep: {recipe.tag: [decoder, both]}

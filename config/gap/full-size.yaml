@@ -30,7 +30,7 @@ experiments:
     controls: [multi_vocabulary, two_tags, cipher]
     trajectory: true
     sweep:
-      recipe.tag: [source, decoder, both]
+      recipe.tag: [decoder, both]
       recipe.options.encoder_embed_dim: [256, 1024]
     variants:
       own-layer: {of: multi, recipe: {language_layers: [6]}}

@@ -1,6 +1,5 @@
 """The paper's published values, through the code that handles ours."""
 
-import runpy
 from dataclasses import replace
 
 import pandas as pd
@@ -17,7 +16,6 @@ from isomt.report.verdicts import judge
 from isomt.report.writing import draw_figure, write_table
 from isomt.storage.files import read_tsv
 from support import latex as pages
-from support.text import ROOT
 
 PUBLISHED = read_tsv(PAPER_RESULTS)
 NASTY = Table(
@@ -134,12 +132,3 @@ def test_the_latex_compiles(tmp_path):
     tables = [write(tmp_path, name)[2] for name in ("table2", "table3", "table4")]
     (tmp_path / "nasty.tex").write_text(as_latex(NASTY, "a_b"))
     pages.compile_in_two_columns([*tables, tmp_path / "nasty.tex"], [], tmp_path)
-
-
-def test_the_verdicts_of_the_findings_are_those_of_their_metrics():
-    tool = runpy.run_path(str(ROOT / "tools/judge_findings.py"))
-    for study in tool["SCOPES"]:
-        committed = read_tsv(ROOT / "docs" / study / "claims.tsv")
-        for row, stored in zip(tool["claim_rows"](study), committed, strict=True):
-            assert row["verdict"] == stored["verdict"]
-            assert row["effect"] == pytest.approx(float(stored["effect"]))

@@ -52,31 +52,31 @@ def _learning(results: Path) -> pd.DataFrame:
     return pd.concat(rows).drop_duplicates(MODEL)
 
 
-def _add(name: str, rows: pd.DataFrame, keys: list[str]) -> None:
+def add_rows(name: str, rows: pd.DataFrame, keys: list[str]) -> None:
     """Other questions' rows stay. So a model that was trained anew must have the old scores."""
     path = DOCS / "gap" / f"{name}.tsv"
-    table = rows.astype(dict.fromkeys(keys, str)).set_index(keys).round(4)
+    table = rows.astype(dict.fromkeys(keys, str)).set_index(keys).round(6)
     if path.exists():
         kept = pd.read_csv(path, sep="\t", dtype=dict.fromkeys(keys, str)).set_index(keys)
-        if (table - kept).select_dtypes("number").abs().max(axis=None) > 2e-4:
+        if (table - kept).select_dtypes("number").abs().max(axis=None) > 1e-5:
             raise SystemExit(f"{path} is of other models. Delete it, and collect every question.")
         table = table.combine_first(kept)
-    table.sort_index().sort_index(axis=1).to_csv(path, sep="\t", float_format="%.6g")
+    table.sort_index().sort_index(axis=1).to_csv(path, sep="\t", float_format="%.7g")
 
 
 def collect(results: Path) -> None:
     scores = _wide(read_table(results / "metrics.tsv"))
-    _add("scores", scores.merge(_learning(results), how="left"), MODEL)
+    add_rows("scores", scores.merge(_learning(results), how="left"), MODEL)
 
     if len(snapshots := _snapshots(read_table(results / "curves.tsv"))):
-        _add("snapshots", snapshots, [*MODEL, "updates"])
+        add_rows("snapshots", snapshots, [*MODEL, "updates"])
 
     if (path := results / "interventions.tsv").exists():
         keys = [*MODEL, "change"]
         rows = pd.read_csv(path, sep="\t").rename(columns={DEBIASED: "decoder"})
-        _add("interventions", rows[[*keys, "decoder", "bleu", "off_target_rate"]], keys)
+        add_rows("interventions", rows[[*keys, "decoder", "bleu", "off_target_rate"]], keys)
 
     comparisons = pd.read_csv(results / "comparisons.tsv", sep="\t")
     is_gap = comparisons["metric"].isin([DEBIASED, "isoscore_at_equal_quality"])
     keys = ["experiment", "compared", "baseline", "side", "metric"]
-    _add("comparisons", comparisons.loc[is_gap, [*keys, "effect", "low", "high"]], keys)
+    add_rows("comparisons", comparisons.loc[is_gap, [*keys, "effect", "low", "high"]], keys)

@@ -1,15 +1,13 @@
-"""Write claims.tsv for the studies of docs/findings.md, from their committed metrics.
-
-PYTHONPATH=workflow/scripts cache/envs/by-name/report/bin/python tools/judge_findings.py
+"""The paper's claims, judged on the committed metrics of the two mini studies.
 
 Metrics alone do not hold the sentences' noise, so these intervals are over trained models only.
 """
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
+from findings import DOCS
 from isomt.report.claims import CLAIMS
 from isomt.report.claims_table import COLUMNS, beside_the_paper
 from isomt.report.evidence import Evidence
@@ -19,7 +17,6 @@ from isomt.specs import Arm, Comparison, Evaluated, Json, View
 from isomt.storage.columns import MAIN, POOLED
 from isomt.storage.files import write_tsv
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
 _LARGE, _SMALL = (Evaluated(name, "bitext", "dev") for name in ("wmt-large", "wmt-small"))
 _TED = Evaluated("ted", "multiparallel", "dev")
 # For each study, the scopes of each kind of claim.
@@ -72,6 +69,6 @@ def claim_rows(study: str) -> Iterator[Json]:
             yield beside_the_paper(claim, scope, finding)
 
 
-if __name__ == "__main__":
+def write_claims() -> None:
     for name in SCOPES:
         write_tsv(DOCS / name / "claims.tsv", COLUMNS, corrected(list(claim_rows(name))))

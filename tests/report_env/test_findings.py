@@ -1,0 +1,85 @@
+"""docs/findings.md says what its committed metrics say."""
+
+import re
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+from findings import DOCS, collect, grid
+from findings.answers import Contrast, answers, exploratory, over_seeds
+from findings.measured import Models, cells_at_equal_quality, committed, gap
+from findings.tables import with_current_tables
+from isomt.storage.files import read_tsv
+
+PAGE = (DOCS / "findings.md").read_text()
+
+
+def figures_in(text):
+    return set(re.findall(r"(?<![\d.])\d+\.\d+", text))
+
+
+def test_the_tables_are_those_of_the_metrics():
+    assert with_current_tables(re.sub(r"(?m)^\|.*\n", "", PAGE)) == PAGE, "run `make findings`"
+
+
+def test_every_figure_in_the_text_is_in_a_table_or_the_plan():
+    tables = "".join(re.findall(r"(?m)^\|.*\n", PAGE))
+    known = figures_in(tables + (DOCS / "gap/plan.md").read_text())
+    headline = (DOCS.parent / "README.md").read_text().split("## Finding")[1].split("\n## ")[0]
+    assert figures_in(headline) and not figures_in(PAGE + headline) - known
+
+
+@pytest.mark.parametrize("group", ["ru-zh", "de-uk"])
+def test_the_gaps_are_those_that_the_workflow_wrote(group):
+    written = committed("comparisons").set_index(["experiment", "compared", "baseline", "side"])
+    effects = written.loc[group, "main/bi", "main/multi", "decoder"].set_index("metric")["effect"]
+    assert gap(group=group).mean() == pytest.approx(effects["isoscore_debiased"], abs=1e-5)
+    at_equal_quality = cells_at_equal_quality(group)["gap"].mean()
+    assert at_equal_quality == pytest.approx(effects["isoscore_at_equal_quality"], abs=1e-4)
+
+
+def test_an_interval_is_students_over_all_eight_seeds():
+    seeds = gap()
+    assert list(seeds.index) == [*range(1, 9)]
+    direct = stats.ttest_1samp(seeds, 0).confidence_interval()
+    assert over_seeds(seeds).interval == pytest.approx(direct)
+
+
+def test_answers_follow_the_plan():
+    def around(mean, spread):
+        return lambda: pd.Series([mean - spread, mean + spread] * 4)
+
+    contrasts = {
+        Contrast("clear", around(-0.1, 0.01)): "yes ✓",
+        Contrast("lost to the correction", around(0.07, 0.07)): "yes",
+        Contrast("nothing", around(0, 0.01)): "no",
+        Contrast("too noisy", around(0, 0.1)): "unsettled",
+        exploratory("unplanned", around(0.1, 0.01)): "exploratory",
+    }
+    rows = answers([*contrasts, Contrast("not run", Models("bi", "never-trained"))])
+    assert {contrast: row["Answer"] for contrast, row in rows.items()} == contrasts
+
+
+def test_collecting_keeps_other_questions_and_refuses_other_models(tmp_path, monkeypatch):
+    monkeypatch.setattr(collect, "DOCS", tmp_path)
+    (tmp_path / "gap").mkdir()
+
+    def add(**scores):
+        rows = pd.DataFrame(scores.items(), columns=["variant", "decoder"])
+        collect.add_rows("scores", rows, ["variant"])
+
+    add(main=0.4, first=0.3)
+    add(main=0.4, second=0.2)
+    with pytest.raises(SystemExit, match="of other models"):
+        add(main=0.41)
+    stored = pd.read_csv(tmp_path / "gap/scores.tsv", sep="\t", index_col=0)["decoder"]
+    assert stored.to_dict() == {"first": 0.3, "main": 0.4, "second": 0.2}
+
+
+@pytest.mark.parametrize("study", grid.SCOPES)
+def test_the_mini_studies_verdicts_are_those_of_their_metrics(study):
+    stored = read_tsv(DOCS / study / "claims.tsv")
+    for row, written in zip(grid.claim_rows(study), stored, strict=True):
+        assert row["verdict"] == written["verdict"]
+        assert row["effect"] == pytest.approx(float(written["effect"]))

@@ -1,0 +1,91 @@
+"""The committed scores, looked up as one value for each seed."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from findings import DOCS
+from findings.collect import MODEL
+from isomt.report.equal_quality import BITS
+from isomt.storage.columns import MAIN, POOLED
+
+MAIN_GROUP, SECOND_GROUP = "ru-zh", "de-uk"
+
+
+class NotRun(LookupError):
+    """No committed run has this score, so its question is open."""
+
+
+@cache
+def committed(name: str) -> pd.DataFrame:
+    if not (path := DOCS / "gap" / f"{name}.tsv").exists():
+        raise NotRun(name)
+    return pd.read_csv(path, sep="\t")
+
+
+def _by_seed(rows: pd.DataFrame, score: str, pair: str | None) -> pd.Series:
+    chosen = rows[rows["pair"] == pair] if pair else rows[rows["pair"] != POOLED]
+    if score not in chosen or chosen[score].isna().all():
+        raise NotRun(score)
+    return chosen.groupby("seed")[score].mean()
+
+
+@dataclass(frozen=True)
+class Models:
+    system: str
+    variant: str = MAIN
+    group: str = MAIN_GROUP
+
+    def rows(self, table: str = "scores") -> pd.DataFrame:
+        rows = committed(table)
+        return rows[(rows[list(vars(self))] == pd.Series(vars(self))).all(axis=1)]
+
+    def __call__(self, score: str = "decoder", pair: str | None = None) -> pd.Series:
+        """For one pair, or as a mean over the group's."""
+        return _by_seed(self.rows(), score, pair)
+
+    def after(self, change: str, score: str, pair: str | None = None) -> pd.Series:
+        """Under an intervention."""
+        rows = self.rows("interventions")
+        return _by_seed(rows[rows["change"] == change], score, pair)
+
+
+def gap(score: str = "decoder", group: str = MAIN_GROUP) -> pd.Series:
+    return Models("bi", group=group)(score) - Models("multi", group=group)(score)
+
+
+def gap_at_last_epoch(group: str) -> pd.Series:
+    """Both systems have then seen each sentence equally often, and neither is selected."""
+
+    def at_the_end(system: str) -> pd.Series:
+        snapshots = Models(system, group=group).rows("snapshots").sort_values("updates")
+        return _by_seed(snapshots.drop_duplicates(MODEL, keep="last"), "decoder", None)
+
+    return at_the_end("bi") - at_the_end("multi")
+
+
+def _score_on_reaching(bits: float, model: pd.Series, side: str) -> float:
+    """Between the two snapshots around the first crossing, as in docs/method.md; or NaN."""
+    snapshots = committed("snapshots")
+    own = snapshots[(snapshots[MODEL] == model[MODEL]).all(axis=1)].sort_values("updates")
+    if (after := int(np.argmax(own[BITS] <= bits))) == 0:
+        return np.nan
+    around = own.iloc[[after, after - 1]]
+    return float(np.interp(bits, around[BITS], around[side]))
+
+
+def cells_at_equal_quality(group: str, side: str = "decoder") -> pd.DataFrame:
+    """Each pair and seed's gap, with the better model taken back to the other's quality."""
+    cells = []
+    rows = pd.concat(Models(system, group=group).rows() for system in ("bi", "multi"))
+    for (seed, pair), both in rows[rows["pair"] != POOLED].groupby(["seed", "pair"]):
+        better, worse = (model for _, model in both.sort_values(BITS).iterrows())
+        ahead = _score_on_reaching(worse[BITS], better, side) - worse[side]
+        cells.append((seed, pair, ahead if better["system"] == "bi" else -ahead))
+    return pd.DataFrame(cells, columns=["seed", "pair", "gap"])
+
+
+def gap_at_equal_quality(group: str, pair: str | None = None, side: str = "decoder") -> pd.Series:
+    return _by_seed(cells_at_equal_quality(group, side), "gap", pair).dropna()

@@ -1,0 +1,122 @@
+"""The page's tables. Each stands below a comment that names it."""
+
+import re
+
+import pandas as pd
+
+from findings import DOCS, grid
+from findings.answers import answers, with_interval
+from findings.measured import committed
+from findings.questions import CONTRASTS, TABLES
+from isomt.report.equal_quality import BITS
+from isomt.report.results import read_table
+from isomt.report.scores import DEBIASED
+from isomt.report.verdicts import corrected
+from isomt.storage.columns import MAIN, POOLED
+
+Rows = list[dict[str, str]]
+_TABLE = re.compile(r"<!-- (\w+) -->\n(?:\|.*\n)*")
+_LEVELLED_OFF, _LAST_EPOCH = 0.02, 9
+_EVERYWHERE = "all experiments"
+_GRID_CLAIMS = [
+    ("decoder_isoscore", _EVERYWHERE),
+    ("encoder_isoscore", _EVERYWHERE),
+    ("encoder_shared", _EVERYWHERE),
+    ("decoder_separation", _EVERYWHERE),
+    ("language_directions", _EVERYWHERE),
+    ("layers_by_language", _EVERYWHERE),
+    ("layers_pooled", _EVERYWHERE),
+    ("scale_decoder", "wmt-large vs wmt-small"),
+    ("scale_encoder", "wmt-large vs wmt-small"),
+    ("related_decoder", "table3"),
+]
+
+
+def _models() -> Rows:
+    """The main models' means over seeds."""
+    main = committed("scores").query(f"variant == '{MAIN}' and pair != '{POOLED}'")
+    main = main.sort_values(["group", "pair"], ascending=[False, True], kind="stable")
+    columns = {"BLEU": ("bleu", 1), "chrF": ("chrf", 1), "Bits a character": (BITS, 2)}
+    columns |= {"Decoder": ("decoder", 3), "Encoder": ("encoder", 3), "Epoch": ("epoch", 1)}
+    names = main["system"].where(main["system"] == "bi", "multi " + main["group"])
+    return [
+        {"Pair": pair, "Model": name}
+        | {header: f"{own[key].mean():.{digits}f}" for header, (key, digits) in columns.items()}
+        for (pair, name), own in main.groupby([main["pair"], names])
+    ]
+
+
+def _learning() -> Rows:
+    """By the plan's rule. A `bi` that serves several groups counts once."""
+    rows = committed("scores").dropna(subset="epoch")
+    rows = rows.assign(data=rows["pair"].where(rows["system"] == "bi", rows["group"]))
+    models = rows.drop_duplicates(["variant", "system", "seed", "data"])
+    is_last = models["epoch"] == _LAST_EPOCH
+    is_falling = models["last_gain"] >= _LEVELLED_OFF
+    counts = pd.DataFrame(
+        {
+            "Trained": 1,
+            "Best before the last epoch": ~is_last,
+            "Level at the last": is_last & ~is_falling,
+            "Unfinished": is_last & is_falling,
+        }
+    ).groupby(models["system"])
+    return counts.sum().astype(str).reset_index(names="System").to_dict("records")
+
+
+def _with_sentences() -> Rows:
+    """The main contrast as comparisons.tsv has it, with the sentences' noise."""
+    rows = committed("comparisons").query(
+        "compared == 'main/bi' and baseline == 'main/multi' and metric == 'isoscore_debiased'"
+    )
+    return [
+        {"Group": row.experiment, "The gap": with_interval(row.effect, row.low, row.high)}
+        for row in rows[rows["side"] == "decoder"].itertuples()
+    ]
+
+
+def _samples() -> Rows:
+    """Three models of the mini study that differ only in their sample of sentences."""
+    rows = read_table(DOCS / "mini/metrics.tsv").query(
+        "experiment == 'ted' and dev == 'multiparallel' and system == 'bi' and pair == 'en-ru' "
+        f"and side == 'decoder' and is_final_layer == 'True' and metric == '{DEBIASED}'"
+    )
+    scores = {row.group: f"{row.value:.3f}" for row in rows.itertuples()}
+    return [{"Sample of": "The Russian `bi` decoder", **scores}]
+
+
+def _grid() -> Rows:
+    judged = {(row["claim"], row["scope"]): row for row in corrected(list(grid.claim_rows("mini")))}
+    rows = []
+    for row in map(judged.__getitem__, _GRID_CLAIMS):
+        effect, papers = f"{row['effect']:+.3f}", ""
+        if "model_low" in row:
+            effect = with_interval(row["effect"], row["model_low"], row["model_high"])
+        if row.get("paper_cells"):
+            papers = f"{row['paper_cells_holding']} of {row['paper_cells']}"
+        rows.append(
+            {
+                "Claim": row["text"].rstrip("."),
+                "Paper's cells": papers,
+                "Ours": f"{row['cells_holding']} of {row['cells']}",
+                "Effect": effect,
+                "Verdict": row["verdict"] + " ✓" * row.get("survives_correction", False),
+            }
+        )
+    return rows
+
+
+def _as_markdown(rows: Rows) -> str:
+    lines = [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def with_current_tables(page: str) -> str:
+    answered = answers(CONTRASTS)
+    tables = {
+        name: [answered[contrast] for contrast in contrasts if contrast in answered]
+        for name, contrasts in TABLES.items()
+    }
+    tables |= {"models": _models(), "learning": _learning()}
+    tables |= {"sentences": _with_sentences(), "grid": _grid(), "samples": _samples()}
+    return _TABLE.sub(lambda table: f"<!-- {table[1]} -->\n{_as_markdown(tables[table[1]])}", page)
