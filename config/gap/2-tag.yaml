@@ -2,3 +2,4 @@
 experiments:
   ru-zh:
     sweep: {recipe.tag: [decoder, both]}
+    trajectory: true

@@ -35,7 +35,7 @@ def test_the_gaps_are_those_that_the_workflow_wrote(group):
     written = committed("comparisons").set_index(["experiment", "compared", "baseline", "side"])
     effects = written.loc[group, "main/bi", "main/multi", "decoder"].set_index("metric")["effect"]
     assert gap(group=group).mean() == pytest.approx(effects["isoscore_debiased"], abs=1e-5)
-    at_equal_quality = cells_at_equal_quality(group)["gap"].mean()
+    at_equal_quality = cells_at_equal_quality(Models("multi", group=group)).stack().mean()
     assert at_equal_quality == pytest.approx(effects["isoscore_at_equal_quality"], abs=1e-4)
 
 

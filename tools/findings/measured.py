@@ -56,14 +56,15 @@ def gap(score: str = "decoder", group: str = MAIN_GROUP) -> pd.Series:
     return Models("bi", group=group)(score) - Models("multi", group=group)(score)
 
 
-def gap_at_last_epoch(group: str) -> pd.Series:
-    """Both systems have then seen each sentence equally often, and neither is selected."""
+def gap_at_snapshot(multi: Models, updates: int | None = None) -> pd.Series:
+    """By default the last, when both systems have seen each sentence equally often."""
 
-    def at_the_end(system: str) -> pd.Series:
-        snapshots = Models(system, group=group).rows("snapshots").sort_values("updates")
-        return _by_seed(snapshots.drop_duplicates(MODEL, keep="last"), "decoder", None)
+    def score(models: Models) -> pd.Series:
+        rows = models.rows("snapshots")
+        wanted = updates or rows.groupby(MODEL)["updates"].transform("max")
+        return _by_seed(rows[rows["updates"] == wanted], "decoder", None)
 
-    return at_the_end("bi") - at_the_end("multi")
+    return score(Models("bi", group=multi.group)) - score(multi)
 
 
 def _score_on_reaching(bits: float, model: pd.Series, side: str) -> float:
@@ -76,16 +77,21 @@ def _score_on_reaching(bits: float, model: pd.Series, side: str) -> float:
     return float(np.interp(bits, around[BITS], around[side]))
 
 
-def cells_at_equal_quality(group: str, side: str = "decoder") -> pd.DataFrame:
-    """Each pair and seed's gap, with the better model taken back to the other's quality."""
-    cells = []
-    rows = pd.concat(Models(system, group=group).rows() for system in ("bi", "multi"))
-    for (seed, pair), both in rows[rows["pair"] != POOLED].groupby(["seed", "pair"]):
+def cells_at_equal_quality(multi: Models, side: str = "decoder") -> pd.DataFrame:
+    """The gap by seed and pair, with the better model taken back to the other's quality."""
+    if multi.rows("snapshots").empty:
+        raise NotRun(multi)
+    rows, cells = pd.concat([Models("bi", group=multi.group).rows(), multi.rows()]), {}
+    for cell, both in rows[rows["pair"] != POOLED].groupby(["seed", "pair"]):
         better, worse = (model for _, model in both.sort_values(BITS).iterrows())
         ahead = _score_on_reaching(worse[BITS], better, side) - worse[side]
-        cells.append((seed, pair, ahead if better["system"] == "bi" else -ahead))
-    return pd.DataFrame(cells, columns=["seed", "pair", "gap"])
+        cells[cell] = ahead if better["system"] == "bi" else -ahead
+    return pd.Series(cells).unstack()
 
 
-def gap_at_equal_quality(group: str, pair: str | None = None, side: str = "decoder") -> pd.Series:
-    return _by_seed(cells_at_equal_quality(group, side), "gap", pair).dropna()
+def gap_at_equal_quality(
+    multi: Models, pair: str | None = None, side: str = "decoder"
+) -> pd.Series:
+    """Only for the seeds that have it for every pair."""
+    cells = cells_at_equal_quality(multi, side)
+    return (cells[[pair]] if pair else cells).dropna().mean(axis=1)

@@ -1,5 +1,6 @@
 """The contrasts of each table in docs/findings.md. docs/gap/plan.md lists the planned ones."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
@@ -13,12 +14,13 @@ from findings.measured import (
     Models,
     gap,
     gap_at_equal_quality,
-    gap_at_last_epoch,
+    gap_at_snapshot,
 )
 from isomt.report.equal_quality import BITS
 from isomt.storage.columns import POOLED
 
 BI, MULTI, RUSSIAN = Models("bi"), Models("multi"), "en-ru"
+ONE_VOCABULARY, MOVED_TAG = Models("bi", "multi_vocabulary"), Models("multi", "tag-decoder")
 # What shares the Russian decoder, from the most alike to the least.
 COMPANIONS = {
     "a second tag": Models("bi", "two_tags"),
@@ -32,51 +34,76 @@ def _minus(first: Models, second: Models, *score: str) -> BySeed:
     return lambda: first(*score) - second(*score)
 
 
-def _of_group(group: str) -> list[Contrast]:
-    def at_equal_bits(pair: str | None = None) -> BySeed:
-        return partial(gap_at_equal_quality, group, pair)
-
-    return [
-        Contrast(f"{group}: the gap", partial(gap, "decoder", group)),
-        Contrast(f"{group}: without length", partial(gap, "decoder_without_length", group)),
-        Contrast(f"{group}: at equal bits", at_equal_bits()),
-        *(
-            exploratory(f"{group}: at equal bits, {pair}", at_equal_bits(pair))
-            for pair in (f"en-{target}" for target in group.split("-"))
-        ),
-        exploratory(f"{group}: at the last epoch", partial(gap_at_last_epoch, group)),
-        exploratory(f"{group}: the encoder's gap", partial(gap, "encoder", group)),
-    ]
-
-
 def _gap() -> list[Contrast]:
-    shared = Models("bi", "multi_vocabulary")
+    def of(group: str) -> list[Contrast]:
+        return [
+            Contrast(f"{group}: the gap", partial(gap, "decoder", group)),
+            Contrast(f"{group}: without length", partial(gap, "decoder_without_length", group)),
+            Contrast(
+                f"{group}: at equal bits",
+                partial(gap_at_equal_quality, Models("multi", group=group)),
+            ),
+        ]
+
+    one_vocabulary = Contrast("ru-zh: with one vocabulary", _minus(ONE_VOCABULARY, MULTI))
+    return [*of(MAIN_GROUP), one_vocabulary, *of(SECOND_GROUP)]
+
+
+def _gap_explored() -> list[Contrast]:
+    at_equal_bits = [
+        exploratory(
+            f"en-{target} at equal bits",
+            partial(gap_at_equal_quality, Models("multi", group=group), f"en-{target}"),
+        )
+        for group in (MAIN_GROUP, SECOND_GROUP)
+        for target in group.split("-")
+    ]
+    with_one_vocabulary = [
+        exploratory(f"{pair} with one vocabulary", _minus(ONE_VOCABULARY, MULTI, "decoder", pair))
+        for pair in (RUSSIAN, "en-zh")
+    ]
     return [
-        *_of_group(MAIN_GROUP),
-        Contrast("ru-zh: with one vocabulary", _minus(shared, MULTI)),
-        exploratory("ru-zh: bits a character then", _minus(shared, MULTI, BITS), BITS_A_CHARACTER),
-        exploratory("ru-zh: the change that it makes", _minus(shared, BI)),
-        exploratory("ru-zh: in plain IsoScore", partial(gap, "decoder_plain")),
-        exploratory("ru-zh: without tag and EOS", partial(gap, "decoder_content")),
-        exploratory("ru-zh: at the embeddings", partial(gap, "decoder_layer0")),
-        *_of_group(SECOND_GROUP),
+        *at_equal_bits,
+        *with_one_vocabulary,
+        exploratory("ru-zh after 750 updates", partial(gap_at_snapshot, MULTI, 750)),
+        exploratory("ru-zh after the last epoch", partial(gap_at_snapshot, MULTI)),
+        exploratory("ru-zh in plain IsoScore", partial(gap, "decoder_plain")),
+        exploratory("ru-zh without the tag's and EOS's positions", partial(gap, "decoder_content")),
+        exploratory("ru-zh at the decoder's embeddings", partial(gap, "decoder_layer0")),
+        exploratory("ru-zh at the encoder's embeddings", partial(gap, "encoder_layer0")),
+        exploratory("ru-zh at the encoder's last layer", partial(gap, "encoder")),
+        exploratory("de-uk at the encoder's last layer", partial(gap, "encoder", SECOND_GROUP)),
     ]
 
 
 def _tag() -> list[Contrast]:
     contrasts = []
-    for place in ("decoder", "both"):
-        moved = Models("multi", f"tag-{place}")
+    for name, moved in {"Moved": MOVED_TAG, "Doubled": Models("multi", "tag-both")}.items():
         for side in ("decoder", "encoder"):
             contrasts += [
-                Contrast(f"`{place}`: change in the {side}'s gap", _minus(MULTI, moved, side)),
-                exploratory(f"`{place}`: the {side}'s gap left", _minus(BI, moved, side)),
+                Contrast(f"{name}: change in the {side}'s gap", _minus(MULTI, moved, side)),
+                exploratory(f"{name}: what is left of it", _minus(BI, moved, side)),
             ]
-        contrasts.append(
-            exploratory(f"`{place}`: change in BLEU", _minus(moved, MULTI, "bleu"), BLEU)
-        )
-    without_either = _minus(Models("bi", "multi_vocabulary"), Models("multi", "tag-decoder"))
-    return [*contrasts, exploratory("`decoder`, and one vocabulary: the gap left", without_either)]
+    return contrasts
+
+
+def _tag_explored() -> list[Contrast]:
+    def change(measure: Callable[[Models], pd.Series]) -> BySeed:
+        return lambda: (measure(MOVED_TAG) - measure(MULTI)).dropna()
+
+    return [
+        exploratory("Change in the gap at equal bits", change(gap_at_equal_quality)),
+        exploratory("Change in the gap after the last epoch", change(gap_at_snapshot)),
+        exploratory(
+            "Change in the gap without the tag's and EOS's positions",
+            _minus(MULTI, MOVED_TAG, "decoder_content"),
+        ),
+        exploratory("Change in BLEU", _minus(MOVED_TAG, MULTI, "bleu"), BLEU),
+        exploratory("Change in bits a character", _minus(MOVED_TAG, MULTI, BITS), BITS_A_CHARACTER),
+        exploratory("Left at the decoder's embeddings", _minus(BI, MOVED_TAG, "decoder_layer0")),
+        exploratory("Left at the encoder's embeddings", _minus(BI, MOVED_TAG, "encoder_layer0")),
+        exploratory("Left of the gap with one vocabulary too", _minus(ONE_VOCABULARY, MOVED_TAG)),
+    ]
 
 
 def _language() -> list[Contrast]:
@@ -150,8 +177,8 @@ def _elsewhere() -> list[Contrast]:
 def gaps_by_condition(side: str) -> list[Contrast]:
     """The figure's rows: `bi` minus the model that shares its decoder."""
     against_bi = {
-        "Tag in the decoder": Models("multi", "tag-decoder"),
-        "Tag in both": Models("multi", "tag-both"),
+        "Tag moved to the decoder": MOVED_TAG,
+        "Tag in source and decoder": Models("multi", "tag-both"),
         "One language, two tags": Models("bi", "two_tags"),
         "One language and its cipher": Models("bi", "cipher"),
         "Own last decoder layer": Models("multi", "own-layer"),
@@ -162,8 +189,8 @@ def gaps_by_condition(side: str) -> list[Contrast]:
         "German and Ukrainian": partial(gap, side, SECOND_GROUP),
         "Russian and Ukrainian": partial(gap, side, "ru-uk"),
         "Length regressed out": partial(gap, f"{side}_without_length"),
-        "One vocabulary": _minus(Models("bi", "multi_vocabulary"), MULTI, side),
-        "Equal bits a character": partial(gap_at_equal_quality, MAIN_GROUP, side=side),
+        "One vocabulary": _minus(ONE_VOCABULARY, MULTI, side),
+        "Equal bits a character": partial(gap_at_equal_quality, MULTI, side=side),
         **{label: _minus(BI, models, side) for label, models in against_bi.items()},
         "Token states": partial(gap, f"{side}_tokens"),
     }
@@ -172,7 +199,9 @@ def gaps_by_condition(side: str) -> list[Contrast]:
 
 TABLES = {
     "gap": _gap(),
+    "gap_explored": _gap_explored(),
     "tag": _tag(),
+    "tag_explored": _tag_explored(),
     "language": _language(),
     "capacity": _capacity(),
     "remedies": _remedies(),

@@ -18,8 +18,10 @@ Rows = list[dict[str, str]]
 _TABLE = re.compile(r"<!-- (\w+) -->\n(?:\|.*\n)*")
 _LEVELLED_OFF, _LAST_EPOCH = 0.02, 9
 _EVERYWHERE = "all experiments"
+_SCOPES = {_EVERYWHERE: "all", "table3": "multiparallel", "wmt-large vs wmt-small": "`bitext`"}
 _GRID_CLAIMS = [
     ("decoder_isoscore", _EVERYWHERE),
+    ("decoder_isoscore", "table3"),
     ("encoder_isoscore", _EVERYWHERE),
     ("encoder_shared", _EVERYWHERE),
     ("decoder_separation", _EVERYWHERE),
@@ -97,6 +99,7 @@ def _grid() -> Rows:
         rows.append(
             {
                 "Claim": row["text"].rstrip("."),
+                "Models": _SCOPES[row["scope"]],
                 "Paper's cells": papers,
                 "Ours": f"{row['cells_holding']} of {row['cells']}",
                 "Effect": effect,
@@ -104,6 +107,13 @@ def _grid() -> Rows:
             }
         )
     return rows
+
+
+def _plainly(rows: Rows) -> Rows:
+    """A table that is all exploratory says so once, above it."""
+    if any(row["Answer"] != "exploratory" for row in rows):
+        return rows
+    return [{key: cell for key, cell in row.items() if key != "Answer"} for row in rows]
 
 
 def _as_markdown(rows: Rows) -> str:
@@ -114,7 +124,7 @@ def _as_markdown(rows: Rows) -> str:
 def with_current_tables(page: str) -> str:
     answered = answers(CONTRASTS)
     tables = {
-        name: [answered[contrast] for contrast in contrasts if contrast in answered]
+        name: _plainly([answered[contrast] for contrast in contrasts if contrast in answered])
         for name, contrasts in TABLES.items()
     }
     tables |= {"models": _models(), "learning": _learning()}
