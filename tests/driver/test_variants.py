@@ -156,3 +156,9 @@ def test_a_faulty_variant_is_refused_by_its_path(settings, message):
 def test_a_faulty_sweep_or_name_is_refused_by_its_path(keys, message):
     with pytest.raises(IsomtError, match=re.escape(f"experiments.ted.{message}")):
         demo(**keys)
+
+
+def test_the_curves_have_a_variants_snapshots_too():
+    plan = demo(variants={"mine": {"recipe": {"lr": 0.1}}}, controls=["tagged"], trajectory=True)
+    pieces = [path for path in plan.results.joined["curves"] if path.endswith("/trajectory.tsv")]
+    assert {path.split("/")[5] for path in pieces} == {"main", "mine"}

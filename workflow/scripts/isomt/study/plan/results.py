@@ -32,7 +32,7 @@ class Results:
         layout = self._layout
         of_imported = [run for run in self._all if not isinstance(run.model, TrainedModel)]
         on_own_dev_set = [
-            run for run in self._main if (run.dev, run.split) == (run.model.settings.corpus, "dev")
+            run for run in self._all if (run.dev, run.split) == (run.model.settings.corpus, "dev")
         ]
         tables = {
             "metrics": [
