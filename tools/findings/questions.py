@@ -161,16 +161,23 @@ def _elsewhere() -> list[Contrast]:
     return [
         Contrast("The gap in token states", partial(gap, "decoder_tokens")),
         Contrast("The gap in a decoder-only model", _minus(bi, multi)),
-        Contrast("Removed minus random: a pair's score", against("remove", "random", "decoder")),
         Contrast(
-            "Removed minus random: the pooled score", against("remove", "random", "decoder", POOLED)
+            "Offsets removed, minus random: a pair's score", against("remove", "random", "decoder")
         ),
-        Contrast("Removed minus random: BLEU", against("remove", "random", "bleu"), BLEU),
+        Contrast(
+            "Offsets removed, minus random: the pooled score",
+            against("remove", "random", "decoder", POOLED),
+        ),
+        Contrast("Offsets removed, minus random: BLEU", against("remove", "random", "bleu"), BLEU),
         exploratory(
-            "Removed minus untouched: a pair's score", against("remove", "none", "decoder")
+            "Offsets removed, minus untouched: a pair's score", against("remove", "none", "decoder")
         ),
-        exploratory("Removed: off-target rate", partial(MULTI.after, "remove", "off_target_rate")),
-        exploratory("Swapped: off-target rate", partial(MULTI.after, "swap", "off_target_rate")),
+        exploratory(
+            "Offsets removed: off-target rate", partial(MULTI.after, "remove", "off_target_rate")
+        ),
+        exploratory(
+            "Offsets swapped: off-target rate", partial(MULTI.after, "swap", "off_target_rate")
+        ),
     ]
 
 
