@@ -7,9 +7,10 @@ import pytest
 from scipy import stats
 
 from findings import DOCS, collect, grid
-from findings.answers import Contrast, answers, exploratory, over_seeds
+from findings.answers import Contrast, answers, exploratory
 from findings.measured import Models, cells_at_equal_quality, committed, gap
 from findings.tables import with_current_tables
+from isomt.report.replication import over_seeds
 from isomt.storage.files import read_tsv
 
 PAGE = (DOCS / "findings.md").read_text()

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from findings.measured import NotRun
-from isomt.geometry.intervals import Estimate
-from isomt.report.replication import Replicated, over_models
+from isomt.report.replication import Replicated, over_seeds
 from isomt.report.verdicts import corrected
 
 BySeed = Callable[[], pd.Series]
@@ -33,12 +32,6 @@ class Contrast:
 
 def exploratory(label: str, by_seed: BySeed, unit: Unit = SCORE) -> Contrast:
     return Contrast(label, by_seed, unit, is_planned=False)
-
-
-def over_seeds(values: pd.Series) -> Replicated:
-    return over_models(
-        [Estimate(value, models=frozenset([str(seed)])) for seed, value in values.items()]
-    )
 
 
 def with_interval(value: float, low: float, high: float, digits: int = 3) -> str:

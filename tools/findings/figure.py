@@ -3,17 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from findings.answers import over_seeds, reached
+from findings.answers import reached
 from findings.questions import gaps_by_condition
 from isomt.report import style
+from isomt.report.replication import over_seeds
 
 
 def draw() -> style.Drawing:
     figure = style.new_figure(style.TWO_COLUMNS, 2.9)
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
-    labels = [contrast.label for contrast in reached(gaps_by_condition("decoder"))]
-    for axes, side in zip(panels, ("decoder", "encoder"), strict=True):
-        for contrast, seeds in reached(gaps_by_condition(side)).items():
+    gaps = {side: reached(gaps_by_condition(side)) for side in ("decoder", "encoder")}
+    labels = [contrast.label for contrast in gaps["decoder"]]
+    for axes, side in zip(panels, gaps, strict=True):
+        for contrast, seeds in gaps[side].items():
             row, effect = labels.index(contrast.label), over_seeds(seeds)
             each = axes.plot(seeds, np.full(len(seeds), row - 0.25), "|", color=style.GREY)
             margin = effect.interval[1] - effect.value

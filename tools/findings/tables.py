@@ -37,7 +37,6 @@ _GRID_CLAIMS = [
 def _models() -> Rows:
     """The main models' means over seeds."""
     main = committed("scores").query(f"variant == '{MAIN}' and pair != '{POOLED}'")
-    main = main.sort_values(["group", "pair"], ascending=[False, True], kind="stable")
     columns = {"BLEU": ("bleu", 1), "chrF": ("chrf", 1), "Bits a character": (BITS, 2)}
     columns |= {"Decoder": ("decoder", 3), "Encoder": ("encoder", 3), "Epoch": ("epoch", 1)}
     names = main["system"].where(main["system"] == "bi", "multi " + main["group"])

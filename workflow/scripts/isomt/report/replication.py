@@ -89,10 +89,14 @@ def widest_interval(estimates: list[Estimate], independent: str) -> Uncertain:
     return Uncertain(effect.value, low, high, "" if math.isnan(low) else independent)
 
 
-def interval_of_seeds(values: Iterable[float]) -> tuple[float, float]:
-    """95%, for one cell's values under each seed."""
+def over_seeds(values: Iterable[float]) -> Replicated:
+    """For one cell's values under each seed."""
     seeds = [Estimate(value, models=frozenset([str(seed)])) for seed, value in enumerate(values)]
-    return over_models(seeds).interval
+    return over_models(seeds)
+
+
+def interval_of_seeds(values: Iterable[float]) -> tuple[float, float]:
+    return over_seeds(values).interval
 
 
 def _replicates(estimates: list[Estimate]) -> np.ndarray:
