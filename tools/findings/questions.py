@@ -199,7 +199,7 @@ def gaps_by_condition(side: str) -> list[Contrast]:
         "One vocabulary": _minus(ONE_VOCABULARY, MULTI, side),
         "Equal bits a character": partial(gap_at_equal_quality, MULTI, side=side),
         **{label: _minus(BI, models, side) for label, models in against_bi.items()},
-        "Token states": partial(gap, f"{side}_tokens"),
+        "Token states, plain score": partial(gap, f"{side}_tokens"),
     }
     return [exploratory(*row) for row in rows.items()]
 
