@@ -9,6 +9,7 @@ from isomt.report.equal_quality import BITS
 from isomt.report.results import read_table
 from isomt.report.scores import DEBIASED
 from isomt.storage.columns import POOLED
+from isomt.storage.files import whole_file
 
 MODEL = ["group", "variant", "system", "seed", "pair"]
 _OF_TEXT = ["bleu", "chrf", BITS, "off_target_rate", "parameters"]
@@ -61,7 +62,8 @@ def add_rows(name: str, rows: pd.DataFrame, keys: list[str]) -> None:
         if (table - kept).select_dtypes("number").abs().max(axis=None) > 1e-5:
             raise SystemExit(f"{path} is of other models. Delete it, and collect every question.")
         table = table.combine_first(kept)
-    table.sort_index().sort_index(axis=1).to_csv(path, sep="\t", float_format="%.7g")
+    with whole_file(path) as file:
+        table.sort_index().sort_index(axis=1).to_csv(file, sep="\t", float_format="%.7g")
 
 
 def collect(results: Path) -> None:

@@ -26,10 +26,11 @@ def committed(name: str) -> pd.DataFrame:
 
 
 def _by_seed(rows: pd.DataFrame, score: str, pair: str | None) -> pd.Series:
+    """A seed that lacks the score for one of its pairs is left out, as the tables' counts show."""
     chosen = rows[rows["pair"] == pair] if pair else rows[rows["pair"] != POOLED]
     if score not in chosen or chosen[score].isna().all():
         raise NotRun(score)
-    return chosen.groupby("seed")[score].mean()
+    return chosen.groupby("seed")[score].mean(skipna=False).dropna()
 
 
 @dataclass(frozen=True)
@@ -71,27 +72,28 @@ def _score_on_reaching(bits: float, model: pd.Series, side: str) -> float:
     """Between the two snapshots around the first crossing, as in docs/method.md; or NaN."""
     snapshots = committed("snapshots")
     own = snapshots[(snapshots[MODEL] == model[MODEL]).all(axis=1)].sort_values("updates")
-    if (after := int(np.argmax(own[BITS] <= bits))) == 0:
+    if own.empty or (after := int(np.argmax(own[BITS] <= bits))) == 0:
         return np.nan
     around = own.iloc[[after, after - 1]]
     return float(np.interp(bits, around[BITS], around[side]))
 
 
-def cells_at_equal_quality(multi: Models, side: str = "decoder") -> pd.DataFrame:
-    """The gap by seed and pair, with the better model taken back to the other's quality."""
-    if multi.rows("snapshots").empty:
-        raise NotRun(multi)
-    rows, cells = pd.concat([Models("bi", group=multi.group).rows(), multi.rows()]), {}
+def cells_at_equal_quality(other: Models, side: str = "decoder") -> pd.DataFrame:
+    """`bi` minus the other by seed and pair, with the better taken back to the worse's quality."""
+    if other.rows().empty:
+        raise NotRun(other)
+    bi = Models("bi", group=other.group).rows()
+    rows, cells = pd.concat([bi, other.rows()]), {}
     for cell, both in rows[rows["pair"] != POOLED].groupby(["seed", "pair"]):
         better, worse = (model for _, model in both.sort_values(BITS).iterrows())
         ahead = _score_on_reaching(worse[BITS], better, side) - worse[side]
-        cells[cell] = ahead if better["system"] == "bi" else -ahead
+        cells[cell] = ahead if better.name in bi.index else -ahead
     return pd.Series(cells).unstack()
 
 
 def gap_at_equal_quality(
-    multi: Models, pair: str | None = None, side: str = "decoder"
+    other: Models, pair: str | None = None, side: str = "decoder"
 ) -> pd.Series:
     """Only for the seeds that have it for every pair."""
-    cells = cells_at_equal_quality(multi, side)
+    cells = cells_at_equal_quality(other, side)
     return (cells[[pair]] if pair else cells).dropna().mean(axis=1)
