@@ -39,6 +39,7 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(data, trained, tmp_path, cap
     process = data.start(tmp_path, {"save_seconds": 0})
     output = interrupt(process, epoch + 9, signal.SIGTERM if fault == "SIGTERM" else signal.SIGKILL)
     assert ("interrupted at update" in output) == (fault == "SIGTERM")
+    assert "hydra" not in output.lower()
     saves = model_folder(tmp_path, data.binaries, TRAINING).numbered("resume")
     newest, previous = list(saves)[:2]
     assert epoch < newest < 2 * epoch and not (tmp_path / "model.json").exists()

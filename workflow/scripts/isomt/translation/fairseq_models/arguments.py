@@ -2,11 +2,14 @@
 
 import argparse
 import contextlib
+import copy
 import io
+import warnings
 from typing import Any
 
 from fairseq import options
 from fairseq.data import Dictionary
+from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 
 from isomt.errors import IsomtError
@@ -64,6 +67,13 @@ def parse(training: Training, run_settings: dict[str, Option] | None = None) -> 
     for addition in (Wiring, language_layers, user_code):
         vars(arguments).update(addition.settings_of(training))
     return arguments
+
+
+def as_config(arguments: argparse.Namespace) -> Any:
+    # Hydra's complaints about fairseq would fill the first screen of every training log.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        return convert_namespace_to_omegaconf(copy.copy(arguments))
 
 
 def make_task(source: Dictionary, target: Dictionary) -> Any:

@@ -13,7 +13,6 @@ from typing import Any
 import fairseq
 import numpy as np
 import torch
-from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 
 from isomt.devices import training_precision
 from isomt.errors import IsomtError
@@ -68,7 +67,7 @@ class TrainingLoop:
 
     def _build_model(self, dictionary: Any, saved: Json | None) -> None:
         training, machine = self.training, self.run.machine
-        config = convert_namespace_to_omegaconf(copy.copy(self.arguments))
+        config = arguments.as_config(self.arguments)
         task = arguments.make_task(dictionary, dictionary)
         torch.manual_seed(training.seed)
         self.model = self.family.build(copy.copy(self.arguments), task)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from fairseq.data import Dictionary
-from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_NAME_REGISTRY
 from fairseq.optim import OPTIMIZER_REGISTRY, build_optimizer
 from fairseq.optim.lr_scheduler import LR_SCHEDULER_REGISTRY, build_lr_scheduler
@@ -14,7 +13,7 @@ from isomt.errors import IsomtError
 from isomt.specs import Json, Training
 from isomt.storage.files import write_json
 from isomt.translation.catalogue import recipe_faults
-from isomt.translation.fairseq_models.arguments import make_task, parse, training_flags
+from isomt.translation.fairseq_models.arguments import as_config, make_task, parse, training_flags
 from isomt.translation.fairseq_models.family import architectures, family_of, options_of
 from isomt.translation.fairseq_models.user_code import import_user_code
 
@@ -74,7 +73,7 @@ def _built(training: Training) -> Any:
     arguments = parse(training)
     if getattr(arguments, "adaptive_softmax_cutoff", None):
         raise IsomtError(f"'{training.arch}' has an adaptive softmax, which is not supported")
-    config = convert_namespace_to_omegaconf(arguments)
+    config = as_config(arguments)
     dictionary = Dictionary()
     model = family_of(training.arch).build(arguments, make_task(dictionary, dictionary))
     optimizer = build_optimizer(config.optimizer, model.parameters())
