@@ -74,3 +74,19 @@ def test_too_few_documents_leave_the_sentences_as_units(tmp_path):
     read(tmp_path, "\n".join(str(row // 12) for row in range(36)).encode())
     documents, sentences = Documents.read([tmp_path / "out"]), ids_of(PAIRS)
     assert documents.count(sentences) == 0 and (documents.in_place_of(sentences) == sentences).all()
+
+
+@pytest.mark.parametrize(
+    "pairs", [["en-de", "en-ru"], ["de-en", "ru-en"], ["de-en", "ru-zh", "en-ru"]], ids=" ".join
+)
+def test_translations_of_one_document_are_one_unit_in_any_direction(tmp_path, pairs):
+    texts = {
+        pair: [tuple(f"{language} {row}" for language in pair.split("-")) for row in range(36)]
+        for pair in pairs
+    }
+    for pair, text in texts.items():
+        (tmp_path / pair).mkdir()
+        read(tmp_path / pair, "\n".join(IDS).encode(), pairs=text)
+    documents = Documents.read([tmp_path / pair / "out" for pair in pairs])
+    pooled = np.concatenate([documents.in_place_of(ids_of(text)) for text in texts.values()])
+    assert np.bincount(units_of(pooled)).tolist() == [3 * len(pairs)] * 12

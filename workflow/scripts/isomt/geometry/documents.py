@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from isomt.geometry.intervals import units_of
 from isomt.storage.features import sentence_ids
 from isomt.storage.files import read_json
 
@@ -18,14 +19,20 @@ class Documents:
     @classmethod
     def read(cls, files: list[Path]) -> "Documents":
         """A sentence that recurs stays with its first document, or "Thank you" would join all."""
-        of_sentence: dict[int, int] = {}
-        for path in files:
-            for document, *sides in read_json(path)["rows"]:
-                # With its part's name, since each part may number its documents from 1.
-                own, *sentences = map(int, sentence_ids([f"{path}: {document}", *sides]))
-                for sentence in sentences:
-                    of_sentence.setdefault(sentence, own)
-        return cls(of_sentence)
+        rows = [
+            # With its part's name, since each part may number its documents from 1.
+            sentence_ids([f"{path}: {document}", *sides])
+            for path in files
+            for document, *sides in read_json(path)["rows"]
+        ]
+        if not rows:
+            return cls()
+        documents, sentences = np.hsplit(np.stack(rows), [1])
+        # Translations go with it, whichever side of whichever pair they are on.
+        units = units_of(sentences)
+        first_rows = np.unique(units, return_index=True)[1]
+        of_each = documents[first_rows[units]].repeat(2)
+        return cls(dict(zip(sentences.ravel().tolist(), of_each.tolist(), strict=True)))
 
     def _of_rows(self, sentences: np.ndarray) -> list[int | None]:
         known = self.of_sentence
