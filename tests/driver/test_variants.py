@@ -162,3 +162,20 @@ def test_the_curves_have_a_variants_snapshots_too():
     plan = demo(variants={"mine": {"recipe": {"lr": 0.1}}}, controls=["tagged"], trajectory=True)
     pieces = [path for path in plan.results.joined["curves"] if path.endswith("/trajectory.tsv")]
     assert {path.split("/")[5] for path in pieces} == {"main", "mine"}
+
+
+def test_one_pairs_vocabulary_size_is_laid_over_the_size_of_all():
+    def sizes(plan, variant):
+        return [
+            plan.models[f"ted/ru-zh/{variant}/bi.{pair}/seed1"].vocabulary.spec.size
+            for pair in ("en-ru", "en-zh")
+        ]
+
+    change = {"vocabulary": {"bi": {"en-zh": 2345}}}
+    expected = [sizes(demo(), "main")[0], 2345]
+    assert sizes(with_variant(of="bi", recipe=change), "mine") == expected
+    swept = demo(sweep={"recipe.vocabulary.bi.en-zh": [2345]})
+    assert sizes(swept, "vocabulary.bi.en-zh-2345") == expected
+    recipe = demo().study.experiments["ted"].recipe
+    extended = load_study([ROOT / "config/demo.yaml"], {"recipes": {recipe: change}})
+    assert sizes(Plan(extended), "main") == expected

@@ -71,8 +71,12 @@ def with_keys(
 def laid_over(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in update.items():
-        both_nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = laid_over(base[key], value) if both_nested else value
+        under = base.get(key)
+        if type(under) is int:  # one size for all pairs still holds for those that are not named
+            under = {"default": under}
+        if isinstance(value, Mapping) and isinstance(under, Mapping):
+            value = laid_over(under, value)
+        merged[key] = value
     return merged
 
 
