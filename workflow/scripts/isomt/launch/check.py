@@ -161,6 +161,7 @@ def check_study(configs: list[Path], online: bool) -> None:
     print("These assume:", *ASSUMPTIONS, sep="\n  ")
     if plan.study.device == "cpu":
         print("With `device: cpu` no GPU is used, and that work takes far longer.")
+        print("On SLURM those jobs would still take a GPU, and leave it idle.")
     if forecast.gigabytes > free:
         print(f"Warning: a run from nothing would fill the disk. Set `scratch` in {SITE_FILE}.")
     _report_finished_models(plan)

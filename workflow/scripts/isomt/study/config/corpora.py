@@ -50,7 +50,7 @@ class Source(Section):
     )
     columns: Annotated[list[Count], Field(min_length=2, max_length=2)] | None = Field(
         None,
-        description="The source's and the target's column, from 1, where no header says. With "
+        description="The source's and the target's column, from 1, whatever a header says. With "
         "`files`, the column of each file.",
     )
     max_lines: Count | None = Field(None, description="Read only so many lines of this part.")

@@ -132,7 +132,7 @@ def _paper_default(section: type[Section], values: dict[str, Any], description: 
 
 
 class Filter(Section):
-    """The six steps, with the paper's values as defaults. `null` switches a step off."""
+    """The six steps, with the paper's values. `null` switches one off; for 2, write `false`."""
 
     max_punctuation: Share | None = Field(
         0.5, description="Step 1: the share of a side's characters that may be punctuation."
@@ -160,7 +160,7 @@ class Filter(Section):
         0.5, description="Step 6: the least cosine. Changing it embeds nothing again."
     )
     max_rejected: Share = Field(
-        0.9, description="Stop if one step rejects more than this share of what reaches it."
+        0.9, description="Stop if a step other than 2 rejects more than this share of its input."
     )
 
     @property
