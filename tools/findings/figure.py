@@ -1,18 +1,52 @@
 """The gap under each condition, for every seed."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from findings.answers import reached
-from findings.questions import gaps_by_condition
+from findings import compared
+from findings.answers import BySeed, Contrast, exploratory, reached
+from findings.compared import BI, MULTI, minus
+from findings.measured import SECOND_GROUP, Models, gap, gap_at_equal_quality
 from isomt.report import style
 from isomt.report.replication import over_seeds
 
 
+def _gaps_by_condition(side: str) -> list[Contrast]:
+    """`bi` minus the model that shares its decoder."""
+
+    def within(variant: str) -> BySeed:
+        return minus(Models("bi", variant), Models("multi", variant), side)
+
+    against_bi = {
+        "Tag moved to the decoder": compared.MOVED_TAG,
+        "Tag in source and decoder": compared.DOUBLED_TAG,
+        "One language, two tags": compared.TWO_TAGS,
+        "One language and its cipher": compared.CIPHER,
+        "One language, half the data": compared.HALF_DATA,
+        **compared.REMEDIES,
+    }
+    rows: dict[str, BySeed] = {
+        "Russian and Chinese": partial(gap, side),
+        "German and Ukrainian": partial(gap, side, SECOND_GROUP),
+        "Russian and Ukrainian": partial(gap, side, "ru-uk"),
+        "Length regressed out": partial(gap, f"{side}_without_length"),
+        "One vocabulary": minus(compared.ONE_VOCABULARY, MULTI, side),
+        "Equal bits a character": partial(gap_at_equal_quality, MULTI, side=side),
+        **{label: minus(BI, models, side) for label, models in against_bi.items()},
+        "Half the width": within(compared.WIDTHS[24]),
+        "Twice the width": within(compared.WIDTHS[96]),
+        "Decoder-only models": within("decoder-only"),
+        "Token states, plain score": partial(gap, f"{side}_tokens"),
+    }
+    return [exploratory(*row) for row in rows.items()]
+
+
 def draw() -> style.Drawing:
-    figure = style.new_figure(style.TWO_COLUMNS, 2.9)
+    figure = style.new_figure(style.TWO_COLUMNS, 3.6)
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
-    gaps = {side: reached(gaps_by_condition(side)) for side in ("decoder", "encoder")}
+    gaps = {side: reached(_gaps_by_condition(side)) for side in ("decoder", "encoder")}
     labels = [contrast.label for contrast in gaps["decoder"]]
     for axes, side in zip(panels, gaps, strict=True):
         for contrast, seeds in gaps[side].items():
@@ -21,7 +55,7 @@ def draw() -> style.Drawing:
             margin = effect.interval[1] - effect.value
             mean = axes.errorbar(effect.value, row, xerr=margin, fmt="o", color=style.BLACK)
         axes.axvline(0, color=style.BLACK, linewidth=0.7)
-        axes.set(title=side.capitalize(), xlabel="debiased IsoScore, bi - multi")
+        axes.set(title=side.capitalize(), xlabel="debiased IsoScore, bi minus the other")
         axes.grid(axis="y", visible=False)
     axes.set_yticks(range(len(labels)), labels)
     axes.invert_yaxis()

@@ -8,6 +8,24 @@ import numpy as np
 import pandas as pd
 
 from findings.answers import BITS_A_CHARACTER, BLEU, BySeed, Contrast, exploratory
+from findings.compared import (
+    BI,
+    CHINESE,
+    CIPHER,
+    COMPANIONS,
+    DOUBLED_TAG,
+    HALF_DATA,
+    LANGUAGES,
+    MOVED_TAG,
+    MULTI,
+    ONE_VOCABULARY,
+    REMEDIES,
+    RUSSIAN,
+    TARGETS,
+    TWO_TAGS,
+    WIDTHS,
+    minus,
+)
 from findings.measured import (
     MAIN_GROUP,
     SECOND_GROUP,
@@ -18,20 +36,6 @@ from findings.measured import (
 )
 from isomt.report.equal_quality import BITS
 from isomt.storage.columns import POOLED
-
-BI, MULTI, RUSSIAN = Models("bi"), Models("multi"), "en-ru"
-ONE_VOCABULARY, MOVED_TAG = Models("bi", "multi_vocabulary"), Models("multi", "tag-decoder")
-# What shares the Russian decoder, from the most alike to the least.
-COMPANIONS = {
-    "a second tag": Models("bi", "two_tags"),
-    "a cipher": Models("bi", "cipher"),
-    "Ukrainian": Models("multi", group="ru-uk"),
-    "Chinese": MULTI,
-}
-
-
-def _minus(first: Models, second: Models, *score: str) -> BySeed:
-    return lambda: first(*score) - second(*score)
 
 
 def _gap() -> list[Contrast]:
@@ -45,7 +49,7 @@ def _gap() -> list[Contrast]:
             ),
         ]
 
-    one_vocabulary = Contrast("ru-zh: with one vocabulary", _minus(ONE_VOCABULARY, MULTI))
+    one_vocabulary = Contrast("ru-zh: with one vocabulary", minus(ONE_VOCABULARY, MULTI))
     return [*of(MAIN_GROUP), one_vocabulary, *of(SECOND_GROUP)]
 
 
@@ -59,8 +63,8 @@ def _gap_explored() -> list[Contrast]:
         for target in group.split("-")
     ]
     with_one_vocabulary = [
-        exploratory(f"{pair} with one vocabulary", _minus(ONE_VOCABULARY, MULTI, "decoder", pair))
-        for pair in (RUSSIAN, "en-zh")
+        exploratory(f"{pair} with one vocabulary", minus(ONE_VOCABULARY, MULTI, "decoder", pair))
+        for pair in LANGUAGES.values()
     ]
     return [
         *at_equal_bits,
@@ -78,11 +82,11 @@ def _gap_explored() -> list[Contrast]:
 
 def _tag() -> list[Contrast]:
     contrasts = []
-    for name, moved in {"Moved": MOVED_TAG, "Doubled": Models("multi", "tag-both")}.items():
+    for name, moved in {"Moved": MOVED_TAG, "Doubled": DOUBLED_TAG}.items():
         for side in ("decoder", "encoder"):
             contrasts += [
-                Contrast(f"{name}: change in the {side}'s gap", _minus(MULTI, moved, side)),
-                exploratory(f"{name}: what is left of it", _minus(BI, moved, side)),
+                Contrast(f"{name}: change in the {side}'s gap", minus(MULTI, moved, side)),
+                exploratory(f"{name}: what is left of it", minus(BI, moved, side)),
             ]
     return contrasts
 
@@ -96,112 +100,111 @@ def _tag_explored() -> list[Contrast]:
         exploratory("Change in the gap after the last epoch", change(gap_at_snapshot)),
         exploratory(
             "Change in the gap without the tag's and EOS's positions",
-            _minus(MULTI, MOVED_TAG, "decoder_content"),
+            minus(MULTI, MOVED_TAG, "decoder_content"),
         ),
-        exploratory("Change in BLEU", _minus(MOVED_TAG, MULTI, "bleu"), BLEU),
-        exploratory("Change in bits a character", _minus(MOVED_TAG, MULTI, BITS), BITS_A_CHARACTER),
-        exploratory("Left at the decoder's embeddings", _minus(BI, MOVED_TAG, "decoder_layer0")),
-        exploratory("Left at the encoder's embeddings", _minus(BI, MOVED_TAG, "encoder_layer0")),
-        exploratory("Left of the gap with one vocabulary too", _minus(ONE_VOCABULARY, MOVED_TAG)),
+        exploratory("Change in BLEU", minus(MOVED_TAG, MULTI, "bleu"), BLEU),
+        exploratory("Change in bits a character", minus(MOVED_TAG, MULTI, BITS), BITS_A_CHARACTER),
+        exploratory("Left at the decoder's embeddings", minus(BI, MOVED_TAG, "decoder_layer0")),
+        exploratory("Left at the encoder's embeddings", minus(BI, MOVED_TAG, "encoder_layer0")),
+        exploratory("Left of the gap with one vocabulary too", minus(ONE_VOCABULARY, MOVED_TAG)),
     ]
 
 
 def _language() -> list[Contrast]:
-    losses = [
-        Contrast(f"Russian's loss beside {name}", _minus(BI, models, "decoder", RUSSIAN))
+    drops = [
+        Contrast(f"Russian's drop beside {name}", minus(BI, models, "decoder", RUSSIAN))
         for name, models in COMPANIONS.items()
     ]
     steps = [
-        Contrast(f"From {name} to {next_name}", _minus(models, following, "decoder", RUSSIAN))
-        for (name, models), (next_name, following) in pairwise(COMPANIONS.items())
+        Contrast(f"Beside {later}, minus {name}", minus(models, following, "decoder", RUSSIAN))
+        for (name, models), (later, following) in pairwise(COMPANIONS.items())
     ]
-    for_chinese = [
-        exploratory(f"Chinese's loss beside {name}", _minus(BI, models, "decoder", "en-zh"))
-        for name, models in list(COMPANIONS.items())[:2]
+    return [*drops, *steps]
+
+
+def _language_explored() -> list[Contrast]:
+    def for_each_language(label: str, first: Models, second: Models) -> list[Contrast]:
+        return [
+            exploratory(f"{name}: {label}", minus(first, second, "decoder", pair))
+            for name, pair in LANGUAGES.items()
+        ]
+
+    return [
+        exploratory("Chinese: drop beside a second tag", minus(BI, TWO_TAGS, "decoder", CHINESE)),
+        exploratory("Chinese: drop beside a cipher", minus(BI, CIPHER, "decoder", CHINESE)),
+        *for_each_language("drop on half the data", BI, HALF_DATA),
+        *for_each_language("the cipher's drop beyond that", HALF_DATA, CIPHER),
+        exploratory(
+            "Russian: the cipher's drop at equal bits",
+            partial(gap_at_equal_quality, CIPHER, RUSSIAN),
+        ),
+        exploratory(
+            "Russian: the cipher's drop at equal parameters",
+            minus(ONE_VOCABULARY, CIPHER, "decoder", RUSSIAN),
+        ),
+        exploratory("Russian: bits added by the cipher", minus(CIPHER, BI, BITS, RUSSIAN)),
+        exploratory("Russian: bits added by half the data", minus(HALF_DATA, BI, BITS, RUSSIAN)),
     ]
-    return [*losses, *steps, *for_chinese]
+
+
+def _gap_at(width: int, score: str = "decoder") -> pd.Series:
+    return Models("bi", WIDTHS[width])(score) - Models("multi", WIDTHS[width])(score)
 
 
 def _capacity() -> list[Contrast]:
-    def gap_at(width: int) -> pd.Series:
-        variant = f"options.encoder_embed_dim-{width}"
-        return Models("bi", variant)() - Models("multi", variant)()
-
     def slope() -> pd.Series:
-        groups = {2: MAIN_GROUP, 3: "ru-zh-de", 4: "ru-zh-de-uk"}
-        scores = pd.DataFrame(
-            {count: Models("multi", group=name)(pair=RUSSIAN) for count, name in groups.items()}
-        )
-        return pd.Series(np.polyfit(list(groups), scores.T, 1)[0], scores.index)
+        multilingual = {count: models for count, models in TARGETS.items() if count > 1}
+        scores = pd.DataFrame({count: own(pair=RUSSIAN) for count, own in multilingual.items()})
+        return pd.Series(np.polyfit(list(multilingual), scores.T, 1)[0], scores.index)
 
     return [
-        Contrast("The gap at width 96 minus that at 24", lambda: gap_at(96) - gap_at(24)),
-        Contrast("Russian's score, for each further target", slope),
+        Contrast("The gap at width 96 minus that at 24", lambda: _gap_at(96) - _gap_at(24)),
+        Contrast("Russian's score, for each target after the second", slope),
     ]
 
 
 def _remedies() -> list[Contrast]:
     contrasts = []
-    for name, variant in {"Own last layer": "own-layer", "Isotropy term": "spread"}.items():
-        remedied = Models("multi", variant)
+    for name, remedied in REMEDIES.items():
         contrasts += [
-            Contrast(f"{name}: change in the gap", _minus(MULTI, remedied)),
-            exploratory(f"{name}: the gap left", _minus(BI, remedied)),
-            Contrast(f"{name}: change in BLEU", _minus(remedied, MULTI, "bleu"), BLEU),
-            Contrast(f"{name}: change in bits", _minus(remedied, MULTI, BITS), BITS_A_CHARACTER),
+            Contrast(f"{name}: change in the gap", minus(MULTI, remedied)),
+            exploratory(f"{name}: the gap left", minus(BI, remedied)),
+            Contrast(f"{name}: change in BLEU", minus(remedied, MULTI, "bleu"), BLEU),
+            Contrast(f"{name}: change in bits", minus(remedied, MULTI, BITS), BITS_A_CHARACTER),
         ]
     return contrasts
 
 
-def _elsewhere() -> list[Contrast]:
-    def against(change: str, other: str, *score: str) -> BySeed:
-        return lambda: MULTI.after(change, *score) - MULTI.after(other, *score)
+def _against(change: str, other: str, *score: str) -> BySeed:
+    return lambda: (MULTI.after(change, *score) - MULTI.after(other, *score)).dropna()
 
+
+def _elsewhere() -> list[Contrast]:
     bi, multi = (Models(system, "decoder-only") for system in ("bi", "multi"))
+    removed = "Offsets removed, minus random"
     return [
         Contrast("The gap in token states", partial(gap, "decoder_tokens")),
-        Contrast("The gap in a decoder-only model", _minus(bi, multi)),
-        Contrast(
-            "Offsets removed, minus random: a pair's score", against("remove", "random", "decoder")
-        ),
-        Contrast(
-            "Offsets removed, minus random: the pooled score",
-            against("remove", "random", "decoder", POOLED),
-        ),
-        Contrast("Offsets removed, minus random: BLEU", against("remove", "random", "bleu"), BLEU),
-        exploratory(
-            "Offsets removed, minus untouched: a pair's score", against("remove", "none", "decoder")
-        ),
-        exploratory(
-            "Offsets removed: off-target rate", partial(MULTI.after, "remove", "off_target_rate")
-        ),
-        exploratory(
-            "Offsets swapped: off-target rate", partial(MULTI.after, "swap", "off_target_rate")
-        ),
+        Contrast("The gap in a decoder-only model", minus(bi, multi)),
+        Contrast(f"{removed}: a pair's score", _against("remove", "random", "decoder")),
+        Contrast(f"{removed}: the pooled score", _against("remove", "random", "decoder", POOLED)),
+        Contrast(f"{removed}: BLEU", _against("remove", "random", "bleu"), BLEU),
     ]
 
 
-def gaps_by_condition(side: str) -> list[Contrast]:
-    """The figure's rows: `bi` minus the model that shares its decoder."""
-    against_bi = {
-        "Tag moved to the decoder": MOVED_TAG,
-        "Tag in source and decoder": Models("multi", "tag-both"),
-        "One language, two tags": Models("bi", "two_tags"),
-        "One language and its cipher": Models("bi", "cipher"),
-        "Own last decoder layer": Models("multi", "own-layer"),
-        "Isotropy term in the loss": Models("multi", "spread"),
-    }
-    rows: dict[str, BySeed] = {
-        "Russian and Chinese": partial(gap, side),
-        "German and Ukrainian": partial(gap, side, SECOND_GROUP),
-        "Russian and Ukrainian": partial(gap, side, "ru-uk"),
-        "Length regressed out": partial(gap, f"{side}_without_length"),
-        "One vocabulary": _minus(ONE_VOCABULARY, MULTI, side),
-        "Equal bits a character": partial(gap_at_equal_quality, MULTI, side=side),
-        **{label: _minus(BI, models, side) for label, models in against_bi.items()},
-        "Token states, plain score": partial(gap, f"{side}_tokens"),
-    }
-    return [exploratory(*row) for row in rows.items()]
+def _elsewhere_explored() -> list[Contrast]:
+    return [
+        exploratory("The encoder's gap in token states", partial(gap, "encoder_tokens")),
+        exploratory("Removed: change in a pair's score", _against("remove", "none", "decoder")),
+        exploratory("Swapped: change in a pair's score", _against("swap", "none", "decoder")),
+        exploratory("Removed: change in BLEU", _against("remove", "none", "bleu"), BLEU),
+        *(
+            exploratory(
+                f"Swapped: change in {name}'s off-target rate",
+                _against("swap", "none", "off_target_rate", pair),
+            )
+            for name, pair in LANGUAGES.items()
+        ),
+    ]
 
 
 TABLES = {
@@ -210,8 +213,10 @@ TABLES = {
     "tag": _tag(),
     "tag_explored": _tag_explored(),
     "language": _language(),
+    "language_explored": _language_explored(),
     "capacity": _capacity(),
     "remedies": _remedies(),
     "elsewhere": _elsewhere(),
+    "elsewhere_explored": _elsewhere_explored(),
 }
 CONTRASTS = [contrast for table in TABLES.values() for contrast in table]
