@@ -46,9 +46,9 @@ def test_a_file_of_another_length_is_refused_unless_the_text_is_cut(tmp_path):
 
 def test_two_parts_may_number_their_documents_alike(tmp_path):
     for name, pairs in {"a": PAIRS[:18], "b": PAIRS[18:]}.items():
-        (tmp_path / name).mkdir()
-        read(tmp_path / name, "\n".join(IDS[:18]).encode(), pairs=pairs)
-    assert Documents.read([tmp_path / "a/out", tmp_path / "b/out"]).count(ids_of(PAIRS)) == 12
+        read(tmp_path, "\n".join(IDS[:18]).encode(), pairs=pairs)
+        (tmp_path / "out").rename(tmp_path / name)
+    assert Documents.read([tmp_path / "a", tmp_path / "b"]).count(ids_of(PAIRS)) == 12
 
 
 def test_teds_talks_are_used_and_an_archive_without_them_still_serves(tmp_path, capsys):
@@ -90,3 +90,14 @@ def test_translations_of_one_document_are_one_unit_in_any_direction(tmp_path, pa
     documents = Documents.read([tmp_path / pair / "out" for pair in pairs])
     pooled = np.concatenate([documents.in_place_of(ids_of(text)) for text in texts.values()])
     assert np.bincount(units_of(pooled)).tolist() == [3 * len(pairs)] * 12
+
+
+def test_a_document_keeps_its_id_beside_a_pair_that_shares_half_of_its_lines(tmp_path):
+    other = [(source + "!" * (row % 2), f"andere {row}") for row, (source, _) in enumerate(PAIRS)]
+    for name, pairs in {"en-de": other, "en-ru": PAIRS}.items():
+        (tmp_path / name).mkdir()
+        read(tmp_path / name, "\n".join(IDS).encode(), pairs=pairs)
+    alone = Documents.read([tmp_path / "en-ru/out"])
+    beside = Documents.read([tmp_path / "en-de/out", tmp_path / "en-ru/out"])
+    assert beside.count(ids_of(PAIRS)) == 12
+    assert (beside.in_place_of(ids_of(PAIRS)) == alone.in_place_of(ids_of(PAIRS))).all()

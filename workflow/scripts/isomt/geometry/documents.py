@@ -1,5 +1,7 @@
 """Which document each evaluation sentence is from, so that intervals can count documents."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +14,17 @@ from isomt.storage.files import read_json
 FEWEST_DOCUMENTS = 10  # with fewer, the debiased score itself is unsound
 
 
+def _numbered_rows(files: list[Path]) -> Iterator[np.ndarray]:
+    """Ids of document, source and target. A name gives one id in any pair and experiment."""
+    # But two parts of one pair, whose files share a folder, may each number theirs from 1.
+    earlier_uses: Counter[tuple[Path, str]] = Counter()
+    for path in files:
+        rows = read_json(path)["rows"]
+        for name, *sides in rows:
+            yield sentence_ids([f"document {name}, {earlier_uses[path.parent, name]}", *sides])
+        earlier_uses.update({(path.parent, name) for name, *_ in rows})
+
+
 @dataclass(frozen=True)
 class Documents:
     of_sentence: dict[int, int] = field(default_factory=dict)
@@ -19,13 +32,7 @@ class Documents:
     @classmethod
     def read(cls, files: list[Path]) -> "Documents":
         """A sentence that recurs stays with its first document, or "Thank you" would join all."""
-        rows = [
-            # With its part's name, since each part may number its documents from 1.
-            sentence_ids([f"{path}: {document}", *sides])
-            for path in files
-            for document, *sides in read_json(path)["rows"]
-        ]
-        if not rows:
+        if not (rows := list(_numbered_rows(files))):
             return cls()
         documents, sentences = np.hsplit(np.stack(rows), [1])
         # Translations go with it, whichever side of whichever pair they are on.
