@@ -13,6 +13,11 @@ from isomt.storage.features import Features
 _DRAWS = 5
 
 
+def noise_of_samples(size: float, rows: float) -> float:
+    """The standard error of a mean over samples of this size, in those of all the rows' score."""
+    return float(np.sqrt(1 + (rows / size - 1) / _DRAWS))
+
+
 @dataclass(frozen=True)
 class SentenceMeans:
     points: np.ndarray  # [sentence, dimension]

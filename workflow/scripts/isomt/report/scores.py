@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from isomt.geometry.clouds import noise_of_samples
 from isomt.geometry.intervals import Estimate, mean
 from isomt.specs import Comparison, Json, View
 from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED
 
 DEBIASED = "isoscore_debiased"
 SERIES_KEYS = ["setting", "group", "system", "seed", "pair", "side"]
+_MATCHED = {"isoscore_matched": DEBIASED, "id_matched": "id"}
 # A plain score moves less with its sentences than the debiased one, so this is on the safe side.
-_NOISE_AS_OF = {"isoscore": DEBIASED, "isoscore_matched": DEBIASED, "id_matched": "id"}
+_NOISE_AS_OF = {"isoscore": DEBIASED, **_MATCHED}
 
 
 @cache
@@ -136,8 +138,12 @@ class Scores:
         estimate = Estimate(row.value, models=frozenset([row.weights]), runs=frozenset([cell.run]))
         if name not in influences:
             return estimate
-        sentences = influences.get(f"sentences|{name}", influences[f"sentences|{cell.pair}"])
-        return replace(estimate, influence=influences[name], sentences=sentences)
+        sentences_of_pair = influences[f"sentences|{cell.pair}"]
+        sentences = influences.get(f"sentences|{name}", sentences_of_pair)
+        influence = influences[name]
+        if metric in _MATCHED:
+            influence = influence * noise_of_samples(row.n, len(sentences_of_pair))
+        return replace(estimate, influence=influence, sentences=sentences)
 
     def gap(self, cell: Cell, side: str, metric: str) -> Estimate:
         """bi minus multi."""
