@@ -119,10 +119,21 @@ def test_the_larger_scale_is_the_one_that_trained_on_more(scores, tmp_path, size
                 {"experiment": experiment, "group": "2022", "pair": pair, "pairs": count},
             )
     resampled = {"capped": ["NA"], "NA": ["capped"]}
-    rows = claim_rows(
-        Overview("s", False, [view_of("NA", "capped")], resampled, [], [], []), inputs
-    )
+    both = view_of("NA", "capped")
+    rows = claim_rows(Overview("s", False, [both], resampled, [], [], [], whole=both), inputs)
     assert [row["scope"] for row in rows if row["claim"] == "scale_decoder"] == [scope]
+
+
+def test_a_matched_score_has_the_noise_of_its_samples_too(scores):
+    found = Results(VIEW, ["geometry"], scores).scores
+    cell = next(found.runs())[0]
+    for metric in ("isoscore", "id"):
+        whole, matched = (
+            found.get(cell, "bi", "decoder", name).standard_error
+            for name in (metric, f"{metric}_matched")
+        )
+        # Five samples of half the rows: each has twice the variance, of which half is its own.
+        assert matched == pytest.approx(whole * np.sqrt(1 + 1 / 5), rel=1e-5)
 
 
 def test_three_seeds_give_plain_verdicts(scores):

@@ -31,6 +31,10 @@ def _is_written(entry: Field, setting: Any) -> bool:
     return "version_1" in entry.metadata or setting != default
 
 
+def source_of(pair: str) -> str:
+    return pair.split("-")[0]
+
+
 def target_of(pair: str) -> str:
     return pair.split("-")[1]
 

@@ -15,10 +15,10 @@ def _last(side: str, difference: str) -> str:
     return f"{difference}, at the last {side} layer"
 
 
-_SCALES = "two experiments that train on different amounts of one corpus"
+_SCALES = "two experiments that train on different amounts of one corpus, with a seed in common"
 _MULTIPARALLEL = "an experiment with multiparallel: true"
 _RELATED = f"{_MULTIPARALLEL}, and a group whose targets share a script"
-_BOTH_KINDS = f"{_RELATED} beside one whose targets do not"
+_BOTH_KINDS = f"{_RELATED} beside one whose targets have several"
 _POOLING = Note(
     "", ("figure separation", "table intervals"), "a model of several pairs that has this side"
 )
@@ -60,7 +60,9 @@ ABOUT = {
     },
     "interference_at_scale": replace(_AT_SCALE, measure="bi - multi", unit="BLEU"),
     "transfer_when_small": replace(_AT_SCALE, measure="multi - bi", unit="BLEU"),
-    "multiparallel_encoder": Note(_last("encoder", "multi - bi"), needs=_MULTIPARALLEL),
+    "multiparallel_encoder": Note(
+        _last("encoder", "multi - bi"), needs=f"{_MULTIPARALLEL}, and a group with one source"
+    ),
     "related_decoder": Note(_last("decoder", "multi - bi"), needs=_RELATED),
     "related_gap": Note(
         _last("decoder", "bi - multi for two scripts, less that for one"), needs=_BOTH_KINDS

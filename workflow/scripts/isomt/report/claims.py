@@ -28,6 +28,10 @@ def _multiparallel(evidence: Evidence, cell: Cell) -> bool:
     return cell.setting in evidence.multiparallel
 
 
+def _shared_sources(evidence: Evidence, cell: Cell) -> bool:
+    return _multiparallel(evidence, cell) and evidence.has_one_source(cell.group)
+
+
 def _related(evidence: Evidence, cell: Cell) -> bool:
     return _multiparallel(evidence, cell) and cell.group in evidence.same_script_groups
 
@@ -111,7 +115,7 @@ CLAIMS = (
         "At the larger scale, the multilingual model's BLEU is no higher.",
         each_pair(
             lambda evidence, cell: evidence.gap(cell, "", "bleu"),
-            lambda evidence, cell: cell.setting == evidence.larger,
+            lambda evidence, cell: cell.setting == evidence.larger and evidence.grew(cell, "multi"),
         ),
         about="scale",
         ties_hold=True,
@@ -122,7 +126,9 @@ CLAIMS = (
         "At the smaller scale, the multilingual model's BLEU is higher.",
         each_pair(
             lambda evidence, cell: evidence.gap(cell, "", "bleu") * -1,
-            lambda evidence, cell: cell.setting == evidence.smaller,
+            lambda evidence, cell: (
+                cell.setting == evidence.smaller and evidence.grew(cell, "multi")
+            ),
         ),
         about="scale",
     ),
@@ -130,7 +136,7 @@ CLAIMS = (
         "multiparallel_encoder",
         "4.4",
         "The multilingual encoder has the higher IsoScore even when all pairs share their sources.",
-        each_pair(_encoder_gain, _multiparallel),
+        each_pair(_encoder_gain, _shared_sources),
         about="multiparallel",
     ),
     Claim(

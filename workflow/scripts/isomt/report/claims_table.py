@@ -1,7 +1,6 @@
 """claims.tsv: each claim in each scope where it can be tested, beside the paper's own count."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -40,27 +39,26 @@ def paper_evidence(scope: str) -> Evidence:
     )
 
 
-def _view_of_both(overview: Overview, first: str, second: str) -> View:
-    """The two experiments on the first evaluation set that they share."""
-    groups: dict[str, list[str]] = {}
-    evaluated, comparisons = [], []
-    for scope in overview.scopes:
-        if any(own.experiment in (first, second) for own in scope.evaluated):
-            evaluated += scope.evaluated
-            groups |= scope.groups
-            comparisons += scope.comparisons
-    of_first = (own for own in evaluated if own.experiment == first)
-    shared = next(own for own in of_first if replace(own, experiment=second) in evaluated)
-    both = [shared, replace(shared, experiment=second)]
-    return View(f"{first} vs {second}", "claims", both, groups, comparisons)
+def _view_of_both(whole: View, first: str, second: str) -> View:
+    """The two experiments on their corpus's own dev set."""
+    evaluated = {own.experiment: own for own in whole.evaluated}
+    both = [evaluated[first], evaluated[second]]
+    return View(f"{first} vs {second}", "claims", both, whole.groups, whole.comparisons)
 
 
-def _is_larger(results: Results, first: str, second: str) -> bool:
-    """By the pairs that they really trained on: nowhere fewer, and somewhere more."""
-    sizes = pd.DataFrame(results.training_sizes)
-    shared = sizes.pivot_table("pairs", ["group", "pair"], "experiment").dropna()
-    surplus = shared[first] - shared[second]
-    return bool((surplus >= 0).all() and (surplus > 0).any())
+def _at_two_scales(overview: Overview, inputs: list[Path]) -> Iterator[Evidence]:
+    """By the pairs really trained on: the larger has nowhere fewer, and somewhere more."""
+    design = overview.multiparallel, overview.same_script_groups
+    for larger, others in overview.resampled.items():
+        for smaller in others:
+            assert overview.whole
+            results = Results(_view_of_both(overview.whole, larger, smaller), _READS, inputs)
+            sizes = pd.DataFrame(results.training_sizes)
+            shared = sizes.pivot_table("pairs", ["group", "pair"], "experiment").dropna()
+            surplus = shared[larger] - shared[smaller]
+            if (surplus >= 0).all() and (surplus > 0).any():
+                same_size = frozenset(surplus.index[surplus == 0])
+                yield Evidence(results.scores, *design, larger, smaller, same_size)
 
 
 def _evidence_by_topic(overview: Overview, inputs: list[Path]) -> dict[str, list[Evidence]]:
@@ -68,12 +66,7 @@ def _evidence_by_topic(overview: Overview, inputs: list[Path]) -> dict[str, list
     everywhere = [
         Evidence(Results(scope, _READS, inputs).scores, *design) for scope in overview.scopes
     ]
-    at_two_scales = []
-    for larger, others in overview.resampled.items():
-        for smaller in others:
-            results = Results(_view_of_both(overview, larger, smaller), _READS, inputs)
-            if _is_larger(results, larger, smaller):
-                at_two_scales.append(Evidence(results.scores, *design, larger, smaller))
+    at_two_scales = list(_at_two_scales(overview, inputs))
     multiparallel = [
         evidence
         for evidence in everywhere

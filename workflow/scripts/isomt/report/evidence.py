@@ -9,6 +9,7 @@ import pandas as pd
 
 from isomt.geometry.intervals import Estimate, mean
 from isomt.report.scores import Cell, Scores
+from isomt.specs import source_of, target_of
 from isomt.storage.columns import POOLED
 
 
@@ -19,11 +20,24 @@ class Evidence:
     same_script_groups: list[str]
     larger: str | None = None  # for claims about scale: the two experiments
     smaller: str | None = None
+    same_size: frozenset[tuple[str, str]] = frozenset()  # each group and pair that did not grow
 
     @cached_property
     def metric(self) -> str:
         """The paper published the plain score only."""
         return "isoscore_debiased" if self.scores.has("isoscore_debiased") else "isoscore"
+
+    def has_one_source(self, group: str) -> bool:
+        return len(set(map(source_of, self.scores.view.groups[group]))) == 1
+
+    def has_several_scripts(self, group: str) -> bool:
+        targets = set(map(target_of, self.scores.view.groups[group]))
+        return len(targets) > 1 and group not in self.same_script_groups
+
+    def grew(self, cell: Cell, system: str) -> bool:
+        """Where a cap does not bite, both scales have the same model."""
+        pairs = [cell.pair] if system == "bi" else self.scores.view.groups[cell.group]
+        return any((cell.group, pair) not in self.same_size for pair in pairs)
 
     def multi(self, cell: Cell, side: str, layer: int | None = None) -> Estimate:
         return self.scores.get(cell, "multi", side, self.metric, layer=layer)
@@ -86,8 +100,11 @@ def smaller_for_same_script(measure: Measure) -> Cells:
                 by_seed = groups.setdefault((cell.setting, cell.group), {})
                 by_seed.setdefault(cell.seed, []).append(measure(evidence, cell))
         for same, other in product(groups, repeat=2):
-            shares = [group in evidence.same_script_groups for _, group in (same, other)]
-            if same[0] == other[0] and shares == [True, False]:
+            if (
+                same[0] == other[0]
+                and same[1] in evidence.same_script_groups
+                and evidence.has_several_scripts(other[1])
+            ):
                 differences = {
                     seed: mean(groups[other][seed]) - mean(own)
                     for seed, own in groups[same].items()
@@ -105,7 +122,8 @@ def lower_at_scale(side: str, pooled: bool = False) -> Cells:
 
     def cells(evidence: Evidence) -> Iterator[BySeed]:
         for run, system in product(evidence.scores.runs(pooled=True), ("multi", "bi")):
-            if run[0].setting == evidence.smaller and (run[0].pair == POOLED) == pooled:
+            is_wanted = run[0].setting == evidence.smaller and (run[0].pair == POOLED) == pooled
+            if is_wanted and evidence.grew(run[0], system):
                 yield _of_run(run, partial(drop, evidence, system), system)
 
     return cells

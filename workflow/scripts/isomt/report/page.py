@@ -74,11 +74,14 @@ def _samples(paths: list[Path]) -> list[Json]:
 
 
 def _widest_scope(overview: Overview, judged: pd.DataFrame) -> str:
-    """The one with the most models, by which the summary goes."""
+    """The one with the most models, by which the summary goes; of equals, on their own dev sets."""
     tested = judged.query("claim == 'decoder_isoscore' and models != ''")
-    if overview.together and overview.together.name in set(tested["scope"]):
+    models = dict(zip(tested["scope"], tested["models"].astype(int), strict=True))
+    if overview.together and overview.together.name in models:
         return overview.together.name
-    return str(tested.loc[tested["models"].astype(int).idxmax(), "scope"]) if len(tested) else ""
+    own_sets = set(overview.whole.evaluated if overview.whole else [])
+    on_own_sets = {scope.name for scope in overview.scopes if own_sets.issuperset(scope.evaluated)}
+    return str(max(models, key=lambda name: (models[name], name in on_own_sets), default=""))
 
 
 def write_report(

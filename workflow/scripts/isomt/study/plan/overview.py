@@ -1,6 +1,7 @@
 """What the claims and the report are told of the study as a whole."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from isomt.report.views import table_kinds
 from isomt.specs import Overview, View
@@ -16,7 +17,10 @@ def _scopes(plan: Plan) -> list[View]:
         (evaluated,) = whole.evaluated
         shown = {group for view in scopes if evaluated in view.evaluated for group in view.groups}
         if whole.groups.keys() - shown:
-            scopes.append(whole)
+            # The user's own table of this name may show something else, and has its own verdicts.
+            is_taken = any(scope.name == whole.name for scope in scopes)
+            name = f"{evaluated.experiment} on {evaluated.dev}.{evaluated.split}"
+            scopes.append(replace(whole, name=name) if is_taken else whole)
     return scopes
 
 
