@@ -91,10 +91,43 @@ def test_a_lineage_lists_a_sources_keys_in_version_1s_order():
 
 
 def test_a_model_that_groups_share_is_queued_once():
-    first, later = (f"wmt-large/{group}/main/bi.en-ru/seed1" for group in ("ru-zh", "ru-uk"))
+    groups = ("ru-zh", "ru-de", "ru-uk")
+    first, later, with_other_validation = (f"wmt-large/{own}/main/bi.en-ru/seed1" for own in groups)
     balanced, whole = paper().models, paper(experiments={"wmt-large": {"balance": False}}).models
     assert balanced[later].trained_first is whole[first].trained_first is None
     assert whole[later].trained_first == f"results/paper/models/{first}/model.json"
+    assert whole[with_other_validation].trained_first is None
+
+
+@pytest.mark.parametrize(
+    ("changes", "shared"),
+    [
+        ({"analyses": ["tokens"], "beam": 1}, 3),
+        ({"seeds": [2]}, 0),
+        ({"max_pairs": 900}, 0),
+        ({"multiparallel": False}, 0),
+        ({"even_validation": ["ru-zh"]}, 0),
+        ({"recipe": "base"}, 0),
+    ],
+)
+def test_a_model_that_experiments_share_is_queued_once(changes, shared):
+    ted = {"corpus": "ted", "recipe": "iwslt", "multiparallel": True, "groups": ["ru-zh"]}
+    plan = paper(experiments={"again": ted | changes})
+    twins = {model.id: model.twin.id for model in plan.trained if model.twin}
+    assert len(twins) == shared
+    assert all(first == later.replace("again/", "ted/") for later, first in twins.items())
+
+
+@pytest.mark.parametrize("control", ["equal_text", "untrained"])
+def test_a_control_without_max_updates_keeps_the_period_of_a_cosine(control):
+    recipe = {"max_updates": 5000, "warmup_updates": 400, "options": {"lr_scheduler": "cosine"}}
+    models = paper(
+        recipes={"base": recipe}, experiments={"wmt-large": {"controls": [control]}}
+    ).models
+    main, own = (models[f"wmt-large/ru-zh/{name}/bi.en-ru/seed1"] for name in ("main", control))
+    assert own.training.options.items() - main.training.options.items() == {
+        ("lr_period_updates", 4600)
+    }
 
 
 def test_groups_that_no_table_shows_still_enter_the_claims():

@@ -8,7 +8,16 @@ from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
 from isomt.study.plan.datasets import Dataset, Vocabulary
 from isomt.study.plan.model import SECOND_TAG, Model
+from isomt.study.plan.twins import twin_of
 from isomt.study.variants import MAIN_VARIANT, target_tags
+
+
+def _with_period_spelt_out(training: Training) -> Training:
+    """fairseq takes a cosine's period from `max_updates`, which some controls take away."""
+    if training.options.get("lr_scheduler") != "cosine" or not training.max_updates:
+        return training
+    period = training.max_updates - training.warmup_updates
+    return replace(training, options={"lr_period_updates": period, **training.options})
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,8 @@ class TrainedModel(Model):
             training = replace(training, language_layers=[])
         if self.variant.ciphered:
             training = replace(training, cipher_tag=target_tags(self.pairs[0], self.tagging)[1])
+        if self.match == "text" or "max_updates" in self.variant.training:
+            training = _with_period_spelt_out(training)
         return replace(training, **self.variant.training)
 
     @property
@@ -93,41 +104,7 @@ class TrainedModel(Model):
 
     @property
     def twin(self) -> "TrainedModel | None":
-        """An earlier model of the plan with the same data and recipe, whose weights it shares."""
-        if self.variant.equal:
-            return None if self.match else replace(self, variant=MAIN_VARIANT)
-        return self._twin_in_earlier_variant() or self._twin_in_earlier_group()
-
-    @property
-    def _shaped_by(self) -> tuple[object, ...]:
-        vocabulary = self.vocabulary.name, self.vocabulary.spec, self.tagging
-        return *self.dataset.rows_chosen_by, *vocabulary, self.training.without_paths
-
-    def _twin_in_earlier_variant(self) -> "TrainedModel | None":
-        variants = [MAIN_VARIANT, *self.settings.own_variants]
-        if self.variant not in variants[1:]:
-            return None
-        earlier = (
-            replace(self, variant=variant)
-            for variant in variants[: variants.index(self.variant)]
-            if self.system in variant.systems
-        )
-        own = self._shaped_by
-        return next((model for model in earlier if model._shaped_by == own), None)
-
-    def _twin_in_earlier_group(self) -> "TrainedModel | None":
-        """Where its group does not decide its rows, a pair's bilingual model is one in all."""
-        settings = self.dataset.settings
-        group_decides_rows = (
-            settings.multiparallel
-            or settings.size_of
-            or (settings.balance and not settings.max_pairs)
-        )
-        if group_decides_rows or self.vocabulary.system == "multi":
-            return None
-        groups = self.study.groups_of(self.experiment)
-        first = next(group for group in groups if self.pairs[0] in self.study.groups[group])
-        return replace(self, group=first) if first != self.group else None
+        return twin_of(self)
 
     @property
     def recipe_name(self) -> str:
