@@ -1,4 +1,4 @@
-"""The demo's time and BLEU beside version 1's, with envs built; and what starting a job costs.
+"""The demo's time and BLEU beside isomt 0.1's, with envs built; and what starting a job costs.
 
 .venv/bin/python benchmarks/demo.py
 """
@@ -54,5 +54,5 @@ if __name__ == "__main__":
     starting()
     with tempfile.TemporaryDirectory() as scratch:
         now = demo("isomt", present_checkout(Path(scratch, "present")))
-        before = demo("version 1", released_checkout(Path(scratch, "released")))
+        before = demo("isomt 0.1", released_checkout(Path(scratch, "released")))
     print(f"demo\t{before / now:.2f} times")

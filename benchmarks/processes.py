@@ -45,7 +45,7 @@ def timed(work: Callable[[], Any], clock: Callable[[], float] = cpu_time) -> tup
 
 
 def released_checkout(folder: Path) -> Path:
-    """Version 1, from this repository's history."""
+    """isomt 0.1, from this repository's history."""
     run("git", "clone", "--quiet", Path(__file__).resolve().parents[1], folder)
     run("git", "-C", folder, "checkout", "--quiet", RELEASED)
     return folder

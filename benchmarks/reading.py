@@ -1,4 +1,4 @@
-"""Time and memory of reading each format at two sizes, and plain text beside version 1's reader.
+"""Time and memory of reading each format at two sizes, and plain text beside isomt 0.1's reader.
 
 PYTHONPATH=tests .venv/bin/python benchmarks/reading.py
 """
@@ -23,7 +23,7 @@ import sys
 from pathlib import Path
 try:
     from isomt.corpus.reading.parts import read_part
-except ImportError:  # version 1
+except ImportError:  # isomt 0.1
     from isomt.corpus.reading import read_part
 from isomt.specs import Language, Reading
 layout, output, *files = sys.argv[1:]
@@ -71,8 +71,8 @@ def read(folder: Path, layout: str, checkout: Path = ROOT) -> Cost:
 
 
 def main(scratch: Path) -> None:
-    small, large = folders = [scratch / "small", scratch / "large"]
-    for folder, factor in zip(folders, (1, 10), strict=True):
+    small, middle, large = folders = [scratch / name for name in ("small", "middle", "large")]
+    for folder, factor in zip(folders, (1, 5, 10), strict=True):
         folder.mkdir()
         # In a process of its own, since a child's peak memory starts from its parent's.
         (writer := Process(target=write_all, args=(folder, factor))).start()
@@ -88,10 +88,10 @@ def main(scratch: Path) -> None:
     released = released_checkout(scratch / "released")
     for layout in ("files", "tsv"):
         before, now = (
-            min(read(large, layout, checkout).cpu_seconds for _ in range(3))
+            min(read(middle, layout, checkout).cpu_seconds for _ in range(5))
             for checkout in (released, ROOT)
         )
-        times = f"version 1 {before:.1f} s\tisomt {now:.1f} s"
+        times = f"isomt 0.1 {before:.1f} s\tisomt {now:.1f} s"
         print(f"reading {layout}\t{times}\t{before / now:.2f} times")
 
 
