@@ -103,6 +103,18 @@ def test_a_decoder_only_variant_keeps_the_size_of_a_named_architecture():
     }
 
 
+def test_a_decoder_only_variant_of_the_users_architecture_needs_its_size(tmp_path):
+    (tmp_path / "__init__.py").touch()
+    overrides = {
+        "recipes": {"own": {"arch": "my_small", "user_dir": str(tmp_path), "max_epochs": 1}},
+        "experiments": {
+            "ted": {"recipe": "own", "variants": {"mine": {"recipe": {"arch": "transformer_lm"}}}}
+        },
+    }
+    with pytest.raises(IsomtError, match=r"mine\.recipe\.options\.decoder_layers: give it"):
+        load_study([ROOT / "config/demo.yaml"], overrides)
+
+
 def test_a_cluster_job_reads_the_same_variants_from_the_frozen_config():
     study = demo(variants={"mine": {"recipe": {"lr": 0.1}}}, sweep={"max_pairs": [9]}).study
     frozen = Study.model_validate(study.model_dump(mode="json"))

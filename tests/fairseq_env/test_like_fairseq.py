@@ -110,8 +110,16 @@ def test_temperature_shares_an_epoch(data, temperature, rows):
         ({"options": {"encoder_embed_dim": 30}}, "divisible"),
         ({"options": {"optimizer": "adafactor"}}, "'adafactor' cannot take all weights"),
         ({"options": {"lr_scheduler": "cosine"}}, "max_update"),
+        ({"options": {"lr_scheduler": "polynomial_decay"}}, "needs the option total_num_update"),
     ],
 )
 def test_a_faulty_recipe_is_named(tmp_path, changes, message):
     with pytest.raises(IsomtError, match=f"recipes.mine.*{message}"):
         check_recipe("recipes.mine", replace(TRAINING, **changes), tmp_path / "out")
+
+
+def test_an_option_that_the_architecture_overrules_draws_a_warning(tmp_path, capsys):
+    options = TRAINING.options | {"decoder_normalize_before": False}
+    training = replace(TRAINING, arch="transformer_wmt_en_de_big_t2t", options=options)
+    check_recipe("recipes.mine", training, tmp_path / "out")
+    assert "switches decoder_normalize_before on" in capsys.readouterr().err

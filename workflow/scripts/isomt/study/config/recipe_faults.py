@@ -26,6 +26,16 @@ def _faults_of(recipe: Recipe) -> Iterator[str]:
         yield f"user_dir: Python cannot import a folder named '{folder.name}'; rename it"
 
 
+def _unknown_decoder_sizes(main: Recipe, varied: Recipe) -> Iterator[str]:
+    """A decoder-only variant keeps the decoder's size, which the user's own code may be setting."""
+    if varied.arch != "transformer_lm" or main.arch in stock_catalogue()["architectures"]:
+        return
+    for size in ("layers", "attention_heads", "embed_dim", "ffn_embed_dim"):
+        sides = ("decoder", "encoder") if size.endswith("dim") else ("decoder",)
+        if not any(f"{side}_{size}" in varied.options for side in sides):
+            yield f"options.decoder_{size}: give it, since only '{main.arch}' knows its own size"
+
+
 def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Iterator[str]:
     if "tag" in variant.recipe and "bi" in variant.systems:
         yield "tag: bi reads no tag, so it has none to move; give this variant `of: multi`"
@@ -35,6 +45,7 @@ def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Itera
         yield from faults_in(invalid)
         return
     yield from _faults_of(recipe)
+    yield from _unknown_decoder_sizes(study.recipe_of(experiment), recipe)
     if isinstance(sizes := recipe.vocabulary.bi, dict):
         pairs = {"default", *(pair for group in study.groups.values() for pair in group)}
         for pair in sorted(sizes.keys() - pairs):

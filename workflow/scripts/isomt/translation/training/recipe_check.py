@@ -10,6 +10,7 @@ from fairseq.optim import OPTIMIZER_REGISTRY, build_optimizer
 from fairseq.optim.lr_scheduler import LR_SCHEDULER_REGISTRY, build_lr_scheduler
 
 from isomt.errors import IsomtError
+from isomt.messages import say
 from isomt.specs import Json, Training
 from isomt.storage.files import write_json
 from isomt.translation.catalogue import recipe_faults
@@ -73,6 +74,11 @@ def _built(training: Training) -> Any:
     arguments = parse(training)
     if getattr(arguments, "adaptive_softmax_cutoff", None):
         raise IsomtError(f"'{training.arch}' has an adaptive softmax, which is not supported")
+    if arguments.lr_scheduler == "polynomial_decay" and "total_num_update" not in training.options:
+        raise IsomtError("polynomial_decay needs the option total_num_update")
+    for key, value in training.options.items():
+        if value is False and getattr(arguments, key, False) is True:
+            say(f"Warning: '{training.arch}' switches {key} on, and `false` cannot undo that.")
     config = as_config(arguments)
     dictionary = Dictionary()
     model = family_of(training.arch).build(arguments, make_task(dictionary, dictionary))
