@@ -9,6 +9,7 @@ from isomt.launch.code_digests import code_digest
 from isomt.launch.session import Session
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.overview import overview_of
+from isomt.study.plan.twins import trained_first
 from isomt.study.variants import target_tags
 
 with exit_on_error():

@@ -11,6 +11,7 @@ from isomt.study.config.loading import load_study
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.overview import overview_of
 from isomt.study.plan.plan import Plan
+from isomt.study.plan.twins import trained_first, twin_of
 from isomt.study.variants import CONTROLS
 from support.store_keys import store_keys
 from support.text import ROOT
@@ -94,9 +95,9 @@ def test_a_model_that_groups_share_is_queued_once():
     groups = ("ru-zh", "ru-de", "ru-uk")
     first, later, with_other_validation = (f"wmt-large/{own}/main/bi.en-ru/seed1" for own in groups)
     balanced, whole = paper().models, paper(experiments={"wmt-large": {"balance": False}}).models
-    assert balanced[later].trained_first is whole[first].trained_first is None
-    assert whole[later].trained_first == f"results/paper/models/{first}/model.json"
-    assert whole[with_other_validation].trained_first is None
+    assert trained_first(balanced[later]) is trained_first(whole[first]) is None
+    assert trained_first(whole[later]) == f"results/paper/models/{first}/model.json"
+    assert trained_first(whole[with_other_validation]) is None
 
 
 @pytest.mark.parametrize(
@@ -113,7 +114,7 @@ def test_a_model_that_groups_share_is_queued_once():
 def test_a_model_that_experiments_share_is_queued_once(changes, shared):
     ted = {"corpus": "ted", "recipe": "iwslt", "multiparallel": True, "groups": ["ru-zh"]}
     plan = paper(experiments={"again": ted | changes})
-    twins = {model.id: model.twin.id for model in plan.trained if model.twin}
+    twins = {model.id: twin_of(model).id for model in plan.trained if twin_of(model)}
     assert len(twins) == shared
     assert all(first == later.replace("again/", "ted/") for later, first in twins.items())
 

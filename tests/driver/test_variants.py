@@ -10,6 +10,7 @@ from isomt.study.config.study import Study
 from isomt.study.forecast import Forecast
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.plan import Plan
+from isomt.study.plan.twins import trained_first, twin_of
 from support.text import ROOT
 
 BI, MULTI = "ted/ru-zh/{}/bi.en-ru/seed1", "ted/ru-zh/{}/multi/seed1"
@@ -34,7 +35,7 @@ def test_a_variant_is_laid_over_the_recipe_and_changes_no_existing_model():
     assert (own.training.options, own.training.lr, own.binaries) == (expected, 0.1, main.binaries)
     for name, model in before.models.items():
         assert lineage(after.models[name]) == lineage(model)
-        assert after.models[name].trained_first == model.trained_first
+        assert trained_first(after.models[name]) == trained_first(model)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_only_what_differs_is_trained_and_counted(settings, new):
     assert [model.system for model in distinct] == new
     for name in (BI, MULTI):
         own, main = (plan.models[name.format(variant)] for variant in ("mine", "main"))
-        assert own.trained_first == (None if own in distinct else main.record)
+        assert trained_first(own) == (None if own in distinct else main.record)
 
 
 def test_a_tag_in_the_main_recipe_leaves_the_untagged_models_alone():
@@ -83,7 +84,7 @@ def test_a_sweep_makes_a_variant_of_each_value_and_shares_equal_models():
         *("main", "dropout-0", "dropout-0.3", "language_layers-1_2"),
         *("options.encoder_embed_dim-32", "tag-both", "max_pairs-500"),
     ]
-    assert plan.models[BI.format("dropout-0.3")].twin.id == BI.format("same")
+    assert twin_of(plan.models[BI.format("dropout-0.3")]).id == BI.format("same")
     assert BI.format("tag-both") not in plan.models
     assert not any("/same/" in path for path in plan.views.figure_inputs("figure_sweep"))
 

@@ -24,7 +24,7 @@ rule train_model:
     input:
         binaries=lambda w: model(w).binaries,
         sentencepiece=lambda w: model(w).vocabulary.sentencepiece,
-        matched_to=lambda w: model(w).trained_first or [],
+        matched_to=lambda w: trained_first(model(w)) or [],
         after=lambda w: model(w).checks_before_training,
     output:
         output=layout.model_record,

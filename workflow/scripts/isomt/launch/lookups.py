@@ -14,8 +14,8 @@ from isomt.translation.training.job import matched, model_folder
 def model_is_stored(model: TrainedModel) -> bool:
     training, binaries = model.training, [Path(path) for path in model.binaries]
     try:
-        if model.match and model.trained_first:
-            training = matched(training, model.match, read_json(Path(model.trained_first)))
+        if model.match and (multi := model.baseline):
+            training = matched(training, model.match, read_json(Path(multi.record)))
         return model_folder(Path(model.layout.store), binaries, training).is_finished
     except FileNotFoundError:
         return False

@@ -11,6 +11,7 @@ from isomt.study.plan.filtering import FilteredPair
 from isomt.study.plan.parts import Part, Text
 from isomt.study.plan.plan import Plan
 from isomt.study.plan.trained import TrainedModel
+from isomt.study.plan.twins import twin_of
 
 _PAIRS_AN_ADDRESS, _PAIRS_AN_EVALUATION_SET = 1_000_000, 2000
 _KEPT = 0.5
@@ -148,7 +149,7 @@ class Forecast:
     @cached_property
     def distinct_models(self) -> list[TrainedModel]:
         """Equal models are trained once."""
-        return [model for model in self.plan.trained if not model.twin]
+        return [model for model in self.plan.trained if not twin_of(model)]
 
     def training_hours(self, models: list[TrainedModel]) -> float:
         return sum(map(self.training_tokens, models)) / _GPU_TOKENS_A_SECOND / 3600

@@ -7,6 +7,7 @@ from pathlib import Path
 from isomt.errors import IsomtError
 from isomt.study.forecast import Forecast
 from isomt.study.plan.trained import TrainedModel
+from isomt.study.plan.twins import twin_of
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.heartbeat import Beat, heartbeat_beside
 from isomt.translation.training.selection import best_scores
@@ -60,7 +61,7 @@ def seconds_of_training_left(states: Iterable[ModelState], forecast: Forecast) -
     """If the models that wait go as fast, and as many at once, as those in training."""
     left = rate = longest = 0.0
     for own in states:
-        if own.state != "finished" and not own.model.twin:
+        if own.state != "finished" and not twin_of(own.model):
             tokens = forecast.training_tokens(own.model) * (1 - own.beat.share)
             left += tokens
             if own.seconds_left:

@@ -8,7 +8,6 @@ from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
 from isomt.study.plan.datasets import Dataset, Vocabulary
 from isomt.study.plan.model import SECOND_TAG, Model
-from isomt.study.plan.twins import twin_of
 from isomt.study.variants import MAIN_VARIANT, target_tags
 
 
@@ -95,16 +94,6 @@ class TrainedModel(Model):
             "text": recipe.max_updates or self.settings.temperature != 1,
         }
         return self.variant.equal if self.variant.equal and may_differ[self.variant.equal] else None
-
-    @property
-    def trained_first(self) -> str | None:
-        """The record of the model that it is matched to, or would wait for on an idle GPU."""
-        other = self.baseline if self.match else self.twin
-        return other.record if other else None
-
-    @property
-    def twin(self) -> "TrainedModel | None":
-        return twin_of(self)
 
     @property
     def recipe_name(self) -> str:

@@ -6,15 +6,12 @@ The store decides what is equal, by content. So a wrong guess here costs time, a
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
+from isomt.study.plan.trained import TrainedModel
 from isomt.study.variants import MAIN_VARIANT
 
-if TYPE_CHECKING:
-    from isomt.study.plan.trained import TrainedModel
 
-
-def _shaped_by(model: "TrainedModel") -> tuple[object, ...]:
+def _shaped_by(model: TrainedModel) -> tuple[object, ...]:
     settings, dataset, vocabulary = model.settings, model.dataset, model.vocabulary
     return (
         (settings.multiparallel, settings.balance, *dataset.rows_chosen_by),
@@ -24,7 +21,7 @@ def _shaped_by(model: "TrainedModel") -> tuple[object, ...]:
     )
 
 
-def _in_earlier_variants(model: "TrainedModel") -> Iterator["TrainedModel"]:
+def _in_earlier_variants(model: TrainedModel) -> Iterator[TrainedModel]:
     variants = [MAIN_VARIANT, *model.settings.own_variants]
     if model.variant in variants:
         for variant in variants[: variants.index(model.variant)]:
@@ -32,7 +29,7 @@ def _in_earlier_variants(model: "TrainedModel") -> Iterator["TrainedModel"]:
                 yield replace(model, variant=variant)
 
 
-def _group_decides_data(model: "TrainedModel") -> bool:
+def _group_decides_data(model: TrainedModel) -> bool:
     settings = model.dataset.settings
     return bool(
         settings.multiparallel
@@ -42,7 +39,7 @@ def _group_decides_data(model: "TrainedModel") -> bool:
     )
 
 
-def _in_earlier_groups(model: "TrainedModel") -> Iterator["TrainedModel"]:
+def _in_earlier_groups(model: TrainedModel) -> Iterator[TrainedModel]:
     """Of its own experiment and of earlier ones, under a variant of the same name."""
     study, is_tied_to_group = model.study, _group_decides_data(model)
     places = (
@@ -58,7 +55,7 @@ def _in_earlier_groups(model: "TrainedModel") -> Iterator["TrainedModel"]:
                     yield replace(model, experiment=name, group=group, variant=variant)
 
 
-def twin_of(model: "TrainedModel") -> "TrainedModel | None":
+def twin_of(model: TrainedModel) -> TrainedModel | None:
     """An earlier model of the plan with the same data and recipe, whose weights it shares."""
     if model.variant.equal:
         return None if model.match else replace(model, variant=MAIN_VARIANT)
@@ -66,3 +63,9 @@ def twin_of(model: "TrainedModel") -> "TrainedModel | None":
         return None
     own = _shaped_by(model)
     return next((other for other in earlier if _shaped_by(other) == own), None)
+
+
+def trained_first(model: TrainedModel) -> str | None:
+    """The record of the model that it is matched to, or would wait for on an idle GPU."""
+    other = model.baseline if model.match else twin_of(model)
+    return other.record if other else None
