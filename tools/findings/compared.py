@@ -21,7 +21,6 @@ COMPANIONS = {
 }
 WIDTHS = {24: "options.encoder_embed_dim-24", 48: MAIN, 96: "options.encoder_embed_dim-96"}
 TARGETS = {
-    1: BI,
     2: MULTI,
     3: Models("multi", group="ru-zh-de"),
     4: Models("multi", group="ru-zh-de-uk"),

@@ -153,9 +153,8 @@ def _gap_at(width: int, score: str = "decoder") -> pd.Series:
 
 def _capacity() -> list[Contrast]:
     def slope() -> pd.Series:
-        multilingual = {count: models for count, models in TARGETS.items() if count > 1}
-        scores = pd.DataFrame({count: own(pair=RUSSIAN) for count, own in multilingual.items()})
-        return pd.Series(np.polyfit(list(multilingual), scores.T, 1)[0], scores.index)
+        scores = pd.DataFrame({count: own(pair=RUSSIAN) for count, own in TARGETS.items()})
+        return pd.Series(np.polyfit(list(TARGETS), scores.T, 1)[0], scores.index)
 
     return [
         Contrast("The gap at width 96 minus that at 24", lambda: _gap_at(96) - _gap_at(24)),
@@ -169,6 +168,7 @@ def _remedies() -> list[Contrast]:
         contrasts += [
             Contrast(f"{name}: change in the gap", minus(MULTI, remedied)),
             exploratory(f"{name}: the gap left", minus(BI, remedied)),
+            exploratory(f"{name}: the encoder's gap left", minus(BI, remedied, "encoder")),
             Contrast(f"{name}: change in BLEU", minus(remedied, MULTI, "bleu"), BLEU),
             Contrast(f"{name}: change in bits", minus(remedied, MULTI, BITS), BITS_A_CHARACTER),
         ]

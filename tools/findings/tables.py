@@ -6,9 +6,11 @@ import pandas as pd
 
 from findings import DOCS, grid
 from findings.answers import answers, with_interval
-from findings.measured import committed
+from findings.compared import BI, RUSSIAN, TARGETS, WIDTHS
+from findings.measured import Models, committed
 from findings.questions import CONTRASTS, TABLES
 from isomt.report.equal_quality import BITS
+from isomt.report.replication import over_seeds
 from isomt.report.results import read_table
 from isomt.report.scores import DEBIASED
 from isomt.report.verdicts import corrected
@@ -39,11 +41,35 @@ def _models() -> Rows:
     main = committed("scores").query(f"variant == '{MAIN}' and pair != '{POOLED}'")
     columns = {"BLEU": ("bleu", 1), "chrF": ("chrf", 1), "Bits a character": (BITS, 2)}
     columns |= {"Decoder": ("decoder", 3), "Encoder": ("encoder", 3), "Epoch": ("epoch", 1)}
+    main = main[main["group"].str.count("-") == 1]  # question 4's larger groups have their table
     names = main["system"].where(main["system"] == "bi", "multi " + main["group"])
     return [
         {"Pair": pair, "Model": name}
         | {header: f"{own[key].mean():.{digits}f}" for header, (key, digits) in columns.items()}
         for (pair, name), own in main.groupby([main["pair"], names])
+    ]
+
+
+def _capacities() -> Rows:
+    """The levels behind question 4's two contrasts."""
+
+    def row(name: str, bi: Models, multi: Models, pair: str | None = None) -> dict[str, str]:
+        def difference(first: Models, second: Models, score: str) -> str:
+            effect = over_seeds(first(score, pair) - second(score, pair))
+            return with_interval(effect.value, *effect.interval)
+
+        return {
+            "Models": name,
+            "`bi`": f"{bi(pair=pair).mean():.3f}",
+            "`multi`": f"{multi(pair=pair).mean():.3f}",
+            "Gap": difference(bi, multi, "decoder"),
+            "Encoder's gap": difference(bi, multi, "encoder"),
+            "`multi`'s extra bits": difference(multi, bi, BITS),
+        }
+
+    return [
+        *(row(f"Width {n}", Models("bi", own), Models("multi", own)) for n, own in WIDTHS.items()),
+        *(row(f"Russian, of {n} targets", BI, own, RUSSIAN) for n, own in TARGETS.items()),
     ]
 
 
@@ -61,8 +87,15 @@ def _learning() -> Rows:
             "Level at the last": is_last & ~is_falling,
             "Unfinished": is_last & is_falling,
         }
-    ).groupby(models["system"])
-    return counts.sum().astype(str).reset_index(names="System").to_dict("records")
+    )
+    kinds = models["system"].mask(models["variant"] == WIDTHS[24], "either, at width 24")
+    return (
+        counts.groupby(kinds, sort=False)
+        .sum()
+        .astype(str)
+        .reset_index(names="System")
+        .to_dict("records")
+    )
 
 
 def _with_sentences() -> Rows:
@@ -126,6 +159,6 @@ def with_current_tables(page: str) -> str:
         name: _plainly([answered[contrast] for contrast in contrasts if contrast in answered])
         for name, contrasts in TABLES.items()
     }
-    tables |= {"models": _models(), "learning": _learning()}
+    tables |= {"models": _models(), "learning": _learning(), "capacities": _capacities()}
     tables |= {"sentences": _with_sentences(), "grid": _grid(), "samples": _samples()}
     return _TABLE.sub(lambda table: f"<!-- {table[1]} -->\n{_as_markdown(tables[table[1]])}", page)
