@@ -152,13 +152,14 @@ def _gap_at(width: int, score: str = "decoder") -> pd.Series:
 
 
 def _capacity() -> list[Contrast]:
-    def slope() -> pd.Series:
-        scores = pd.DataFrame({count: own(pair=RUSSIAN) for count, own in TARGETS.items()})
+    def slope(pair: str) -> pd.Series:
+        scores = pd.DataFrame({count: own(pair=pair) for count, own in TARGETS.items()})
         return pd.Series(np.polyfit(list(TARGETS), scores.T, 1)[0], scores.index)
 
     return [
         Contrast("The gap at width 96 minus that at 24", lambda: _gap_at(96) - _gap_at(24)),
-        Contrast("Russian's score, for each target after the second", slope),
+        Contrast("Russian's score, for each target after the second", partial(slope, RUSSIAN)),
+        exploratory("Chinese's score, for each target after the second", partial(slope, CHINESE)),
     ]
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from findings import DOCS, grid
 from findings.answers import answers, with_interval
-from findings.compared import BI, RUSSIAN, TARGETS, WIDTHS
+from findings.compared import BI, LANGUAGES, TARGETS, WIDTHS
 from findings.measured import Models, committed
 from findings.questions import CONTRASTS, TABLES
 from isomt.report.equal_quality import BITS
@@ -54,22 +54,26 @@ def _capacities() -> Rows:
     """The levels behind question 4's two contrasts."""
 
     def row(name: str, bi: Models, multi: Models, pair: str | None = None) -> dict[str, str]:
-        def difference(first: Models, second: Models, score: str) -> str:
-            effect = over_seeds(first(score, pair) - second(score, pair))
+        def gap(side: str) -> str:
+            effect = over_seeds(bi(side, pair) - multi(side, pair))
             return with_interval(effect.value, *effect.interval)
 
         return {
             "Models": name,
             "`bi`": f"{bi(pair=pair).mean():.3f}",
             "`multi`": f"{multi(pair=pair).mean():.3f}",
-            "Gap": difference(bi, multi, "decoder"),
-            "Encoder's gap": difference(bi, multi, "encoder"),
-            "`multi`'s extra bits": difference(multi, bi, BITS),
+            "Gap": gap("decoder"),
+            "Encoder's gap": gap("encoder"),
+            "BLEU of each": ", ".join(f"{own('bleu', pair).mean():.1f}" for own in (bi, multi)),
         }
 
     return [
         *(row(f"Width {n}", Models("bi", own), Models("multi", own)) for n, own in WIDTHS.items()),
-        *(row(f"Russian, of {n} targets", BI, own, RUSSIAN) for n, own in TARGETS.items()),
+        *(
+            row(f"{language}, in {n} targets", BI, own, pair)
+            for language, pair in LANGUAGES.items()
+            for n, own in TARGETS.items()
+        ),
     ]
 
 
@@ -84,7 +88,7 @@ def _learning() -> Rows:
         {
             "Trained": 1,
             "Best before the last epoch": ~is_last,
-            "Level at the last": is_last & ~is_falling,
+            "Plateaued in the last": is_last & ~is_falling,
             "Unfinished": is_last & is_falling,
         }
     )
