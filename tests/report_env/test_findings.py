@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from findings import DOCS, collect, grid
+from findings import DOCS, collect, grid, measured
 from findings.answers import Contrast, answers, exploratory
 from findings.measured import Models, cells_at_equal_quality, committed, gap
 from findings.tables import with_current_tables
@@ -45,6 +45,17 @@ def test_an_interval_is_students_over_all_eight_seeds():
     assert list(seeds.index) == [*range(1, 9)]
     direct = stats.ttest_1samp(seeds, 0).confidence_interval()
     assert over_seeds(seeds).interval == pytest.approx(direct)
+
+
+def test_the_first_question_alone_leaves_the_other_tables_empty(monkeypatch):
+    def of_the_main_models(name):
+        rows = committed(name)
+        return rows[rows["variant"] == "main"] if "variant" in rows else rows
+
+    monkeypatch.setattr(measured, "committed", of_the_main_models)
+    page = with_current_tables(PAGE)
+    assert "| ru-zh: the gap |" in page
+    assert "<!-- remedies -->\n\n" in page and "<!-- capacities -->\n\n" in page
 
 
 def test_answers_follow_the_plan():

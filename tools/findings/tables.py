@@ -1,13 +1,15 @@
 """The page's tables. Each stands below a comment that names it."""
 
 import re
+from contextlib import suppress
+from itertools import product
 
 import pandas as pd
 
 from findings import DOCS, grid
 from findings.answers import answers, with_interval
 from findings.compared import BI, LANGUAGES, TARGETS, WIDTHS
-from findings.measured import Models, committed
+from findings.measured import Models, NotRun, committed
 from findings.questions import CONTRASTS, TABLES
 from isomt.report.equal_quality import BITS
 from isomt.report.replication import over_seeds
@@ -67,14 +69,13 @@ def _capacities() -> Rows:
             "BLEU of each": ", ".join(f"{own('bleu', pair).mean():.1f}" for own in (bi, multi)),
         }
 
-    return [
-        *(row(f"Width {n}", Models("bi", own), Models("multi", own)) for n, own in WIDTHS.items()),
-        *(
-            row(f"{language}, in {n} targets", BI, own, pair)
-            for language, pair in LANGUAGES.items()
-            for n, own in TARGETS.items()
-        ),
-    ]
+    rows = []
+    with suppress(NotRun):
+        for width, variant in WIDTHS.items():
+            rows.append(row(f"Width {width}", Models("bi", variant), Models("multi", variant)))
+        for (language, pair), (count, multi) in product(LANGUAGES.items(), TARGETS.items()):
+            rows.append(row(f"{language}, in {count} targets", BI, multi, pair))
+    return rows
 
 
 def _learning() -> Rows:
@@ -153,6 +154,8 @@ def _plainly(rows: Rows) -> Rows:
 
 
 def _as_markdown(rows: Rows) -> str:
+    if not rows:  # its question has not run
+        return ""
     lines = [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
