@@ -19,6 +19,7 @@ from isomt.report.claims import CLAIMS, SMALL_DIFFERENCE, Claim
 from isomt.report.evidence import Evidence
 from isomt.report.scores import Cell, Scores
 from isomt.report.verdicts import finding_of
+from isomt.specs import View
 from isomt.storage.columns import MAIN, POOLED
 
 SEEDS, EFFECT = (1, 2, 3, 5, 10), 0.075
@@ -79,6 +80,7 @@ class MadeUpScores(Scores):
     """Drawn when first asked for."""
 
     def __init__(self, design: Design, seeds: int, case: Case, chance: random.Random) -> None:
+        self.view = View("made up", "claims", [], _GROUPS, [])
         self._design, self._seeds, self._truth = design, seeds, case.truth
         self._settings = ("large", "small") if case.claim.about == "scale" else ("small",)
         self._noise: dict[object, float] = defaultdict(lambda: chance.gauss(0, 1))
