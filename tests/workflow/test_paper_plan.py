@@ -68,7 +68,7 @@ def test_the_mini_studies_need_no_download(fresh, name, models):
 def test_the_questions_on_the_gap_share_their_main_models(fresh):
     questions = sorted(map(str, (fresh.folder / "config/gap").glob("[1-6]-*.yaml")))
     output = fresh.call("isomt", "check", "config/gap/study.yaml", *questions)
-    assert "ru-zh main: 24 models" in output and "dim-48: equal to an earlier" in output
+    assert "ru-zh main: 24 models" in output and "dim-96: 24 models" in output
 
 
 def test_the_findings_quote_the_forecast_of_the_full_size_questions(fresh):
