@@ -33,3 +33,8 @@ REMEDIES = {
 
 def minus(first: Models, second: Models, *score: str) -> BySeed:
     return lambda: first(*score) - second(*score)
+
+
+def gap_within(variant: str, *score: str) -> BySeed:
+    """For a variant that changes both systems."""
+    return minus(Models("bi", variant), Models("multi", variant), *score)

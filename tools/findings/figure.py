@@ -7,18 +7,14 @@ import pandas as pd
 
 from findings import compared
 from findings.answers import BySeed, Contrast, exploratory, reached
-from findings.compared import BI, MULTI, minus
-from findings.measured import SECOND_GROUP, Models, gap, gap_at_equal_quality
+from findings.compared import BI, MULTI, gap_within, minus
+from findings.measured import SECOND_GROUP, gap, gap_at_equal_quality
 from isomt.report import style
 from isomt.report.replication import over_seeds
 
 
 def _gaps_by_condition(side: str) -> list[Contrast]:
     """`bi` minus the model that shares its decoder."""
-
-    def within(variant: str) -> BySeed:
-        return minus(Models("bi", variant), Models("multi", variant), side)
-
     against_bi = {
         "Tag moved to the decoder": compared.MOVED_TAG,
         "Tag in source and decoder": compared.DOUBLED_TAG,
@@ -35,9 +31,9 @@ def _gaps_by_condition(side: str) -> list[Contrast]:
         "One vocabulary": minus(compared.ONE_VOCABULARY, MULTI, side),
         "Equal bits a character": partial(gap_at_equal_quality, MULTI, side=side),
         **{label: minus(BI, models, side) for label, models in against_bi.items()},
-        "Half the width": within(compared.WIDTHS[24]),
-        "Twice the width": within(compared.WIDTHS[96]),
-        "Decoder-only models": within("decoder-only"),
+        "Half the width": gap_within(compared.WIDTHS[24], side),
+        "Twice the width": gap_within(compared.WIDTHS[96], side),
+        "Decoder-only models": gap_within("decoder-only", side),
         "Token states, plain score": partial(gap, f"{side}_tokens"),
     }
     return [exploratory(*row) for row in rows.items()]

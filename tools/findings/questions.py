@@ -24,6 +24,7 @@ from findings.compared import (
     TARGETS,
     TWO_TAGS,
     WIDTHS,
+    gap_within,
     minus,
 )
 from findings.measured import (
@@ -147,17 +148,14 @@ def _language_explored() -> list[Contrast]:
     ]
 
 
-def _gap_at(width: int, score: str = "decoder") -> pd.Series:
-    return Models("bi", WIDTHS[width])(score) - Models("multi", WIDTHS[width])(score)
-
-
 def _capacity() -> list[Contrast]:
     def slope(pair: str) -> pd.Series:
         scores = pd.DataFrame({count: own(pair=pair) for count, own in TARGETS.items()})
         return pd.Series(np.polyfit(list(TARGETS), scores.T, 1)[0], scores.index)
 
+    wide, narrow = gap_within(WIDTHS[96]), gap_within(WIDTHS[24])
     return [
-        Contrast("The gap at width 96 minus that at 24", lambda: _gap_at(96) - _gap_at(24)),
+        Contrast("The gap at width 96 minus that at 24", lambda: wide() - narrow()),
         Contrast("Russian's score, for each target after the second", partial(slope, RUSSIAN)),
         exploratory("Chinese's score, for each target after the second", partial(slope, CHINESE)),
     ]
@@ -181,11 +179,10 @@ def _against(change: str, other: str, *score: str) -> BySeed:
 
 
 def _elsewhere() -> list[Contrast]:
-    bi, multi = (Models(system, "decoder-only") for system in ("bi", "multi"))
     removed = "Offsets removed, minus random"
     return [
         Contrast("The gap in token states", partial(gap, "decoder_tokens")),
-        Contrast("The gap in a decoder-only model", minus(bi, multi)),
+        Contrast("The gap in a decoder-only model", gap_within("decoder-only")),
         Contrast(f"{removed}: a pair's score", _against("remove", "random", "decoder")),
         Contrast(f"{removed}: the pooled score", _against("remove", "random", "decoder", POOLED)),
         Contrast(f"{removed}: BLEU", _against("remove", "random", "bleu"), BLEU),
