@@ -23,7 +23,7 @@ from isomt.translation.fairseq_models.arguments import flags
 from isomt.translation.loading import load_translator
 from isomt.translation.translator import UNSCORED
 from support.text import clean_pairs
-from support.training import TRAINING
+from support.training import TRAINING, dev_pairs
 
 TAGS = ["__en__", "__ru__", "__de__"]
 ROLES = ["checkpoint", "sentencepiece", "dictionary"]
@@ -135,7 +135,7 @@ def test_a_stock_checkpoint_has_the_loss_that_fairseq_reports(stock, tmp_path):
     examples = [
         example
         for direction in directions
-        for example in translator.examples(clean_pairs("dev", direction.pair[3:], 8), direction)
+        for example in translator.examples(dev_pairs(direction.pair[3:]), direction)
     ]
     # fairseq scores a target's tag too.
     with_tags = [replace(own, labels=[*own.decoder.ids[1:], own.labels[-1]]) for own in examples]

@@ -11,8 +11,7 @@ from isomt.translation.fairseq_models import checkpoints
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.recipe_check import check_recipe
 from support.kinds import KINDS, changes_for
-from support.text import clean_pairs
-from support.training import TRAINING, interrupt
+from support.training import TRAINING, dev_pairs, interrupt
 
 SHORT = {"max_updates": 12, "update_tokens": 800, "snapshots": []}
 
@@ -56,6 +55,6 @@ def test_its_checkpoint_is_the_model_that_was_validated(data, tmp_path, kind):
     }
     for target in ("ru", "de"):
         direction = Direction(f"en-{target}", f"<2{target}>")
-        examples = translator.examples(clean_pairs("dev", target, 8), direction)
+        examples = translator.examples(dev_pairs(target), direction)
         assert translator.loss(examples) == pytest.approx(losses[direction.pair], rel=1e-5)
         assert "<2" not in "".join(translator.translate(examples, beam=2))

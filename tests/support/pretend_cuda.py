@@ -9,7 +9,6 @@ from unittest.mock import patch
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves
 
 _GPU = torch.device("cuda", 0)
 # These take a CPU tensor beside one on the GPU in PyTorch too.
@@ -18,7 +17,10 @@ _LENGTHS_ON_THE_CPU = {"_pack_padded_sequence", "_pad_packed_sequence", "lstm"}
 
 
 def _tensors(value):
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
+    """It runs for every operation, where torch's own `tree_leaves` takes most of the time."""
+    if isinstance(value, list | tuple):
+        return [tensor for part in value for tensor in _tensors(part)]
+    return [value] if isinstance(value, torch.Tensor) else []
 
 
 def _on_gpu(tensor):
@@ -57,7 +59,7 @@ def _moved(tensor, name, arguments, options):
 class _PretendCuda(TorchFunctionMode):
     def __torch_function__(self, function, types, arguments=(), options=None):
         options, name = dict(options or {}), getattr(function, "__name__", "")
-        tensors = _tensors([arguments, options])
+        tensors = _tensors([arguments, *options.values()])
         on_gpu = any(map(_on_gpu, tensors))
         if name in ("to", "cuda", "cpu", "type_as"):
             return _moved(arguments[0], name, arguments[1:], options)

@@ -12,7 +12,7 @@ import yaml
 
 from isomt.storage.digests import file_digest
 from isomt.storage.files import read_json, read_tsv
-from support.text import ROOT, as_tsv, noisy_pairs
+from support.text import ROOT, as_tsv, noisy_pairs, short
 
 BIN = Path(sys.executable).parent
 SIZES = {"layers": 2, "attention_heads": 2, "embed_dim": 16, "ffn_embed_dim": 32}
@@ -84,7 +84,7 @@ class Project:
         (folder / "cache/envs").symlink_to(ROOT / "cache/envs")
         (folder / "my text").mkdir()
         for target in ("ru", "zh", "de"):
-            dev = noisy_pairs("dev", target, 48)
+            dev = short(noisy_pairs("dev", target), 48)
             texts = {"train": noisy_pairs("train", target, 500), "dev": dev[:24], "test": dev[24:]}
             for split, pairs in texts.items():
                 (folder / f"my text/{split} {target}.tsv").write_text(as_tsv(pairs))

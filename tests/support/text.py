@@ -28,6 +28,11 @@ def noisy_pairs(split, target, count=None):
     return list(zip(*sides, strict=True))
 
 
+def short(pairs, count):
+    """Quick to translate: a toy model writes on until it has three times the longest source."""
+    return [pair for pair in pairs if len(pair[0]) <= 55][:count]
+
+
 def as_tsv(pairs):
     return "".join(f"{source}\t{target}\n" for source, target in pairs)
 

@@ -12,7 +12,7 @@ from isomt.translation.loading import load_translator
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.job import train_model
 from support.jobs import start_job
-from support.text import clean_pairs
+from support.text import clean_pairs, short
 
 TARGETS = {"ru": 600, "de": 200}
 SIZES = {
@@ -46,6 +46,10 @@ TRAINING = Training(
 )
 
 
+def dev_pairs(target):
+    return short(clean_pairs("dev", target), 8)
+
+
 def interrupt(process, at_update, number):
     for line in process.stdout:
         if line.startswith("saved update") and int(line.split()[-1]) >= at_update:
@@ -62,7 +66,7 @@ class Data:
         self.sentencepiece, self.dictionary = self.folder / "spm.model", self.folder / "dict.txt"
         for target, rows in TARGETS.items():
             bitext.write_pairs(self.folder / f"train.{target}", clean_pairs("train", target, rows))
-            bitext.write_pairs(self.folder / f"dev.{target}", clean_pairs("dev", target, 8))
+            bitext.write_pairs(self.folder / f"dev.{target}", dev_pairs(target))
         spec = VocabularySpec(700, "bpe", 0.999, True, "identity", 9999, ["<2de>", "<2ru>"])
         texts = [self.folder / f"train.{target}" for target in TARGETS]
         train_vocabulary(texts, spec, "size", self.folder, self.sentencepiece, self.dictionary)
