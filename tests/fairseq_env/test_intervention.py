@@ -10,10 +10,10 @@ from isomt.translation.evaluation.intervention import intervene, shifts
 from isomt.translation.fairseq_models.subwords import EOS, PAD
 from isomt.translation.shifting import Shifted, mean_output
 from isomt.translation.translator import Example, Tokens
-from support.text import clean_pairs, short
+from support.training import dev_pairs
 
 DIRECTIONS = [Direction(f"en-{target}", f"<2{target}>") for target in ("ru", "de")]
-SETS = [short(clean_pairs("dev", target), 16) for target in ("ru", "de")]
+SETS = [dev_pairs(target, 16) for target in ("ru", "de")]
 
 
 def run(data, trained, folder, intervention):

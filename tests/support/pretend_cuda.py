@@ -17,7 +17,9 @@ _LENGTHS_ON_THE_CPU = {"_pack_padded_sequence", "_pad_packed_sequence", "lstm"}
 
 
 def _tensors(value):
-    """It runs for every operation, where torch's own `tree_leaves` takes most of the time."""
+    """As torch's `tree_leaves`, which is too slow to run on every operation."""
+    if isinstance(value, dict):
+        value = list(value.values())
     if isinstance(value, list | tuple):
         return [tensor for part in value for tensor in _tensors(part)]
     return [value] if isinstance(value, torch.Tensor) else []
@@ -59,7 +61,7 @@ def _moved(tensor, name, arguments, options):
 class _PretendCuda(TorchFunctionMode):
     def __torch_function__(self, function, types, arguments=(), options=None):
         options, name = dict(options or {}), getattr(function, "__name__", "")
-        tensors = _tensors([arguments, *options.values()])
+        tensors = _tensors([arguments, options])
         on_gpu = any(map(_on_gpu, tensors))
         if name in ("to", "cuda", "cpu", "type_as"):
             return _moved(arguments[0], name, arguments[1:], options)

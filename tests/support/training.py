@@ -46,8 +46,8 @@ TRAINING = Training(
 )
 
 
-def dev_pairs(target):
-    return short(clean_pairs("dev", target), 8)
+def dev_pairs(target, count=8):
+    return short(clean_pairs("dev", target), count)
 
 
 def interrupt(process, at_update, number):
