@@ -77,6 +77,15 @@ def test_too_few_documents_leave_the_sentences_as_units(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("documents", "rows_without", "used"), [(3, 20, 0), (9, 1, 0), (12, 20, 12), (12, 36, 0)]
+)
+def test_rows_without_an_id_are_no_documents(tmp_path, documents, rows_without, used):
+    read(tmp_path, "\n".join(str(row % documents) for row in range(36)).encode())
+    others = [(f"other {row}", f"другой {row}") for row in range(rows_without)]
+    assert Documents.read([tmp_path / "out"]).count(ids_of(PAIRS + others)) == used
+
+
+@pytest.mark.parametrize(
     "pairs", [["en-de", "en-ru"], ["de-en", "ru-en"], ["de-en", "ru-zh", "en-ru"]], ids=" ".join
 )
 def test_translations_of_one_document_are_one_unit_in_any_direction(tmp_path, pairs):

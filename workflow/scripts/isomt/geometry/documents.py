@@ -48,10 +48,10 @@ class Documents:
     def count(self, sentences: np.ndarray) -> int:
         """The documents that are used for these rows: all, or none."""
         found = self._of_rows(sentences)
-        units = len(set(found) - {None}) + found.count(None)
+        documents = len(set(found) - {None})
         # Another pair's ids may happen to cover a few of the rows.
-        is_usable = units >= FEWEST_DOCUMENTS and found.count(None) < len(found) / 2
-        return len(set(found) - {None}) if is_usable else 0
+        covers_most = found.count(None) < len(found) / 2
+        return documents if documents >= FEWEST_DOCUMENTS and covers_most else 0
 
     def in_place_of(self, sentences: np.ndarray) -> np.ndarray:
         """[row, 2] ids of sources and targets, with its document's id for a row that has one."""

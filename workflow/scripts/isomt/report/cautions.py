@@ -107,9 +107,9 @@ def _no_documents(results: Results) -> Iterator[Caution]:
     if missing := ", ".join(counts.loc[counts["value"] == 0, "pair"].unique()):
         yield Caution(
             "intervals take no account of documents",
-            f"Evaluation sets of {missing} have no document ids, or under {FEWEST_DOCUMENTS} "
-            "documents. If they are running text, intervals over sentences are too narrow, by up "
-            "to half: give the source’s documents.",
+            f"Evaluation sets of {missing} have no document ids, too few rows with one, or under "
+            f"{FEWEST_DOCUMENTS} documents. If they are running text, intervals over sentences are "
+            "too narrow, by up to half: give the source’s documents.",
             "table intervals",
         )
 
