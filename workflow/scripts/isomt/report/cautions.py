@@ -109,7 +109,8 @@ def _no_documents(results: Results) -> Iterator[Caution]:
             "intervals take no account of documents",
             f"Evaluation sets of {missing} have no document ids, too few rows with one, or under "
             f"{FEWEST_DOCUMENTS} documents. If they are running text, intervals over sentences are "
-            "too narrow, by up to half: give the source’s documents.",
+            "too narrow, by up to half, and the scores read low, far too low with a few long "
+            "documents. Give the source’s documents.",
             "table intervals",
         )
 
