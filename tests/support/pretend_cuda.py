@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_leaves
 
 _GPU = torch.device("cuda", 0)
 # These take a CPU tensor beside one on the GPU in PyTorch too.
@@ -17,12 +18,7 @@ _LENGTHS_ON_THE_CPU = {"_pack_padded_sequence", "_pad_packed_sequence", "lstm"}
 
 
 def _tensors(value):
-    """As torch's `tree_leaves`, which is too slow to run on every operation."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        return [tensor for part in value for tensor in _tensors(part)]
-    return [value] if isinstance(value, torch.Tensor) else []
+    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
 
 
 def _on_gpu(tensor):
