@@ -1,4 +1,4 @@
-"""A study that version 1 stored opens whole, and nothing in it is trained again."""
+"""A study that a release stored opens whole, and nothing in it is trained again."""
 
 import shutil
 import subprocess
@@ -15,11 +15,20 @@ HALF_TRAINED = "one/ru-zh/main/bi.en-zh/seed1"
 FINISHED = ["one/ru-zh/main/multi/seed1", "one/ru-zh/main/bi.en-ru/seed1"]
 
 
+# Each release's archive, with the update at which its training was killed, and the last one.
+RELEASES = {"study.tar.xz": (33, 180), "study-0.2.0.tar.xz": (58, 232)}
+
+
+@pytest.fixture(params=RELEASES)
+def archive(request):
+    return request.param
+
+
 @pytest.fixture
-def released(tmp_path):
+def released(archive, tmp_path):
     project = Project.create(tmp_path)
     shutil.rmtree(tmp_path / "my text")
-    subprocess.run(["tar", "-C", tmp_path, "-xf", ROOT / "tests/released/study.tar.xz"], check=True)
+    subprocess.run(["tar", "-C", tmp_path, "-xf", ROOT / "tests/released" / archive], check=True)
     return project
 
 
@@ -37,15 +46,16 @@ def stored_results(project):
     return {path: file_digest(path) for path in results if not path.name.startswith("resume-")}
 
 
-def test_the_half_trained_model_resumes_and_every_path_and_score_is_kept(released):
+def test_the_half_trained_model_resumes_and_every_path_and_score_is_kept(released, archive):
     paths, stored, before = files_in(released.results), stored_results(released), scores(released)
     columns = {path: path.read_text().split("\n")[0] for path in paths if path.suffix == ".tsv"}
     output = released.run()
     jobs = job_counts(output)
     assert (jobs["train_model"], jobs["translate"], jobs["dump_features"]) == (1, 1, 1)
     assert not jobs.keys() & {"read_part", "score_shard", "train_vocabulary", "binarise_pair"}
-    assert "resuming from update 33" in output
-    assert read_json(released.folder_of(HALF_TRAINED) / "finished.json")["updates"] == 180
+    killed_at, last_update = RELEASES[archive]
+    assert f"resuming from update {killed_at}" in output
+    assert read_json(released.folder_of(HALF_TRAINED) / "finished.json")["updates"] == last_update
     assert paths <= files_in(released.results)
     assert stored.items() <= stored_results(released).items()
     for path, header in columns.items():
