@@ -6,6 +6,7 @@ dependencies:
   - huggingface_hub=0.36
   - requests=2
   - babel=2
+  - lxml=6
   - backports.zstd=1
   - boltons=26
   - chardet=7

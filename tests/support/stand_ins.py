@@ -12,6 +12,7 @@ from support.text import as_tsv, clean_pairs
 
 NEWS_COMMENTARY = "Statmt-news_commentary-16-eng-rus"
 NEWSTEST = "Statmt-newstest_ruen-2020-rus-eng"
+_FORMS = ("raw", "tok")
 
 
 def tgz(members):
@@ -32,19 +33,35 @@ def zipped(members):
     return buffer.getvalue()
 
 
+def _ted_talks(count):
+    """Three sentences a talk. A sentence has a <TALK:TIME> for each of its captions."""
+    captions = (range(1 + row % 2) for row in range(count))
+    return [
+        "".join(f"<{row // 3}:{2000 * (2 * row + caption)}> " for caption in of_row)
+        for row, of_row in enumerate(captions)
+    ]
+
+
 def ted_archive(targets, train=300, dev=40):
+    """With the members of release v0.2, whose training ids fit only its `clean` text."""
     members = {}
     for target in targets:
-        for split, count in (("train", train), ("dev", dev)):
-            pairs, pair = clean_pairs(split, target, count), f"en-{target}"
-            stem = f"multitarget-ted/{pair}/raw/ted_{split}_{pair}.raw"
-            members[f"{stem}.en"] = "".join(f" {source} \n" for source, _ in pairs)
-            members[f"{stem}.{target}"] = "".join(f"{text}\n" for _, text in pairs)
-            members[f"multitarget-ted/{pair}/meta/ted_{split}_{pair}.seekvideo"] = "".join(
-                f"<{row // 3}:{row}>\n" for row in range(count)
+        for split, count in (("train", train), ("dev", dev), ("test1", dev)):
+            pair = f"en-{target}"
+            text = clean_pairs("train" if split == "train" else "dev", target, count)
+            raw, tok = (
+                f"multitarget-ted/{pair}/{form}/ted_{split}_{pair}.{form}" for form in _FORMS
             )
-            members[f"{stem}.en".replace("raw", "tok")] = "lower-cased , and not to be used\n"
-    return tgz(members)
+            for language, side in zip(("en", target), zip(*text, strict=True), strict=True):
+                members[f"{raw}.{language}"] = [f" {sentence} " for sentence in side]
+                members[f"{tok}.{language}"] = [sentence.lower() for sentence in side]
+                if split == "train":
+                    members[f"{tok}.clean.{language}"] = members[f"{tok}.{language}"][1:]
+            if split == "train":
+                members[f"{tok}.clean.seekvideo"] = _ted_talks(count)[1:]
+            else:
+                members[f"{tok}.seekvideo"] = _ted_talks(count)
+    return tgz({name: "".join(f"{line}\n" for line in lines) for name, lines in members.items()})
 
 
 def sgml(kind, sentences):

@@ -1,3 +1,6 @@
+from isomt.sources import mtdata
+
+
 rule read_part:
     input:
         files=lambda w: part(w).inputs,
@@ -44,6 +47,7 @@ rule read_mtdata_part:
         **arguments(
             dataset=lambda w: part(w).mtdata_id,
             reading=lambda w: part(w).reading,
+            rerun_on=mtdata.READER_VERSION,
         ),
     shell:
         call("corpus.reading.parts:read_mtdata_part")

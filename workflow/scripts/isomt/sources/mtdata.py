@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, permutations
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,11 +15,14 @@ from isomt.downloads.mtdata_index import look_up, unpacked
 from isomt.errors import IsomtError
 from isomt.sections import File
 from isomt.sources import SourceKind, other_variety
-from isomt.specs import Language
+from isomt.sources.tmx import Tmx
+from isomt.specs import Language, Reading
 from isomt.text.alignment import aligned_rows
-from isomt.text.lines import TextFile, stream_lines
+from isomt.text.lines import TextFile
 from isomt.text.rows import Row, Sides, Skipped
 from isomt.text.varieties import Variety
+
+READER_VERSION = 2  # raise it when a dataset would be read differently, and studies read again
 
 
 def _check_id(dataset: str) -> str:
@@ -62,25 +66,23 @@ class Mtdata(SourceKind):
         return faults[0] if all(faults) else None
 
 
-def _lines(path: Any) -> Iterator[str]:
+class _ZipMember(TextFile):
+    """mtdata reads these in place, and does not unpack them."""
+
+    @contextmanager
+    def open(self) -> Iterator[Any]:
+        with self.path.open("r") as text:
+            yield text.buffer
+
+
+def _text_file(path: Any) -> TextFile:
     if isinstance(path, Path):
-        yield from TextFile(path, str(path)).lines()
-    else:  # a member of a zip file
-        with path.open("r") as text:
-            yield from stream_lines(text.buffer, f"{path.name} in {path.root}")
+        return TextFile(path, str(path))
+    return _ZipMember(path, f"{path.name} in {path.root}")
 
 
-def _memory_rows(path: Any, tags: Any) -> Iterator[Row]:
-    """mtdata's own pairs, and the units that it would pass over."""
-    from mtdata.tmx import parse_tmx
-    from mtdata.utils import IO
-
-    with IO.reader(path) as file:
-        for number, unit in enumerate(parse_tmx(file), 1):
-            texts = [[own for tag, own in unit.items() if side.is_compatible(tag)] for side in tags]
-            first, second = (found[-1] if found else "" for found in texts)
-            is_foreign = unit and not any(texts)
-            yield Skipped(number, "other_languages") if is_foreign else Sides(number, first, second)
+def _lines(path: Any) -> Iterator[str]:
+    return _text_file(path).lines()
 
 
 def _csv_rows(path: Any, columns: tuple[int, int]) -> Iterator[Row]:
@@ -105,7 +107,8 @@ def _rows_in_own_order(entry: Any, located: Any, languages: list[Language]) -> I
 
     parser = Parser(located, ext=entry.in_ext or None, ent=entry)
     paths, columns = parser.paths, entry.cols or (0, 1)
-    # mtdata ends lines at a lone CR, hides invalid bytes and drops one-sided rows uncounted.
+    # mtdata ends lines at a lone CR, hides invalid bytes, drops one-sided rows uncounted, and cuts
+    # a TMX segment off at its first inline tag.
     if "tsv" in parser.ext and len(columns) == 2:
         for number, line in enumerate(chain.from_iterable(map(_lines, paths)), 1):
             yield _sides(number, line.split("\t"), columns)
@@ -113,7 +116,7 @@ def _rows_in_own_order(entry: Any, located: Any, languages: list[Language]) -> I
         yield from _csv_rows(paths[0], columns[:2])
     elif "tmx" in parser.ext:
         for path in paths:
-            yield from _memory_rows(path, entry.did.langs)
+            yield from Tmx.rows([_text_file(path)], Reading(Tmx.name, languages))
     elif ("txt" in parser.ext or "raw" in parser.ext) and len(paths) == 2:
         names = [f"{path.name} of {entry.did}" for path in paths]
         yield from aligned_rows([_lines(path) for path in paths], names, languages)

@@ -31,9 +31,9 @@ class Ted(SourceKind):
         return replace(general, members=[f"{stem}.{own.code}" for own in general.languages])
 
     def document_ids(self, reading: Reading) -> DocumentIds:
-        """Each line is <TALK:TIME>."""
+        """A line has a <TALK:TIME> for each caption of its sentence. They fit the raw text too."""
         pair = _folder(reading)
-        member = f"multitarget-ted/{pair}/meta/ted_{self.value}_{pair}.seekvideo"
+        member = f"multitarget-ted/{pair}/tok/ted_{self.value}_{pair}.tok.seekvideo"
         return DocumentIds(member, r"<(\d+):.*>")
 
     @property

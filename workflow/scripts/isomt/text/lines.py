@@ -102,10 +102,6 @@ def _line_batches(text: IO[str]) -> Iterator[list[str]]:
         yield lines
 
 
-def stream_lines(file: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
-    return chain.from_iterable(_checked_batches(file, name, encoding))
-
-
 def _checked_batches(file: IO[bytes], name: str, encoding: str | None) -> Iterator[list[str]]:
     total = non_ascii = invalid = first_invalid = 0
     with blaming_damage_on(name):
