@@ -52,7 +52,7 @@ def test_a_machine_without_slurm_is_named_as_such(tmp_path, monkeypatch):
 @pytest.mark.parametrize("env", ["fairseq", "embed", "transformers"])
 def test_cuda_version_picks_a_pinned_build_and_so_another_env(tmp_path, monkeypatch, env):
     monkeypatch.chdir(tmp_path)
-    builds = {"11.8": "2.5.*=cuda118*", "12.2": "2.10.*=cuda129*", "14": "2.10.*=cuda130*"}
+    builds = {"12.2": "2.10.*=cuda129*", "14": "2.10.*=cuda130*"}
     for version, build in builds.items():
         twin = cuda_twin(ROOT / f"envs/{env}.yaml", version)
         assert f"  - pytorch={build}\n" in twin.read_text() and "=cpu" not in twin.read_text()

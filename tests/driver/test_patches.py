@@ -1,5 +1,6 @@
 """Each patch's fault, in Snakemake's own class. Where one no longer shows, its patch can go."""
 
+import os
 import subprocess
 from contextlib import suppress
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from snakemake.jobs import GroupJob, Job, ResourceList
 from snakemake.persistence.file import FilePersistence
 from snakemake.resources import Resources
 from snakemake.scheduling.job_scheduler import JobScheduler
+from snakemake_executor_plugin_slurm.utils import delete_slurm_environment
 from snakemake_executor_plugin_slurm_jobstep import Executor as JobstepExecutor
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
@@ -53,6 +55,19 @@ def test_python_may_lie_in_a_folder_with_a_space(monkeypatch, patched):
     monkeypatch.setattr("sys.executable", "/my env/python")
     executor = copy_of(JobstepExecutor, patched, patches.quote_python)
     assert (executor.get_python_executable(None) == "'/my env/python'") == patched
+
+
+def test_a_job_can_still_find_the_controller(monkeypatch, patched):
+    monkeypatch.setenv("SLURM_CONF_SERVER", "head")
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "5")
+    submitting = SimpleNamespace(delete_slurm_environment=delete_slurm_environment)
+    stepping = SimpleNamespace(subprocess=subprocess)
+    if patched:
+        patches.keep_the_way_to_slurm(submitting, stepping)
+    submitting.delete_slurm_environment()
+    assert ("SLURM_CONF_SERVER" in os.environ, "SLURM_MEM_PER_NODE" in os.environ) == (patched, 0)
+    step = stepping.subprocess.Popen('test "$SLURM_CONF_SERVER" = head', shell=True, env={})
+    assert (step.wait() == 0) == patched
 
 
 def test_conda_and_its_envs_may_lie_in_a_folder_with_a_space(tmp_path, patched):

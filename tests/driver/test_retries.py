@@ -139,6 +139,25 @@ def test_a_busy_controller_is_no_refusal():
     assert endings.of_refused_job(said) == expected
 
 
+@pytest.mark.parametrize(
+    ("limit", "is_full"),
+    [
+        ("QOSMaxWallDurationPerJobLimit", False),
+        ("QOSMinGRES", False),
+        ("AssocGrpCPUMinutesLimit", False),
+        ("QOSMaxSubmitJobPerUserLimit", True),
+        ("AssocGrpSubmitJobsLimit", True),
+    ],
+)
+def test_of_accountings_refusals_only_a_full_queue_passes(limit, is_full):
+    said = (
+        f"sbatch: error: {limit}\nsbatch: error: Batch job submission failed: Job violates "
+        "accounting/QOS policy (job submit limit, user's size and/or time limits)"
+    )
+    assert endings.is_at_the_submit_limit(said) == is_full
+    assert (endings.of_refused_job(said).cause is Cause.REFUSED) != is_full
+
+
 def test_a_group_is_judged_by_all_its_logs_and_all_its_jobs_ask_for_more(tmp_path):
     policy, rules = RetryPolicy(), ("translate", "dump_features")
     jobs = [

@@ -38,9 +38,9 @@ def project(tmp_path):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     subprocess.run(["ip", "addr", "add", "127.0.0.2/8", "dev", "lo"], check=True)
     project = Project.create(tmp_path / "paper")
-    shrunk = {"device": "cpu", "recipes": {"base": SMALL, "iwslt": SMALL}}
+    shrunk = {"recipes": {"base": SMALL, "iwslt": SMALL}}
     (project.folder / "two-cores.yaml").write_text(yaml.safe_dump(shrunk))
-    (project.folder / "profiles/site.yaml").write_text(SITE)
+    project.use_mock_gpus(SITE)
     return project
 
 
@@ -94,9 +94,10 @@ def test_the_paper_runs_from_download_to_report(project, tmp_path, tmp_path_fact
     print(f"Watch it with: tail -f {tmp_path / 'run.log'}")
     with (
         standing_in_for(files, tmp_path) as proxy,
-        running_cluster(tmp_path_factory.mktemp("slurm")) as cluster,
+        running_cluster(tmp_path_factory.mktemp("slurm"), is_offline_already=True) as cluster,
     ):
-        project.environment = cluster.environment | proxy.environment
+        cluster.log_in(project)
+        project.environment |= proxy.environment
         checked = project.call("isomt", "check", "--online", *CONFIGS)
         assert "Every address answers" in checked and "partitions exist and fit" in checked
         assert {address for address, _ in proxy.requests} == files.keys()

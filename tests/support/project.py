@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +55,12 @@ TINY = {
 }
 
 
+_ON_THE_CPU = """import sys
+instead = {"device": "device=cpu", "precision": "precision=fp32", "processes": "processes=1"}
+sys.argv = [instead.get(word.split("=")[0], word) for word in sys.argv]
+"""
+
+
 def job_counts(output):
     """From Snakemake's table of planned jobs."""
     counts = {rule: int(count) for rule, count in re.findall(r"^(\S+) +(\d+)$", output, re.M)}
@@ -71,6 +78,7 @@ def keep_hub_models(folder, owner):
 class Project:
     folder: Path
     environment: dict | None = None
+    launcher: Sequence[str] = ()  # the words before each command
 
     @classmethod
     def create(cls, folder, study=TINY):
@@ -117,11 +125,18 @@ class Project:
         assert old in text
         (self.folder / name).write_text(text.replace(old, new, count))
 
+    def use_mock_gpus(self, site):
+        """Its jobs ask SLURM for GPUs as under `device: cuda`, and then compute on the CPU."""
+        self.configure(device="cuda")
+        self.edit("workflow/scripts/run_job.py", "from isomt.job", f"{_ON_THE_CPU}from isomt.job")
+        (self.folder / "profiles/site.yaml").write_text(f"cuda_envs: false\nmax_cpus: 1\n{site}")
+
     def start(self, *command, **options):
         environment = os.environ | (self.environment or {})
         environment["PATH"] = f"{BIN}:{environment['PATH']}"
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each job compiles the package anew
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
+        command = [*self.launcher, *command]
         return subprocess.Popen(command, cwd=self.folder, env=environment, text=True, **options)
 
     def call(self, *command, status=0):

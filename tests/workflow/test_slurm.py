@@ -22,10 +22,11 @@ def cluster(tmp_path_factory):
 @pytest.mark.slow
 def test_the_tiny_study_gives_the_same_metrics_on_slurm(cluster, finished, tmp_path):
     project = Project.create(tmp_path / "my project")
-    project.environment, scratch = cluster.environment, tmp_path / "my scratch"
+    scratch = tmp_path / "my scratch"
     scratch.mkdir()
     shutil.move(project.folder / "cache", scratch)
-    (project.folder / "profiles/site.yaml").write_text(f"{SITE}scratch: {scratch}")
+    project.use_mock_gpus(f"{SITE}scratch: {scratch}")
+    cluster.log_in(project)
     assert "partitions exist and fit" in project.call("isomt", "check", "study.yaml")
     arguments = ["results/tiny/metrics.tsv", "--profile", "profiles/slurm", *BRISK]
     (tmp_path / "my env").symlink_to(sys.prefix)
@@ -56,8 +57,8 @@ def test_training_survives_scancel_and_the_death_of_the_driver(
     cluster, project, lengthen, unbroken
 ):
     model, record = lengthen(project)
-    project.environment = cluster.environment
-    (project.folder / "profiles/site.yaml").write_text(f"{SITE}save_every_minutes: 0.01\ngpus: 2")
+    project.use_mock_gpus(f"{SITE}save_every_minutes: 0.01\ngpus: 2")
+    cluster.log_in(project)
     mistyped = ["bash", "profiles/slurm/submit.sh", "tabel_one", "--configfile", "study.yaml"]
     assert "No rule to produce tabel_one" in project.call(*mistyped, status=2)
     assert not cluster.jobs()

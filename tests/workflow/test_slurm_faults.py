@@ -2,12 +2,12 @@
 
 import pytest
 
-from support.cluster import BRISK, SITE, rule_of, running_cluster, why_unavailable
+from support.cluster import SITE, rule_of, running_cluster, why_unavailable
+from support.cluster_runs import TRANSLATION, finish, start
 from support.waiting import wait_until
 
 pytestmark = pytest.mark.skipif(bool(why_unavailable()), reason=why_unavailable())
 
-TRANSLATION = "results/tiny/translations/one/ru-zh/main/{}/seed1/text.dev/{}.txt".format
 FATES = {
     "pre-empted": TRANSLATION("multi", "en-ru"),
     "vanished": "results/tiny/scores/one/ru-zh/main/multi/seed1/text.dev/geometry.tsv",
@@ -42,24 +42,10 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture
 def project(project, cluster):
-    project.environment = cluster.environment
-    (project.folder / "profiles/site.yaml").write_text(SITE)
-    cluster.forget(*(job["id"] for job in cluster.jobs()))
+    project.use_mock_gpus(SITE)
+    cluster.log_in(project)
+    cluster.overlook_earlier_jobs()
     return project
-
-
-def start(project, *arguments):
-    options = ["--profile", "profiles/slurm", *BRISK, "--configfile", "study.yaml"]
-    with (project.folder / "log").open("w") as log:
-        return project.start("snakemake", *arguments, *options, stdout=log)
-
-
-def finish(project, run, status=0):
-    try:
-        assert run.wait(timeout=400) == status, (project.folder / "log").read_text()[-3000:]
-    finally:
-        run.kill()
-    return (project.folder / "log").read_text()
 
 
 def first_attempt(project, fate):
@@ -73,18 +59,25 @@ def test_each_ending_gets_its_own_next_attempt(cluster, project):
     run = start(project, *FATES.values(), "--force")
     ids = {fate: first_attempt(project, fate) for fate in FATES}
     first = {fate: job for fate in FATES for job in cluster.jobs() if job["id"] == ids[fate]}
-    cluster.forget(ids["vanished"])
-    wait_until(lambda: "vanished from the queue" in (project.folder / "log").read_text())
     cluster.pre_empt(first["pre-empted"]["node"])
-    assert "it was pre-empted" in finish(project, run)
+
+    def completed():
+        by_rule = {job["rule"]: job for job in cluster.jobs("COMPLETED")}
+        return {fate: by_rule[job["rule"]] for fate, job in first.items() if job["rule"] in by_rule}
+
+    wait_until(lambda: len(completed()) == len(FATES) - 1)
+    last = completed()
+    described = cluster.call("scontrol", "show", "job", last["memory"]["id"])
+    cluster.lose_all_jobs()
+    output = finish(project, run)
+    assert "it was pre-empted" in output and output.count("vanished from the queue") == 1
     assert {fate: (project.folder / path).read_text() for fate, path in FATES.items()} == expected
-    last = {job["rule"]: job for job in cluster.jobs("COMPLETED")}
-    last = {fate: last[job["rule"]] for fate, job in first.items()}
+    last |= completed()
     assert last["bad node"]["node"] != first["bad node"]["node"]
     doubled = [fate for fate in FATES if last[fate]["memory"] != first[fate]["memory"]]
     assert doubled == ["memory"]
     assert {job["needs"] for job in last.values() if job["partition"] == "gpu"} == {"volta"}
-    assert "Nice=7" in cluster.call("scontrol", "show", "job", last["memory"]["id"])
+    assert "Nice=7" in described
 
 
 def test_a_job_keeps_its_place_and_its_result_when_snakemake_dies(cluster, project):
@@ -103,7 +96,8 @@ def test_a_job_keeps_its_place_and_its_result_when_snakemake_dies(cluster, proje
     cluster.call("scontrol", "update", "partition=gpu", "state=up")
     wait_until(lambda: not cluster.active())
     assert [(each["id"], each["state"]) for each in cluster.jobs()] == [(job["id"], "COMPLETED")]
-    cluster.forget(job["id"])
+    cluster.lose_all_jobs()
+    wait_until(lambda: cluster.call("sinfo"))
     finish(project, start(project, FATES["memory"]))
     assert output.exists() and not cluster.jobs()
     assert "Nothing to be done" in project.run("-n", FATES["memory"])
@@ -144,6 +138,6 @@ def test_a_lookup_takes_no_gpu_and_a_job_past_a_limit_is_not_waited_for(cluster,
 
 
 def test_check_asks_sbatch_about_what_sinfo_cannot_tell(project):
-    (project.folder / "profiles/site.yaml").write_text(f"{SITE}gpu_constraint: ampere")
+    project.edit("profiles/site.yaml", SITE, f"{SITE}gpu_constraint: ampere")
     output = project.call("isomt", "check", "study.yaml", status=2)
     assert "SLURM would refuse a GPU job" in output and "Invalid feature" in output

@@ -14,12 +14,9 @@ class CudaBuild:
     gpus: str
     pytorch: str
     companions: list[str] = field(default_factory=list)
-    unpinned: list[str] = field(default_factory=list)
 
 
 BUILDS = (
-    # sentencepiece must match the protobuf of this older PyTorch.
-    CudaBuild(11, "V100 to H100", "pytorch=2.5.*=cuda118*", unpinned=["sentencepiece"]),
     # cuDNN 9.11 dropped the V100.
     CudaBuild(12, "V100 to B200", "pytorch=2.10.*=cuda129*", companions=["libcudnn=9.10"]),
     CudaBuild(13, "T4 to B200, but no V100", "pytorch=2.10.*=cuda130*"),
@@ -39,8 +36,6 @@ def cuda_twin(env: Path, cuda_version: str) -> Path:
     text, holds_pytorch = re.subn(r"  - pytorch=.*\n", packages, text)
     if not holds_pytorch:
         return env
-    for package in build.unpinned:
-        text = re.sub(rf"(- {package})=.*", r"\1", text)
     twin = STATE.resolve() / "envs" / f"{env.stem}-cuda{build.major}.yaml"
     files = {twin: text}
     if (script := env.with_suffix(".post-deploy.sh")).exists():

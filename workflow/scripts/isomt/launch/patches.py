@@ -3,14 +3,18 @@
 This is why both are pinned to a minor version. tests/driver/test_patches.py shows each fault.
 """
 
+import os
 import platform
 import re
 import shlex
+import subprocess
 import time
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import snakemake_executor_plugin_slurm as slurm_plugin
+import snakemake_executor_plugin_slurm_jobstep as jobstep_plugin
 from snakemake.deployment.conda import Conda
 from snakemake.jobs import GroupJob, Job
 from snakemake.logging import logger
@@ -29,6 +33,8 @@ _ACTIVATE = (
     'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; '
     'do if [ -e "$script" ]; then . "$script"; fi; done'
 )
+# By these, SLURM's commands find and reach the controller.
+_WAY_TO_SLURM = ("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_SACK_SOCKET")
 _NOISE = re.compile(
     r"Activating conda env|Select jobs to|Execute \d+ jobs|RuleException:\s+CalledProcessError|"
     r"WorkflowError:\s+At least one job"
@@ -40,6 +46,7 @@ def apply_to_any_workflow(workflow: Any) -> None:
     keep_one_timer(JobScheduler)
     quote_python(slurm_plugin.Executor)
     quote_python(JobstepExecutor)
+    keep_the_way_to_slurm(slurm_plugin, jobstep_plugin)
     activate_envs_directly(Conda)
     builds_envs = workflow.is_main_process and not workflow.output_settings.dryrun
     needs_the_users_own_conda = builds_envs and not conda.is_installed()
@@ -89,6 +96,22 @@ def quote_python(executor_class: Any) -> None:
     executor_class.get_python_executable = lambda executor: shlex.quote(unquoted(executor))
 
 
+def keep_the_way_to_slurm(submitting: Any, stepping: Any) -> None:
+    """Inside a job, both plugins drop every SLURM_ variable, and so those that a site needs."""
+    kept = {name: os.environ[name] for name in _WAY_TO_SLURM if name in os.environ}
+    delete_all = submitting.delete_slurm_environment
+
+    def delete_the_rest() -> None:
+        delete_all()
+        os.environ.update(kept)
+
+    def start(command: str, env: dict[str, str], **options: Any) -> subprocess.Popen:
+        return subprocess.Popen(command, env=env | kept, **options)
+
+    submitting.delete_slurm_environment = delete_the_rest
+    stepping.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": start})
+
+
 def activate_envs_directly(conda_class: Any) -> None:
     """The same fault, in the path to conda's `activate`, which also outlasts many a job."""
 
@@ -125,7 +148,8 @@ def run_groups_in_turn(site: Site, group_class: Any = GroupJob) -> None:
             for name, value in asked[0].items()
             if name != "mem"  # the first job's mem_mb again, in words
         }
-        minutes = min(sum(own["runtime"] for own in asked), site.queue("gpu").max_minutes)
+        ceiling = site.queue("gpu" if most.get("gres") else "cpu").max_minutes
+        minutes = min(sum(own["runtime"] for own in asked), ceiling)
         return type(asked[0])(fromdict=most | {"runtime": minutes})
 
     group_class.resources = property(of_group)

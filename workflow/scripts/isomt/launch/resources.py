@@ -87,9 +87,9 @@ class Resources:
         gpus: Callable[[Any], int] = _one,
         is_stored: Callable[[Any], bool] = _never,
     ) -> dict[str, Any]:
-        """GPUs are asked for whatever `device` is, unless the job only has to find its result."""
+        """It takes no GPU under `device: cpu`, nor where it only has to find its result."""
         on_gpu = self.device == "cuda"
-        computing = _Needs(memory_gb, minutes, gpus=gpus)
+        computing = _Needs(memory_gb, minutes, gpus=gpus if on_gpu else None)
         lookup = _Needs(_LOOKUP_MEMORY_GB, _LOOKUP_MINUTES)
         return {
             **self._queued(lambda wildcards: lookup if is_stored(wildcards) else computing),

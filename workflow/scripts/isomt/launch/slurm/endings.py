@@ -19,7 +19,9 @@ _NEVER_STARTS = re.compile(
     r"|PerJob|MaxWall|QOSMin"
 )
 _HELD_AFTER_A_FAULT = re.compile(r"launch.failed.requeued.held|JobHoldMaxRequeue|env.retrieval")
-_SLURM_IS_BUSY = re.compile(r"timed out|Unable to contact|temporarily|MaxSubmit|job submit limit")
+_SLURM_IS_BUSY = re.compile(r"timed out|Unable to contact|temporarily")
+# Every refusal by accounting ends in "(job submit limit, ...)". The line before has the cause.
+_AT_THE_SUBMIT_LIMIT = re.compile(r"MaxSubmit|GrpSubmit")
 _KILLED_FOR_MEMORY = re.compile(r"oom.kill|Out Of Memory|Exceeded job memory limit")
 _MEND_THE_SITE = f"Run `isomt check`, and mend {SITE_FILE}."
 
@@ -42,8 +44,16 @@ def of_stuck_job(job: QueuedJob | None) -> Ending | None:
     return None
 
 
+def _words_of_sbatch(plugin_message: str) -> str:
+    return " ".join(plugin_message.split("sbatch call:")[0].split())
+
+
+def is_at_the_submit_limit(plugin_message: str) -> bool:
+    return bool(_AT_THE_SUBMIT_LIMIT.search(_words_of_sbatch(plugin_message)))
+
+
 def of_refused_job(plugin_message: str) -> Ending:
-    said = " ".join(plugin_message.split("sbatch call:")[0].split())
-    if _SLURM_IS_BUSY.search(said):
+    said = _words_of_sbatch(plugin_message)
+    if _SLURM_IS_BUSY.search(said) or is_at_the_submit_limit(said):
         return Ending(Cause.INTERRUPTED, said)
     return Ending(Cause.REFUSED, f"{said} {_MEND_THE_SITE}")

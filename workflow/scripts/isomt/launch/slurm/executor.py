@@ -1,12 +1,12 @@
 """Snakemake's SLURM plugin, with our own watch over the queue.
 
 The plugin waits for ever on a job that was pre-empted or has vanished, does not tell why a job
-ended, and knows no job of an earlier run.
+ended, knows no job of an earlier run, and takes a full queue for a failure.
 """
 
 import os
 import shlex
-import time
+import threading
 import uuid
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -27,6 +27,10 @@ _LOOKS_BEFORE_GIVING_UP = 3  # a reason can be stale, and a mark slow to cross t
 _PAUSE_WHEN_BUSY_SECONDS = 60
 
 
+class _Refused(BaseException):
+    """No Exception, so that it passes through the plugin's handler."""
+
+
 class Executor(plugin.Executor):
     site: ClassVar[Site]
     policy: ClassVar[RetryPolicy]
@@ -34,15 +38,59 @@ class Executor(plugin.Executor):
     def __post_init__(self, test_mode: bool = False) -> None:
         self._tokens: dict[Any, str] = {}
         self._looks_stuck: Counter[str] = Counter()
+        self._is_ending, self._has_met_the_limit = threading.Event(), False
         super().__post_init__(test_mode)
         self.next_seconds_between_status_checks = (
             self.workflow.executor_settings.init_seconds_before_status_checks
         )
 
     def run_job(self, job: Any) -> None:
+        """In one of the plugin's threads, so that waiting here holds up only other submissions."""
         self._tokens[job] = uuid.uuid4().hex
         self.policy.note_submission(job)
-        super().run_job(job)
+        waits_in_vain = 0
+        while not self._is_ending.is_set() and (refusal := self._refusal_of(job)):
+            is_full = endings.is_at_the_submit_limit(refusal)
+            if not is_full or waits_in_vain >= _LOOKS_BEFORE_GIVING_UP:
+                self._report_refusal(job, refusal)
+                return
+            waits_in_vain = 0 if queue.will_free_a_place() else waits_in_vain + 1
+            self._wait_for_a_place()
+
+    def _wait_for_a_place(self) -> None:
+        if not self._has_met_the_limit:
+            self._has_met_the_limit = True
+            self.logger.warning("SLURM's submit limit is reached, so further jobs wait their turn.")
+        self._is_ending.wait(self.next_seconds_between_status_checks)
+
+    def _refusal_of(self, job: Any) -> str | None:
+        """Submit the job. Returns the reason if that fails."""
+        try:
+            super().run_job(job)
+        except _Refused as refusal:
+            return str(refusal)
+        except AttributeError as error:  # the plugin's handler asks a group job for its `rule`
+            return f"Job submission failed with exception: {error.__context__ or error}"
+        return None
+
+    def _report_job_error_threadsafe(self, job_info: Any, msg: str) -> None:
+        """The plugin calls this when a submission has failed."""
+        raise _Refused(msg)
+
+    def _report_refusal(self, job: Any, refusal: str) -> None:
+        ending = endings.of_refused_job(refusal)
+        if ending.cause is Cause.INTERRUPTED:
+            self._is_ending.wait(_PAUSE_WHEN_BUSY_SECONDS)
+        self.policy.note_ending(job, ending)
+        super()._report_job_error_threadsafe(SubmittedJobInfo(job), refusal)
+
+    def cancel(self) -> None:
+        self._is_ending.set()
+        super().cancel()
+
+    def shutdown(self) -> None:
+        self._is_ending.set()
+        super().shutdown()
 
     def get_job_exec_suffix(self, job: Any) -> str:
         return f"touch {submissions.success_mark(self._tokens[job])}"
@@ -54,14 +102,6 @@ class Executor(plugin.Executor):
         submission.save()
         job_info.aux["submission"] = submission
         super().report_job_submission(job_info, register_job)
-
-    def _report_job_error_threadsafe(self, job_info: Any, msg: str) -> None:
-        """The plugin calls this when sbatch has failed."""
-        ending = endings.of_refused_job(msg)
-        if ending.cause is Cause.INTERRUPTED:
-            time.sleep(_PAUSE_WHEN_BUSY_SECONDS)
-        self.policy.note_ending(job_info.job, ending)
-        super()._report_job_error_threadsafe(job_info, msg)
 
     def adopt_earlier_jobs(self) -> set[str]:
         """Wait for a dead run's jobs that this run would submit alike. Returns their ids."""

@@ -77,12 +77,16 @@ def _size_faults(queue: Queue, nodes: list[Node], requests: list[Request]) -> It
         )
 
 
-def partition_faults(site: Site, nodes: list[Node], requests: list[Request]) -> Iterator[str]:
+def _by_queue(site: Site, requests: list[Request]) -> Iterator[tuple[Queue, list[Request]]]:
+    """Only those that get any, so that a study on CPUs suits a cluster without GPUs."""
     for queue in site.queues:
-        key, own = (
-            f"{queue.kind}_partition",
-            [asked for asked in requests if asked.kind == queue.kind],
-        )
+        if asked := [request for request in requests if request.kind == queue.kind]:
+            yield queue, asked
+
+
+def partition_faults(site: Site, nodes: list[Node], requests: list[Request]) -> Iterator[str]:
+    for queue, asked in _by_queue(site, requests):
+        key = f"{queue.kind}_partition"
         for name, members in _partitions(queue, nodes).items():
             if not members:
                 yield f"{key}: {unknown('partition', name, {node.partition for node in nodes})}"
@@ -97,13 +101,13 @@ def partition_faults(site: Site, nodes: list[Node], requests: list[Request]) -> 
                 members = [node for node in members if node.gpus(queue.gpu_type)]
                 if not members:
                     yield f"{key}: {name} has no '{queue.gres}' (only {offered}); see gpu_type"
-            if members and own:
-                yield from _size_faults(queue, members, own)
+            if members:
+                yield from _size_faults(queue, members, asked)
 
 
-def ceiling_warnings(site: Site, nodes: list[Node]) -> Iterator[str]:
+def ceiling_warnings(site: Site, nodes: list[Node], requests: list[Request]) -> Iterator[str]:
     """Memory follows the size of inputs that do not exist yet, so it may reach its ceiling."""
-    for queue in site.queues:
+    for queue, _ in _by_queue(site, requests):
         for name, members in _partitions(queue, nodes).items():
             if queue.max_memory_mb > (most_mb := max(node.memory_mb for node in members)):
                 yield (
@@ -114,13 +118,9 @@ def ceiling_warnings(site: Site, nodes: list[Node]) -> Iterator[str]:
 
 def refusals(site: Site, requests: list[Request]) -> Iterator[str]:
     """sbatch's own verdict, on accounts, QoS, constraints and flags too. It queues nothing."""
-    for queue in site.queues:
-        own = [request for request in requests if request.kind == queue.kind]
-        largest = {
-            max(own, key=attrgetter(size))
-            for size in ("gpus", "cpus", "memory_mb", "minutes")
-            if own
-        }
+    for queue, asked in _by_queue(site, requests):
+        sizes = ("gpus", "cpus", "memory_mb", "minutes")
+        largest = {max(asked, key=attrgetter(size)) for size in sizes}
         for request in sorted(largest):
             options = request.sbatch_options(queue)
             trial = subprocess.run(

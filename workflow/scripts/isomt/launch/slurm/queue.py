@@ -8,7 +8,7 @@ from pathlib import Path
 
 from isomt.errors import IsomtError
 
-JOB_NAME_PREFIX = "isomt_"  # as in profiles/slurm
+JOB_NAME_PREFIX, DRIVER_NAME = "isomt_", "isomt-driver"  # as in profiles/slurm
 _ENDED = {
     *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL"),
     *("OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"),
@@ -38,7 +38,8 @@ class QueuedJob:
 
 def list_jobs() -> dict[str, QueuedJob]:
     """Ended jobs too, until SLURM forgets them. sacct would need an accounting daemon."""
-    options = ["--noheader", "--states=all", f"--user={getpass.getuser()}"]
+    # Without --all, an ordinary user is not shown the jobs of a hidden partition.
+    options = ["--all", "--noheader", "--states=all", f"--user={getpass.getuser()}"]
     command = ["squeue", *options, "--format=%i|%T|%B|%P|%r|%j|%Z"]
     try:
         listing = subprocess.run(
@@ -49,6 +50,14 @@ def list_jobs() -> dict[str, QueuedJob]:
         raise IsomtError(f"SLURM does not answer ({cause}).") from None
     rows = (line.split("|", 6) for line in listing.stdout.splitlines())
     return {row[0]: QueuedJob(*row) for row in rows if len(row) == 7}
+
+
+def will_free_a_place() -> bool:
+    """Whether this user has a job that may end while Snakemake waits: any but Snakemake's own."""
+    try:
+        return any(job.is_live and job.name != DRIVER_NAME for job in list_jobs().values())
+    except IsomtError:
+        return False
 
 
 def require_slurm() -> None:
