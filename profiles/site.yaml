@@ -1,6 +1,7 @@
 # Your cluster, in one place. No change here retrains anything. Reference: docs/config.md.
 
 scratch: null # a folder for envs, caches, results and temporary files, such as /scratch/me/isomt
+local_copies: [] # folders that hold corpora already, looked in before any download
 
 account: null
 qos: null

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ from isomt.storage.files import write_json
 @pytest.fixture
 def assemble(tmp_path):
     def assemble(
-        corpora, reverse=(False, False), size_of=None, balance=True, pivot=None, most=None
+        corpora, reverse=(False, False), size_of=None, balance=True, pivot=None, most=None, **more
     ):
         texts, records = (
             [tmp_path / f"{pair}.{end}" for pair in corpora] for end in ("zst", "json")
@@ -23,6 +25,7 @@ def assemble(tmp_path):
         results = []
         for pair in corpora:
             sampling = Sampling(list(corpora), pair, list(reverse), balance, pivot, most, 0)
+            sampling = replace(sampling, **more)
             outputs = (tmp_path / "out", tmp_path / "out.json", size_of and tmp_path / "other.json")
             assemble_pair(texts, records, sampling, {"experiment": "e"}, *outputs)
             results.append(list(bitext.read_pairs(tmp_path / "out")))
@@ -66,3 +69,16 @@ def test_a_multiparallel_sample_stays_multiparallel_in_either_direction(assemble
     russian, german = assemble(corpora, (False, True), pivot="en", most=40)
     assert len(russian) == 40
     assert {english for english, _ in russian} == {english for _, english in german}
+
+
+def test_disjoint_pairs_share_no_source_and_lose_none(assemble):
+    german = [*numbered(400, "de"), ("en7", "again"), ("only here", "nur hier")]
+    corpora = {"en-de": german, "en-cs": numbered(400, "cs")[::-1], "en-fr": numbered(200, "fr")}
+    settings = {"reverse": [False] * 3, "disjoint_in": ["en"] * 3}
+    dealt = assemble(corpora, balance=False, **settings)
+    sources = [{source for source, _ in rows} for rows in dealt]
+    assert sum(map(len, sources)) == len(set.union(*sources)) == 401
+    assert (("en7", "again") in dealt[0]) == (("en7", "de7") in dealt[0])
+    assert [len(rows) for rows in dealt] == pytest.approx([168, 167, 67], abs=25)
+    assert [len(rows) for rows in assemble(corpora, **settings)] == [len(dealt[2])] * 3
+    assert assemble(corpora, balance=False, seed=1, **settings)[0] != dealt[0]

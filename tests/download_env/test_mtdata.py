@@ -91,6 +91,26 @@ def test_moses_and_tmx_in_zip_files(cache, tmp_path):
     )
 
 
+def test_a_tmx_segment_goes_on_after_an_inline_tag(cache, tmp_path):
+    segments = {"en": "The vote was <hi>not</hi> held<ph>&lt;/b></ph>", "ru": "<hi>Не</hi> было"}
+    sides = (f'<tuv xml:lang="{tag}"><seg>{text}</seg></tuv>' for tag, text in segments.items())
+    entry = look_up("Tilde-worldbank-1-eng-rus", cache)
+    tmx = f"<tmx><body><tu>{''.join(sides)}</tu></body></tmx>"
+    seed(cache, str(entry.did), stand_ins.zipped({entry.in_paths[0].replace("*", "bank"): tmx}))
+    pairs, record = fetch_and_read(str(entry.did), cache, tmp_path)
+    assert pairs == [("The vote was not held", "Не было")]
+    assert record["repaired"] == {"formatting_code": 1}
+
+
+def test_a_dataset_is_taken_from_the_sites_own_mtdata_cache(cache, tmp_path):
+    dataset = "Statmt-wikititles-3-rus-eng"
+    seed_at = look_up(dataset, cache).url, "any name.tsv"
+    text = as_tsv(pair[::-1] for pair in TRAIN)
+    stand_ins.seed_cache(tmp_path / "site", *seed_at, text.encode())
+    download_mtdata(dataset, cache / "index.json", tmp_path / "receipt", [tmp_path / "site"])
+    assert fetch_and_read(dataset, cache, tmp_path)[0] == TRAIN
+
+
 def test_short_rows_of_a_csv_are_counted(cache, tmp_path, monkeypatch):
     dataset = "Tilde-czechtourism-1-eng-rus"
     entry = look_up(dataset, cache)

@@ -25,13 +25,14 @@ def evaluated(resources, *keys):
     return [resources[key]((), *further.get(key, ())) for key in keys]
 
 
-def test_gpus_are_requested_whatever_the_device():
-    site = Site(gpu_type="a100", gpu_partition="gpu")
+def test_only_a_study_on_cuda_takes_gpus_and_their_partition():
+    site = Site(gpu_type="a100", gpu_partition="gpu", cpu_partition="cpu")
     on_cpu, on_gpu = (
         Resources(site, device, RetryPolicy()).gpu(1, 1, lambda _: 4) for device in ("cpu", "cuda")
     )
-    assert evaluated(on_cpu, "gres", "mem_mb", "processes") == ["gpu:a100:4", 4000, 1]
-    assert evaluated(on_gpu, "gres", "mem_mb", "processes") == ["gpu:a100:4", 4000, 4]
+    keys = ("gres", "slurm_partition", "mem_mb", "processes")
+    assert evaluated(on_cpu, *keys) == [None, "cpu", 1000, 1]
+    assert evaluated(on_gpu, *keys) == ["gpu:a100:4", "gpu", 4000, 4]
     assert (on_cpu["precision"], on_gpu["precision"]) == ("fp32", "mixed")
 
 
@@ -85,6 +86,8 @@ def test_flags_as_people_type_them_reach_the_driver_too(tmp_path, text):
         ("cpu_flags: -J mine", "sets -J itself; remove it"),
         ("cpu_flags: exclusive", "write it as --exclusive"),
         ("cuda_version: cu126", "cuda_version: give the `CUDA Version`"),
+        ("cuda_version: 11.8", "CUDA 11.8 is too old: conda-forge has no PyTorch for it"),
+        ("local_copies: /no/such", "local_copies: there is no folder '/no/such'"),
     ],
 )
 def test_faulty_settings_are_named(tmp_path, text, message):
@@ -116,5 +119,9 @@ def test_each_request_is_held_against_its_partition(changes, asked, fault):
 
 
 def test_a_ceiling_on_memory_above_every_node_is_a_warning():
-    (warning,) = ceiling_warnings(Site(**FITTING), NODES)
+    (warning,) = ceiling_warnings(Site(**FITTING), NODES, [Request("small", 1, 1000, 9)])
     assert warning.startswith("cpu_max_memory_gb is 128, and a node of cpu has 16 GB")
+
+
+def test_a_study_on_cpus_suits_a_cluster_without_gpus():
+    assert list(partition_faults(Site(), NODES[:1], [Request("small", 1, 1000, 9)])) == []

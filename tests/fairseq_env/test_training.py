@@ -14,7 +14,7 @@ from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.job import model_folder
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.ownership import holder, owned
-from isomt.translation.training.selection import CRITERIA, best_update, select_checkpoint
+from isomt.translation.training.selection import CRITERIA, ranked_updates, select_checkpoint
 from support.training import TRAINING, interrupt
 from support.waiting import wait_until
 
@@ -26,7 +26,7 @@ def weights(folder, updates=None):
 def assert_same_run(folder, unbroken):
     history = unbroken.finished["history"]
     assert folder.finished["history"] == history
-    for updates in [None, *(best_update(history, criterion) for criterion in CRITERIA)]:
+    for updates in [None, *(ranked_updates(history, criterion)[0] for criterion in CRITERIA)]:
         torch.testing.assert_close(
             weights(folder, updates), weights(unbroken, updates), rtol=0, atol=0
         )

@@ -1,13 +1,16 @@
 import re
 
 import numpy as np
+import sacrebleu
 
 from isomt import isoscore
+from isomt.storage.bitext import read_pairs
 from isomt.storage.columns import KEY_COLUMNS
 from isomt.storage.files import read_json
 from support.text import ENVS, ROOT
 
 MULTI = "one/ru-zh/main/multi/seed1"
+DEV_SET = "corpora/text/en-ru/dev.tsv.zst"
 
 
 def scores(project, **wanted):
@@ -59,6 +62,19 @@ def test_the_report_stands_alone_and_says_what_it_is(finished):
         "my text/train ru.tsv"
         in read_json(finished.results / "provenance/provenance.json")["text_sha256"]
     )
+
+
+def test_toy_models_stand_beside_their_baselines_and_the_report_says_so_first(finished):
+    sources, references = zip(*read_pairs(finished.results / DEV_SET), strict=True)
+    found = scores(finished, system="multi", pair="en-ru", side="")
+    copied = sacrebleu.corpus_chrf(sources, [references]).score
+    assert float(found["en-ru", "", "", "chrf_copy"]) == copied
+    row = finished.table("tables/table_one.tsv")[0]
+    assert list(row)[4:7] == ["bleu", "bleu_copy", "bleu_lookup"]
+    assert row["bleu_lookup"] == found["en-ru", "", "", "bleu_lookup"]
+    assert float(row["bleu_lookup"]) > float(row["bleu"])
+    page = (finished.results / "report.html").read_text()
+    assert page.index("3 of 3 models translate no better than") < page.index('class="headline"')
 
 
 def test_results_appear_in_snakemakes_report(project):

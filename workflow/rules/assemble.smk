@@ -5,7 +5,7 @@ rule check_alphabets:
     output:
         output=layout.alphabet_check,
     log:
-        f"{layout.logs}/assemble/{{experiment}}/{{group}}/characters.log",
+        f"{layout.logs}/assemble/{{data}}/characters.log",
     priority: 30
     conda:
         session.env("corpus")
@@ -33,7 +33,7 @@ rule assemble_pair:
         output=layout.training_set,
         record=layout.training_record,
     log:
-        f"{layout.logs}/assemble/{{experiment}}/{{group}}/{{pair}}.log",
+        f"{layout.logs}/assemble/{{data}}/{{pair}}.log",
     conda:
         session.env("corpus")
     threads: 1
@@ -42,7 +42,7 @@ rule assemble_pair:
     params:
         **arguments(
             sampling=lambda w: dataset(w).sampling(w.pair),
-            labels=wildcard_values,
+            labels=labels_of_data,
         ),
     shell:
         call("corpus.preparing.assembly:assemble_pair")
@@ -55,7 +55,7 @@ rule audit_overlap:
     output:
         output=layout.overlap,
     log:
-        f"{layout.logs}/assemble/{{experiment}}/{{group}}/overlap.{{dev}}.{{split}}.log",
+        f"{layout.logs}/assemble/{{data}}/overlap.{{dev}}.{{split}}.log",
     conda:
         session.env("corpus")
     threads: 1
@@ -64,10 +64,33 @@ rule audit_overlap:
     params:
         **arguments(
             pairs=lambda w: dataset(w).pairs,
-            labels=wildcard_values,
+            labels=labels_of_data,
         ),
     shell:
         call("corpus.preparing.overlap:audit_overlap")
+
+
+rule look_up_translations:
+    """The baseline that any model should beat: the nearest training sentence's translation."""
+    input:
+        training_sets=lambda w: dataset(w).training_sets,
+        training_records=lambda w: dataset(w).training_records,
+        evaluation_sets=lambda w: dataset(w).evaluation_sets(w.dev, w.split),
+    output:
+        output=layout.looked_up,
+    log:
+        f"{layout.logs}/assemble/{{data}}/lookup.{{dev}}.{{split}}.log",
+    conda:
+        session.env("report")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=3, minutes=(20, 1)),
+    params:
+        **arguments(
+            pairs=lambda w: dataset(w).pairs,
+        ),
+    shell:
+        call("corpus.preparing.lookup:look_up_translations")
 
 
 rule train_vocabulary:
@@ -77,7 +100,7 @@ rule train_vocabulary:
         model=layout.sentencepiece,
         dictionary=layout.dictionary,
     log:
-        f"{layout.logs}/assemble/{{experiment}}/{{group}}/vocabulary.{{vocabulary}}.log",
+        f"{layout.logs}/assemble/{{data}}/vocabulary.{{vocabulary}}.log",
     conda:
         session.env("corpus")
     threads: 1
@@ -88,7 +111,7 @@ rule train_vocabulary:
             vocabulary=lambda w: vocabulary(w).spec,
             setting=lambda w: vocabulary(w).size_setting,
             store=layout.store,
-            wording={"setting": lambda w: vocabulary(w).named_in_faults},
+            unrecorded={"setting": lambda w: vocabulary(w).named_in_faults},
             rerun_on=lambda w: vocabulary(w).pairs,
         ),
     shell:
@@ -103,7 +126,7 @@ rule check_vocabulary:
     output:
         output=layout.vocabulary_check,
     log:
-        f"{layout.logs}/assemble/{{experiment}}/{{group}}/check.{{dev}}.{{split}}.log",
+        f"{layout.logs}/assemble/{{data}}/check.{{dev}}.{{split}}.log",
     priority: 10
     localrule: True
     conda:
@@ -115,7 +138,7 @@ rule check_vocabulary:
         **arguments(
             pairs=lambda w: dataset(w).pairs,
             max_positions=lambda w: dataset(w).recipe.max_positions,
-            labels=wildcard_values,
+            labels=labels_of_data,
         ),
     shell:
         call("corpus.preparing.vocabulary_check:check_vocabulary")
@@ -130,7 +153,7 @@ rule binarise_pair:
     output:
         output=directory(layout.binaries),
     log:
-        f"{layout.logs}/assemble/{{experiment}}/{{group}}/{{vocabulary}}.{{tagging}}.{{pair}}.log",
+        f"{layout.logs}/assemble/{{data}}/{{vocabulary}}.{{tagging}}.{{pair}}.log",
     conda:
         session.env("corpus")
     threads: 1

@@ -16,6 +16,7 @@ rule download_file:
         **arguments(
             address=lambda w: plan.downloads.files[w.download].at,
             sha256=lambda w: plan.downloads.files[w.download].sha256,
+            unrecorded={"local_copies": session.site.local_copies},
         ),
     shell:
         call("downloads.transfer:download_file")
@@ -71,6 +72,6 @@ rule download_mtdata:
     resources:
         **request.local(memory_gb=2, minutes=600),
     params:
-        **arguments(),
+        **arguments(unrecorded={"local_copies": session.site.local_copies}),
     shell:
         call("downloads.mtdata:download_mtdata", "wildcards.dataset")

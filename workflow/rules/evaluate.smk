@@ -57,6 +57,7 @@ rule score_translations:
     input:
         translations=lambda w: evaluation(w).of_each_pair(layout.translations),
         baselines=lambda w: evaluation(w).of_other(model(w).baseline, layout.translations),
+        looked_up=lambda w: evaluation(w).data_files(layout.looked_up),
         evaluation_sets=lambda w: list(evaluation(w).group_sets.values()),
         documents=lambda w: evaluation(w).documents,
     output:

@@ -112,7 +112,7 @@ rule filter_shard:
         **arguments(
             rules=lambda w: filtered(w).rules,
             rerun_on=lambda w: layout.stamps(filter(None, [filtered(w).identifier])),
-            wording={"may_stop": lambda w: filtered(w).limits.get("max_rejected", 1) < 1},
+            unrecorded={"may_stop": lambda w: filtered(w).limits.get("max_rejected", 1) < 1},
         ),
     shell:
         call("corpus.filtering.shards:filter_shard", "wildcards.shard")

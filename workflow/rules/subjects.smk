@@ -27,7 +27,7 @@ def filtered(w):
 
 
 def dataset(w):
-    return Dataset.named(study, w.experiment, w.group)
+    return Dataset.in_folder(study, w.data)
 
 
 def vocabulary(w):
@@ -48,3 +48,7 @@ def evaluation(w):
 
 def wildcard_values(w):
     return dict(w.items())
+
+
+def labels_of_data(w):
+    return dataset(w).labels | {name: value for name, value in w.items() if name != "data"}

@@ -13,7 +13,7 @@ rule check_recipe:
     params:
         **arguments(
             training=lambda w: model_with_recipe(w).recipe.training(1, {}, temperature=1.0),
-            wording={"setting": lambda w: model_with_recipe(w).recipe_setting},
+            unrecorded={"setting": lambda w: model_with_recipe(w).recipe_setting},
         ),
     shell:
         call("translation.training.recipe_check:check_recipe")

@@ -104,6 +104,7 @@ class Sampling:
     max_pairs: int | None
     seed: int
     may_fall_short: bool = False  # of another experiment's size
+    disjoint_in: list[str] | None = None  # each pair's language whose sentences no other may have
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,14 @@ class Validation:
     every_epochs: int | None
     every_updates: int | None
     beam: int
+
+
+@dataclass(frozen=True)
+class Patience:
+    """Training ends once so many validations have followed the best by this criterion."""
+
+    validations: int
+    criterion: str
 
 
 @dataclass(frozen=True)
@@ -176,6 +185,8 @@ class Training:
     cipher_tag: str | None = None  # the targets of rows with this tag use a second vocabulary
     language_layers: list[int] = field(default_factory=list)
     user_code: UserCode | None = None
+    patience: Patience | None = None
+    average: int = 1  # of the best checkpoints
 
     @property
     def without_paths(self) -> "Training":
@@ -276,6 +287,7 @@ class Setup:
     architecture: str = ""
     vocabulary: str = ""
     selected_by: str = ""
+    average: int = 1
     imported: dict[str, str] = field(default_factory=dict)  # where each model is from
 
 

@@ -47,9 +47,11 @@ class Sample:
         return priorities(rows, self._seed) <= self._highest
 
 
-def sample_lines(paths: list[Path], size: int, seed: int = 0) -> Iterator[list[bytes]]:
-    """A sample of the lines of some bitext files, in their order."""
-    total = sum(len(lines) for path in paths for lines in bitext.line_batches(path))
+def sample_lines(
+    paths: list[Path], size: int, seed: int = 0, total: int | None = None
+) -> Iterator[list[bytes]]:
+    """A sample of the lines of some bitext files, in their order. Their `total` saves a pass."""
+    total = total or sum(len(lines) for path in paths for lines in bitext.line_batches(path))
     sample, start = Sample(total, size, seed), 0
     for path in paths:
         for lines in bitext.line_batches(path):

@@ -27,10 +27,14 @@ def missing_from_model(folder: Path) -> list[str]:
     return sorted(name for name in expected if not (folder / name).exists())
 
 
-def _holds_dataset_file(mtdata_cache: Path, address: str) -> bool:
+def mtdata_folder(mtdata_cache: Path, address: str) -> Path:
+    """It holds the address's file, and beside it FILE._valid once that is whole."""
     key = hashlib.md5(address.encode(), usedforsecurity=False).hexdigest()
-    folder = mtdata_cache / str(urlparse(address).hostname) / key[:4] / key[4:]
-    flags = list(folder.glob("*._valid"))
+    return mtdata_cache / str(urlparse(address).hostname) / key[:4] / key[4:]
+
+
+def _holds_dataset_file(mtdata_cache: Path, address: str) -> bool:
+    flags = list(mtdata_folder(mtdata_cache, address).glob("*._valid"))
     return bool(flags) and all(flag.with_suffix("").exists() for flag in flags)
 
 

@@ -4,6 +4,7 @@ mtdata knows each dataset's address and format. The transfer is ours, into mtdat
 its own cannot resume and falls back to unchecked TLS.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from isomt.downloads.closed_hosts import replacement_for
@@ -15,21 +16,25 @@ from isomt.storage.locks import locked
 from isomt.text.archives import extract
 
 
-def _fetch_for_mtdata(address: str, path: Path, is_archive: bool) -> str:
+def _fetch_for_mtdata(
+    address: str, path: Path, is_archive: bool, local_copies: Sequence[Path]
+) -> str:
     whole = path.with_name(f"{path.name}._valid")
     with locked(path.with_name(".dataset.lock")):
         if not (whole.exists() and path.exists()):
             # mtdata's own cut-off download, or what was unpacked from an earlier copy.
             for stale in (whole, path, *path.parent.glob("*.valid")):
                 remove(stale)
-        digest = fetch(address, path)
+        digest = fetch(address, path, local_copies=local_copies)
         if is_archive and not whole.exists():
             extract(path, [], path.parent)  # refuses members that mtdata must not unpack
         whole.touch()
     return digest
 
 
-def download_mtdata(dataset: str, index: Path, output: Path) -> None:
+def download_mtdata(
+    dataset: str, index: Path, output: Path, local_copies: Sequence[Path] = ()
+) -> None:
     """Fetch one dataset's files, and record their digests."""
     cache = index.parent
     entry = look_up(dataset, cache)
@@ -37,7 +42,8 @@ def download_mtdata(dataset: str, index: Path, output: Path) -> None:
     is_archive = len(files) == 1 and entry.is_archive
     try:
         digests = {
-            address: _fetch_for_mtdata(address, path, is_archive) for address, path in files.items()
+            address: _fetch_for_mtdata(address, path, is_archive, local_copies)
+            for address, path in files.items()
         }
     except IsomtError as error:
         raise IsomtError(f"{dataset}: {error} {replacement_for(dataset) or ''}".strip()) from None

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ import requests
 from isomt.downloads import connection, mtdata_index, vetting
 from isomt.downloads.closed_hosts import replacement_for
 from isomt.downloads.hub import explain_hub_fault, hub_endpoint
+from isomt.downloads.local_copies import local_copy
 from isomt.errors import IsomtError
 
 _AT_ONCE = 4
@@ -56,24 +57,31 @@ def hub_fault(model: str) -> str | None:
         return explain_hub_fault(model, error)
 
 
-def dataset_fault(dataset: str, cache: Path) -> str | None:
+def dataset_fault(dataset: str, cache: Path, local_copies: Sequence[Path] = ()) -> str | None:
     try:
         files = mtdata_index.files_of(mtdata_index.look_up(dataset, cache), cache)
     except IsomtError as error:
         return str(error)
-    faults = (file_fault(address, path.name) for address, path in files.items())
+    wanted = (address for address in files if not local_copy(address, None, local_copies))
+    faults = (file_fault(address, files[address].name) for address in wanted)
     if fault := next(filter(None, faults), None):
         return f"{dataset}: {fault} {replacement_for(dataset) or ''}".strip()
     return None
 
 
 def online_faults(
-    files: dict[str, str], datasets: Iterable[str], hub_models: Iterable[str], mtdata_cache: Path
+    files: dict[str, str],
+    datasets: Iterable[str],
+    hub_models: Iterable[str],
+    mtdata_cache: Path,
+    local_copies: Sequence[Path] = (),
 ) -> list[str]:
     """`files` gives each address's file name."""
     logging.disable(logging.INFO)  # mtdata reports on every step of its index
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         faults = list(pool.map(file_fault, files, files.values()))
-        faults += pool.map(partial(dataset_fault, cache=mtdata_cache), datasets)
+        faults += pool.map(
+            partial(dataset_fault, cache=mtdata_cache, local_copies=local_copies), datasets
+        )
         faults += pool.map(hub_fault, hub_models)
     return [fault for fault in faults if fault]

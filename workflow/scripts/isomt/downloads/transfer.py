@@ -1,6 +1,7 @@
 """One file's download. It resumes, and gets its final name only when it is known to be good."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +9,11 @@ import requests
 import tenacity
 
 from isomt.downloads import connection, vetting
+from isomt.downloads.local_copies import local_copy
 from isomt.errors import IsomtError
 from isomt.messages import say
 from isomt.storage.digests import file_digest
-from isomt.storage.files import read_json, remove, write_json
+from isomt.storage.files import copy, read_json, remove, write_json
 from isomt.storage.locks import locked
 
 _TRIES_FOR_ONE_STRETCH = 5
@@ -161,14 +163,36 @@ def _download(address: str, target: Path, sha256: str | None) -> str:
     return _Transfer(address, target).finish(sha256)
 
 
-def fetch(address: str, target: Path, sha256: str | None = None) -> str:
-    """Download to `target` unless it is there, and return its SHA-256."""
+def _take_copy(address: str, source: Path, target: Path, sha256: str | None) -> str:
+    """Copied and not linked, so that it stays as it was when its digest was taken."""
+    say(f"{address}: taken from {source}")
+    if not sha256:
+        with source.open("rb") as file:
+            kind = vetting.wrong_kind(file.read(vetting.OPENING_BYTES), target.name, "")
+        if kind:
+            raise IsomtError(f"{source} is {kind}, not a copy of {address}. Replace or remove it.")
+        vetting.require_whole(source, str(source))
+    copy(source, target)
+    return file_digest(target)
+
+
+def fetch(
+    address: str, target: Path, sha256: str | None = None, local_copies: Sequence[Path] = ()
+) -> str:
+    """Bring it to `target` unless it is there, and return its SHA-256."""
     with locked(target.with_name(f".{target.name}.lock")):
-        found = file_digest(target) if target.exists() else _download(address, target, sha256)
+        if target.exists():
+            found = file_digest(target)
+        elif source := local_copy(address, sha256, local_copies):
+            found = _take_copy(address, source, target, sha256)
+        else:
+            found = _download(address, target, sha256)
         write_json(target.with_name(f"{target.name}.json"), {"address": address, "sha256": found})
     return found
 
 
-def download_file(address: str, output: Path, sha256: str | None = None) -> None:
+def download_file(
+    address: str, output: Path, sha256: str | None = None, local_copies: Sequence[Path] = ()
+) -> None:
     """Download one file into the shared cache."""
-    fetch(address, output, sha256)
+    fetch(address, output, sha256, local_copies)

@@ -25,8 +25,11 @@ def _as_recorded(value: Any) -> Any:
     return value if type(value) in (str, int, float) else json.dumps(canonical(value))
 
 
-def arguments(rerun_on: Any = None, wording: Json | None = None, **given: Any) -> dict[str, Any]:
-    """Each is a value, or a function of the wildcards. Those in `wording` only shape errors."""
+def arguments(rerun_on: Any = None, unrecorded: Json | None = None, **given: Any) -> dict[str, Any]:
+    """Each is a value, or a function of the wildcards.
+
+    Those in `unrecorded` do not shape the result, such as an error's words, and so rerun nothing.
+    """
 
     def recorded(argument: Any) -> Callable[[Any], Any]:
         return lambda wildcards: _as_recorded(_of_job(argument, wildcards))
@@ -36,7 +39,7 @@ def arguments(rerun_on: Any = None, wording: Json | None = None, **given: Any) -
         files = {
             name: paths for name, paths in (*input.items(), *output.items()) if name != "after"
         }
-        passed = given | (wording or {})
+        passed = given | (unrecorded or {})
         values = {name: _of_job(argument, wildcards) for name, argument in passed.items()}
         return json.dumps(canonical(files | values))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from boltons.iterutils import bucketize
 
 from isomt.downloads.closed_hosts import closed_host_warnings
+from isomt.downloads.local_copies import local_copy
 from isomt.errors import IsomtError
 from isomt.launch.cuda_envs import build_for
 from isomt.launch.resources import Request, driver_request
@@ -53,8 +54,7 @@ def _check_cluster(site: Site, planned: Iterable[Request]) -> None:
     if not shutil.which("sinfo"):
         print("SLURM is not here, so partitions were not checked.")
         return
-    smallest_gpu_job = Request("a GPU job", 1, 1000, 1, gpus=1)
-    requests = sorted({driver_request(site), smallest_gpu_job, *planned})
+    requests = sorted({driver_request(site), *planned})
     try:
         nodes = limits.list_nodes()
         faults = list(limits.partition_faults(site, nodes, requests))
@@ -64,7 +64,7 @@ def _check_cluster(site: Site, planned: Iterable[Request]) -> None:
         return
     if faults:
         raise IsomtError("\n  ".join([f"{SITE_FILE} needs mending:", *faults]))
-    for warning in limits.ceiling_warnings(site, nodes):
+    for warning in limits.ceiling_warnings(site, nodes, requests):
         print(f"Warning: {warning}")
     print("The partitions exist and fit.")
 
@@ -76,16 +76,20 @@ def _check_cuda_build(site: Site) -> None:
         raise IsomtError(f"{SITE_FILE}: CUDA 13 has no code for the V100; set cuda_version: 12.9")
 
 
-def _check_addresses(plan: Plan) -> None:
+def _check_addresses(plan: Plan, site: Site) -> None:
     from isomt.downloads.probing import online_faults
 
-    downloads = plan.downloads
-    files = {file.at: file.safe_name for file in downloads.files.values()}
+    downloads, held = plan.downloads, list(map(Path, site.local_copies))
+    files = {
+        file.at: file.safe_name
+        for file in downloads.files.values()
+        if not local_copy(file.at, file.sha256, held)
+    }
     sources = files, downloads.mtdata_ids, list(downloads.hub_models.values())
     print(f"Asking for the first bytes of {sum(map(len, sources))} sources.", flush=True)
-    if faults := online_faults(*sources, Path(plan.layout.mtdata_cache)):
+    if faults := online_faults(*sources, Path(plan.layout.mtdata_cache), held):
         raise IsomtError("\n- ".join([f"{len(faults)} of them cannot be downloaded:", *faults]))
-    print("Every address answers.")
+    print(f"Every address answers{', or has a local copy' * bool(held)}.")
 
 
 def _report_variants(forecast: Forecast) -> None:
@@ -124,13 +128,15 @@ def _report_jobs(configs: list[Path], forecast: Forecast, site: Site) -> list[Re
         f"\nJobs to run: {waiting} for training. For so large a study, only `snakemake -n` counts"
     )
     print("the others, and the cluster is checked against training and the site's ceilings.")
-    gpus = max((model.gpus(site.gpus) for model in plan.trained), default=1)
     cpu, gpu = site.queue("cpu"), site.queue("gpu")
-    cpus = min(2 * gpus, site.max_cpus or 2 * gpus) if plan.study.device == "cuda" else 1
-    return [
-        Request("the largest CPU job", 1, cpu.max_memory_mb, cpu.max_minutes),
-        Request("the largest training", cpus, gpu.max_memory_mb, gpu.max_minutes, gpus),
-    ]
+    requests = [Request("the largest CPU job", 1, cpu.max_memory_mb, cpu.max_minutes)]
+    if plan.study.device == "cuda":
+        gpus = max((model.gpus(site.gpus) for model in plan.trained), default=1)
+        cpus = min(2 * gpus, site.max_cpus or 2 * gpus)
+        requests += [
+            Request("the largest training", cpus, gpu.max_memory_mb, gpu.max_minutes, gpus)
+        ]
+    return requests
 
 
 def check_study(configs: list[Path], online: bool) -> None:
@@ -141,7 +147,7 @@ def check_study(configs: list[Path], online: bool) -> None:
     for warning in closed_host_warnings(plan.downloads.mtdata_ids):
         print(warning)
     if online:
-        _check_addresses(plan)
+        _check_addresses(plan, site)
     forecast = Forecast(plan)
     requests = _report_jobs(configs, forecast, site)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
@@ -161,11 +167,11 @@ def check_study(configs: list[Path], online: bool) -> None:
     print("These assume:", *ASSUMPTIONS, sep="\n  ")
     if plan.study.device == "cpu":
         print("With `device: cpu` no GPU is used, and that work takes far longer.")
-        print("On SLURM those jobs would still take a GPU, and leave it idle.")
     if forecast.gigabytes > free:
         print(f"Warning: a run from nothing would fill the disk. Set `scratch` in {SITE_FILE}.")
     _report_finished_models(plan)
     print()
     if plan.study.device == "cuda":
         _check_cuda_build(site)
+        requests.append(Request("a GPU job", 1, 1000, 1, gpus=1))  # even if none is planned now
     _check_cluster(site, requests)

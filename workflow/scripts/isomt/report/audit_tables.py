@@ -23,7 +23,8 @@ def audit_tables(files: dict[str, pd.DataFrame]) -> list[Table]:
         return []
     rejected = files["rejected"].groupby(["corpus", "pair", "step"], sort=False)
     shares = {"overlap": ".0%", "token_ratio": ".2f"}
-    vocabulary_columns = ["experiment", "group", "dev", "split", "pair", *shares, "warnings"]
+    keys = ["experiment", "group", "seed", "dev", "split", "pair"]
+    vocabulary_columns = [*filter(files["vocabulary"].__contains__, keys), *shares, "warnings"]
     return [
         plain_table(
             "Pairs removed by each step; audit/filtering.tsv has each part.",

@@ -80,6 +80,8 @@ def _evidence_by_topic(overview: Overview, inputs: list[Path]) -> dict[str, list
 def _counted(audit: pd.DataFrame, margins: pd.Series) -> Json:
     """These claims are about every cell, so the worst one is the effect, and decides."""
     names = audit[["experiment", "group", "pair"]].agg(", ".join, axis=1)
+    if "seed" in audit:  # each drew its own sample, and so has its own vocabularies
+        names += ", seed " + audit["seed"]
     cells = zip(names, margins, strict=True)
     return {
         "each_cell": [{"cell": name, "effect": own, "holds": own >= 0} for name, own in cells],

@@ -9,6 +9,7 @@ import pandas as pd
 
 from isomt.report import cautions
 from isomt.report.audit_tables import audit_tables
+from isomt.report.baselines import unbeaten_baselines
 from isomt.report.formats import Table, plain_table
 from isomt.report.paper import PaperResults
 from isomt.report.results import Results, evaluated_on, read_table
@@ -116,6 +117,7 @@ def write_report(
     page = environment.get_template("page.html").render(
         overview=overview,
         summary=summarise(judged.to_dict("records"), _widest_scope(overview, judged)),
+        unbeaten=unbeaten_baselines(whole.scores),
         data=list(describe_data(whole, whole.view.labels)),
         cautions=[(own, anchor_of(own.shown_in, views)) for own in cautions.cautions(whole)],
         claims=list(verdict_list(judged, read_table(cells), overview, views)),

@@ -73,11 +73,13 @@ class Forecast:
 
     def _training_pairs(self, dataset: Dataset, pair: str) -> float:
         study, settings = self.study, dataset.settings
-        if settings.size_of:
-            return self._training_pairs(Dataset(study, settings.size_of, dataset.group), pair)
+        if dataset.sized_by:
+            return self._training_pairs(dataset.sized_by, pair)
         peers = dataset.pairs if settings.balance or settings.multiparallel else [pair]
         stored = (study.stored_pair(settings.corpus, peer) for peer in peers)
         smallest = min(self._kept(FilteredPair(study, settings.corpus, peer)) for peer in stored)
+        if settings.disjoint:  # at most, when all sentences are shared
+            smallest /= len(dataset.pairs)
         return min(smallest, settings.max_pairs or smallest)
 
     def _epoch_tokens(self, model: TrainedModel) -> float:

@@ -2,6 +2,7 @@
 
 resume-N.pt     all that is needed to go on from update N; the last two are kept
 weights-N.pt    the best so far by each criterion, the recipe's snapshots, and the last
+mean-C.pt       with `average`, the mean of the best weights by the criterion C
 finished.json   written last; from then on the folder does not change
 """
 
@@ -38,6 +39,9 @@ class ModelFolder:
 
     def weights(self, updates: int) -> Path:
         return self.path / f"weights-{updates}.pt"
+
+    def mean_weights(self, criterion: str) -> Path:
+        return self.path / f"mean-{criterion}.pt"
 
     def resume_point(self, updates: int) -> Path:
         return self.path / f"resume-{updates}.pt"

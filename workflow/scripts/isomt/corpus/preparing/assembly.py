@@ -1,12 +1,12 @@
 """A pair's training set within a group: aligned, balanced and sampled. bi and multi share it."""
 
 import hashlib
-from itertools import compress
+from itertools import compress, permutations
 from pathlib import Path
 
 import numpy as np
 
-from isomt.corpus.sampling import Sample
+from isomt.corpus.sampling import Sample, priorities
 from isomt.errors import IsomtError
 from isomt.specs import Sampling
 from isomt.storage import bitext
@@ -40,6 +40,33 @@ def align(corpora: list[Path], columns: list[int], own: int) -> tuple[np.ndarray
     return np.where(occurrence < shared[kind], joint, -1), int(shared.sum())
 
 
+def deal_out(corpora: list[Path], columns: list[int], seed: int) -> list[np.ndarray]:
+    """For each corpus, whether it keeps each row. A shared sentence goes to one of its holders.
+
+    Each holder draws a lot for the sentence, and the lowest wins. So repeats of it go together.
+    """
+    keys = [
+        _sentence_keys(corpus, column).view("<u8")[::2].copy()
+        for corpus, column in zip(corpora, columns, strict=True)
+    ]
+
+    def lots(sentences: np.ndarray, holder: int) -> np.ndarray:
+        return priorities(priorities(sentences, seed), holder)
+
+    kept = [np.ones(len(sentences), bool) for sentences in keys]
+    for holder, rival in permutations(range(len(keys)), 2):
+        sentences = keys[holder]
+        is_lost = lots(sentences, rival) < lots(sentences, holder)
+        kept[holder] &= ~(is_lost & np.isin(sentences, keys[rival]))
+    return kept
+
+
+def _columns(sampling: Sampling, languages: list[str]) -> list[int]:
+    """Where each pair's corpus has the language that is given for it."""
+    sides = zip(sampling.pairs, languages, sampling.reversed, strict=True)
+    return [pair.split("-").index(language) ^ swapped for pair, language, swapped in sides]
+
+
 def assemble_pair(
     corpora: list[Path],
     corpus_records: list[Path],
@@ -52,13 +79,17 @@ def assemble_pair(
     """Write the rows that one pair contributes to its group."""
     own, name = sampling.pairs.index(sampling.pair), f"experiments.{labels['experiment']}"
     sizes = [read_json(path)["pairs"] for path in corpus_records]
-    joint, total = None, sizes[own]
+    joint, filtered, total = None, sizes[own], sizes[own]
+    if sampling.disjoint_in:
+        dealt = deal_out(corpora, _columns(sampling, sampling.disjoint_in), sampling.seed)
+        sizes = [int(rows.sum()) for rows in dealt]
+        joint, total = np.where(dealt[own], dealt[own].cumsum() - 1, -1), sizes[own]
+        if not all(sizes):
+            raise IsomtError(
+                f"{name}.disjoint leaves {sampling.pairs[sizes.index(0)]} no sentence. Add data."
+            )
     if sampling.pivot:
-        columns = [
-            pair.split("-").index(sampling.pivot) ^ swapped
-            for pair, swapped in zip(sampling.pairs, sampling.reversed, strict=True)
-        ]
-        joint, total = align(corpora, columns, own)
+        joint, total = align(corpora, _columns(sampling, [sampling.pivot] * len(corpora)), own)
         if total == 0:
             raise IsomtError(
                 f"{name}: {', '.join(sampling.pairs)} share no {sampling.pivot} sentence. "
@@ -84,4 +115,4 @@ def assemble_pair(
             if sampling.reversed[own]:
                 kept = [b"\t".join(line.split(b"\t")[::-1]) for line in kept]
             bitext.write_lines(file, kept)
-    write_json(record, {**labels, "filtered": sizes[own], "aligned": total, "pairs": size})
+    write_json(record, {**labels, "filtered": filtered, "aligned": total, "pairs": size})

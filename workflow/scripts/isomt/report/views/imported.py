@@ -3,6 +3,7 @@
 import pandas as pd
 
 from isomt.report import panels
+from isomt.report.baselines import baseline_columns
 from isomt.report.formats import Column, Table, label_columns
 from isomt.report.results import Results
 from isomt.report.scores import DEBIASED, Scores
@@ -24,8 +25,8 @@ def _metrics_as_columns(scores: Scores) -> pd.DataFrame:
 
 @table("models", reads=["quality", "geometry"], needs=Needs.IMPORTED_MODELS)
 def models_table(results: Results) -> Table:
-    bleu = results.scores.final.query("metric == 'bleu'").rename(columns={"value": "bleu"})
-    frame = _metrics_as_columns(results.scores).merge(bleu[[*_KEYS, "bleu"]], "left", _KEYS)
+    of_text = results.scores.final.query("side == ''").pivot_table("value", _KEYS, "metric")
+    frame = _metrics_as_columns(results.scores).merge(of_text.reset_index(), "left", _KEYS)
     order = frame.groupby(_KEYS, sort=False).ngroup()
     frame = frame.loc[order.sort_values(kind="stable").index].reset_index(drop=True)
     columns = [
@@ -34,6 +35,7 @@ def models_table(results: Results) -> Table:
         Column("n", "N", ","),
         Column("dim", "d", ","),
         Column("bleu", "BLEU", ".1f"),
+        *baseline_columns(results.scores, "bleu"),
         *(Column(name, GEOMETRY_HEADERS[name], ".3f") for name in ("isoscore", "id", DEBIASED)),
         Column(_RATIO, "PR", ".1f"),
     ]
@@ -41,7 +43,8 @@ def models_table(results: Results) -> Table:
     caption = (
         "Imported models by layer (0 is the embeddings): plain IsoScore (iso), ID, and the "
         "debiased IsoScore (deb). PR, the debiased participation ratio, "
-        f"counts dimensions in use and so compares across widths. {results.evaluated_on}"
+        f"counts dimensions in use and so compares across widths. 'copy' is the BLEU of the source "
+        f"itself. {results.evaluated_on}"
     )
     return Table(caption, columns, frame[kept], blocks_by=(*_KEYS, "side"))
 

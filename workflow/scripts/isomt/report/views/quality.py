@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from isomt.report.baselines import EXPLANATION, baseline_columns
 from isomt.report.equal_quality import BITS, EqualQuality
 from isomt.report.formats import Column, Table, label_columns
 from isomt.report.replication import over_models
@@ -11,9 +12,8 @@ from isomt.report.views import Needs, every_variant, table
 from isomt.specs import Json
 from isomt.storage.columns import MAIN
 
-_QUALITY = [
-    Column("bleu", "BLEU", ".1f"),
-    Column("chrf", "chrF", ".1f"),
+_AGAINST_BASELINES = {"bleu": "BLEU", "chrf": "chrF"}
+_FURTHER_COLUMNS = [
     Column(BITS, "bits/char", ".3f"),
     Column("off_target_rate", "off target", ".1%"),
     Column("parameters", "parameters", ",.0f"),
@@ -26,15 +26,20 @@ def quality(results: Results) -> Table:
     rows, keys = results.scores.frame, ["experiment", "group", "variant", "model", "pair"]
     rows = rows[rows["variant"] == rows["own_variant"]]  # a main model is listed once
     frame = rows.pivot_table("value", keys, "metric", sort=False)
-    frame = frame.reindex(columns=[column.key for column in _QUALITY]).reset_index()
+    shown = []
+    for metric, header in _AGAINST_BASELINES.items():
+        shown += [Column(metric, header, ".1f"), *baseline_columns(results.scores, metric)]
+    shown += _FURTHER_COLUMNS
+    frame = frame.reindex(columns=[column.key for column in shown]).reset_index()
     order = frame.groupby(keys[:3], sort=False).ngroup().sort_values(kind="stable").index
     caption = (
-        "Each model's quality and size, as means over seeds. Bits per character compare across "
-        "vocabularies. 'Off target' is the share of translations in another of the group's "
-        f"languages; where it is blank, its signature says why. {results.evaluated_on}"
+        f"Each model's quality and size, as means over seeds. {EXPLANATION} Bits per character "
+        "compare across vocabularies. 'Off target' is the share of translations in another of "
+        f"the group's languages; where it is blank, its signature says why. "
+        f"{results.evaluated_on}"
     )
     frame = frame.loc[order].rename(columns={"model": "system"}).reset_index(drop=True)
-    columns = [*label_columns("experiment", "group", "variant", "system", "pair"), *_QUALITY]
+    columns = [*label_columns("experiment", "group", "variant", "system", "pair"), *shown]
     return Table(caption, columns, frame, blocks_by=("experiment", "group", "variant"))
 
 

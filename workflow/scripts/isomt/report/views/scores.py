@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from isomt.geometry.intervals import mean
+from isomt.report.baselines import EXPLANATION, baseline_columns
 from isomt.report.formats import WITHIN_NOISE, Column, Table, label_columns
 from isomt.report.replication import widest_interval
 from isomt.report.results import Results, evaluated_on
@@ -32,12 +33,11 @@ _NAMES = {
 _Shown = dict[Column, tuple[str, str]]  # each column's side and metric
 
 
-def _score_columns(metrics: list[str]) -> _Shown:
-    shown = {
-        Column(metric, _QUALITY_HEADERS[metric], ".1f"): ("", metric)
-        for metric in metrics
-        if metric in _QUALITY_HEADERS
-    }
+def _score_columns(scores: Scores, metrics: list[str]) -> _Shown:
+    shown: _Shown = {}
+    for metric in filter(_QUALITY_HEADERS.__contains__, metrics):
+        shown[Column(metric, _QUALITY_HEADERS[metric], ".1f")] = ("", metric)
+        shown |= {column: ("", column.key) for column in baseline_columns(scores, metric)}
     for side in SIDES:
         for metric in filter(GEOMETRY_HEADERS.__contains__, metrics):
             header = f"{GEOMETRY_HEADERS[metric]}-{side[:3]}"
@@ -65,7 +65,7 @@ def _is_within_noise(scores: Scores, cells: list[Cell], side: str, metric: str) 
 
 
 def _table_of_scores(scores: Scores, metrics: list[str], caption: str) -> Table:
-    shown = _score_columns(metrics)
+    shown = _score_columns(scores, metrics)
     bold: set[tuple[int, str]] = set()
     within_noise: set[tuple[int, str]] = set()
     rows: list[Json] = []
@@ -95,6 +95,8 @@ def scores_table(results: Results) -> Table:
     named += [f"{_NAMES[own]} ({GEOMETRY_HEADERS[own]})" for own in metrics if own in _NAMES]
     layers = " of the last encoder and decoder layer" if _NAMES.keys() & set(metrics) else ""
     caption = f"Scores: {', '.join(named)}{layers}."
+    if any(baseline_columns(results.scores, metric) for metric in metrics):
+        caption += f" {EXPLANATION}"
     return _table_of_scores(results.scores, metrics, caption)
 
 

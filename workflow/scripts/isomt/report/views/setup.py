@@ -34,20 +34,19 @@ def shape(scores: pd.DataFrame) -> str:
 
 
 def _of_text(results: Results, setup: Setup, group: str) -> _Items:
-    sizes = {
-        record["pair"]: record
+    records = [
+        record
         for record in results.training_sizes
         if (record["experiment"], record["group"]) == (setup.experiment, group)
-    }
+    ]
     yield "corpus", setup.corpus
     for pair in results.view.groups[group]:
         words = []
-        if own := sizes.get(pair):
+        if samples := [record for record in records if record["pair"] == pair]:
             state = "that pass the filters" if setup.is_filtered else "available"
-            kept = f"{own['filtered']:,} {state}"
-            words.append(
-                f"{own['pairs']:,} training pairs of {kept}, from {_listed(setup.training[pair])}."
-            )
+            kept = f"{samples[0]['filtered']:,} {state}"
+            drawn = span(pd.Series(record["pairs"] for record in samples))
+            words.append(f"{drawn} training pairs of {kept}, from {_listed(setup.training[pair])}.")
         if size := results.evaluation_size(setup.experiment, pair):
             words.append(f"Evaluated on {size:,}, from {_listed(setup.evaluation[pair])}.")
         yield pair, " ".join(words)
@@ -59,10 +58,10 @@ def _of_training(results: Results, setup: Setup, place: str) -> _Items:
     yield "vocabulary", f"{'; '.join(sizes)} ({setup.vocabulary})"
     for name, rows in results.selections.query(place).groupby("name", sort=False):
         updates = f"update {span(rows['updates'])} of {span(rows['last'])}"
-        yield (
-            f"checkpoint, {name}",
-            f"{updates}, in epoch {span(rows['epoch'])}, by {setup.selected_by}",
-        )
+        chosen = f"{updates}, in epoch {span(rows['epoch'])}, by {setup.selected_by}"
+        if setup.average > 1:
+            chosen += f"; averaged with the next best, up to {setup.average} in all"
+        yield f"checkpoint, {name}", chosen
 
 
 def _of_models(setup: Setup, scores: pd.DataFrame) -> _Items:

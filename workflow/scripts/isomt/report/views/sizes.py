@@ -21,7 +21,9 @@ def sizes(results: Results) -> Table:
         for record in results.training_sizes
     ]
     paper = read_table(PAPER_SIZES).astype({"train": "Int64", "dev": "Int64"})
-    frame = pd.DataFrame(rows).merge(paper, "left", _KEYS, suffixes=("", "_paper"))
+    # Under `sampling_seed: each`, a pair has a row for each seed.
+    means = pd.DataFrame(rows).groupby(_KEYS, sort=False).mean().round().astype("Int64")
+    frame = means.reset_index().merge(paper, "left", _KEYS, suffixes=("", "_paper"))
     counts = ["filtered", "train", "dev"]
     if frame["train_paper"].notna().any():
         counts = ["filtered", "train", "train_paper", "dev", "dev_paper"]

@@ -53,6 +53,11 @@ class Experiment(Section):
     multiparallel: bool = Field(
         False, description="Keep only the sentences that all pairs of a group share."
     )
+    disjoint: bool = Field(
+        False,
+        description="Deal the sentences that a group's pairs share out among them, so that no "
+        "source is in two pairs. It turns a multiparallel corpus into separate bitexts.",
+    )
     balance: bool = Field(True, description="Sample every pair down to the group's smallest.")
     temperature: Annotated[float, Field(gt=0)] = Field(
         1.0, description="Without `balance`: `multi` draws a pair in proportion to size^(1/T)."
@@ -86,6 +91,8 @@ class Experiment(Section):
             for key in type(self).model_fields.keys() - _KEYS_WITHOUT_TRAINING:
                 if getattr(self, key) != type(self).model_fields[key].default:
                     raise IsomtError(f"{key} is about training, and does not go with models")
+        if self.disjoint and self.multiparallel:
+            raise IsomtError("disjoint and multiparallel are opposites; remove one of them")
         if self.temperature != 1 and (self.balance or self.multiparallel):
             raise IsomtError("temperature has no effect on pairs of one size; set balance: false")
         asks_for_one = self.intervention != type(self).model_fields["intervention"].default

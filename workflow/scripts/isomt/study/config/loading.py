@@ -95,4 +95,8 @@ def load_study(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None
 
 
 def load_site(path: Path = SITE_FILE) -> Site:
-    return _validate(Site, read_yaml(path) if path.exists() else {}, str(path))
+    site = _validate(Site, read_yaml(path) if path.exists() else {}, str(path))
+    if missing := [folder for folder in site.local_copies if not Path(folder).is_dir()]:
+        where = f"paths are relative to {Path.cwd()}"
+        raise _stop(str(path), [f"local_copies: there is no folder '{missing[0]}'; {where}"])
+    return site

@@ -28,6 +28,7 @@ _OWN_KEYS = {
     "update_freq": "update_tokens",
     "max_epoch": "max_epochs",
     "max_update": "max_updates",
+    "patience": "patience",
     "max_source_positions": "max_positions",
     "max_target_positions": "max_positions",
     "seed": "the study's seeds",
@@ -124,8 +125,18 @@ class Recipe(Section):
     max_positions: Count = Field(1024, description="The longest sentence, in subwords.")
     max_epochs: Count | None = Field(None, description="Stop after this many epochs.")
     max_updates: Count | None = Field(None, description="Stop after this many updates.")
+    patience: Count | None = Field(
+        None, description="Stop earlier, after this many validations without a better `select_by`."
+    )
     select_by: Literal["bleu", "chrf", "loss"] = Field(
-        "bleu", description="Its mean over pairs picks the checkpoint. A change retrains nothing."
+        "bleu",
+        description="Its mean over pairs picks the checkpoint. Without `patience`, a change "
+        "retrains nothing.",
+    )
+    average: Count = Field(
+        1,
+        description="The selected weights are the mean of this many checkpoints, the best by "
+        "`select_by`. Training keeps only those, so a change retrains.",
     )
     vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="The subwords.")
     validation: Validation = Field(Validation.model_validate({}), description="The candidates.")
@@ -186,7 +197,8 @@ class Recipe(Section):
         ]
         translated = {"validation", "update_tokens", "language_layers", "user_dir", *_WEIGHT_KEYS}
         return specs.Training(
-            **self.model_dump(exclude={"select_by", "vocabulary", *translated}),
+            **self.model_dump(exclude={"select_by", "patience", "vocabulary", *translated}),
+            patience=specs.Patience(self.patience, self.select_by) if self.patience else None,
             language_layers=sorted(self.language_layers),
             user_code=self.user_code,
             update_tokens=self.update_tokens or self.batch_tokens,

@@ -30,7 +30,7 @@ _SET_BY_THE_WORKFLOW = {
 
 def _as_words(flags: object) -> object:
     """One line as typed after sbatch, or a list of such pieces."""
-    pieces = [flags] if isinstance(flags, str) else flags or []
+    pieces = _as_list(flags)
     if isinstance(pieces, list) and all(isinstance(piece, str) for piece in pieces):
         return [word for piece in pieces for word in shlex.split(piece)]
     return pieces
@@ -48,14 +48,23 @@ def _refuse_our_flags(words: list[str]) -> list[str]:
     return words
 
 
+def _as_list(given: object) -> object:
+    return [given] if isinstance(given, str) else given or []
+
+
 def _as_node_list(nodes: object) -> object:
     names = nodes if isinstance(nodes, list) else [nodes or ""]
     return ",".join(map(str, names)).replace(" ", "") or None
 
 
 def _check_cuda_version(version: str) -> str:
-    if not re.fullmatch(r"\d+(\.\d+)*", version) or int(version.split(".")[0]) < 11:
-        raise IsomtError("give the `CUDA Version` that nvidia-smi shows, such as 12.6; 11 or later")
+    if not re.fullmatch(r"\d+(\.\d+)*", version):
+        raise IsomtError("give the `CUDA Version` that nvidia-smi shows, such as 12.6")
+    if int(version.split(".")[0]) < 12:
+        raise IsomtError(
+            f"CUDA {version} is too old: conda-forge has no PyTorch for it that installs beside "
+            "our other packages. Use nodes whose driver runs CUDA 12 or later (driver 525 on)"
+        )
     return version
 
 
@@ -94,6 +103,9 @@ class Site(Section):
 
     scratch: Location | None = Field(
         None, description="A folder for all that is big: envs, caches, results, temporary files."
+    )
+    local_copies: Annotated[list[Location], BeforeValidator(_as_list)] = Field(
+        [], description="Folders to [look in](data.md#local-copies) before downloading a file."
     )
     account: str | None = Field(None, description="SLURM account.")
     qos: str | None = Field(None, description="SLURM quality of service.")
@@ -139,7 +151,9 @@ class Site(Section):
         "default one batch on a CPU, and a whole update on a GPU, halved until it fits.",
     )
     cuda_version: Annotated[str, AfterValidator(_check_cuda_version)] = Field(
-        "12.6", description="The newest CUDA that the nodes' driver runs. It picks PyTorch's build."
+        "12.6",
+        description="The newest CUDA that the nodes' driver runs, from 12. It picks "
+        "PyTorch's build.",
     )
     cuda_envs: bool | None = Field(
         None, description="Use the CUDA builds; by default when the study's `device` is `cuda`."

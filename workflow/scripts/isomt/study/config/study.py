@@ -4,9 +4,10 @@ from dataclasses import replace
 from itertools import chain, product
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
 from isomt import languages
+from isomt.errors import IsomtError
 from isomt.languages import LanguagePair
 from isomt.sections import Count, Distinct, KeyFault, Name, Section, Seed
 from isomt.specs import Language
@@ -61,7 +62,11 @@ class Study(Section):
     seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = Field(
         [1], description="Each model is trained once for each."
     )
-    sampling_seed: Seed = Field(0, description="Picks the training sample, which all seeds share.")
+    sampling_seed: Seed | Literal["each"] = Field(
+        0,
+        description="A number picks one sample of training text, which all seeds share. With "
+        "`each`, every seed draws its own, so that intervals cover the choice of text too.",
+    )
     groups: dict[Name, Annotated[list[PairName], Field(min_length=1), Distinct]] = Field(
         min_length=1, description="The language pairs of each multilingual model."
     )
@@ -83,6 +88,15 @@ class Study(Section):
     rehearsal: Rehearsal | None = Field(None, description="Set by `config/rehearsal.yaml`.")
     _varied_recipes: dict[tuple[str, str], Recipe] = PrivateAttr(default_factory=dict)
     _spellings: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @field_validator("sampling_seed", mode="wrap")
+    @classmethod
+    def _a_seed_or_each(cls, given: Any, validate: Any) -> Any:
+        """Or a fault would be told once for each of the two."""
+        try:
+            return validate(given)
+        except ValidationError:
+            raise IsomtError(f"give a whole number from 0, or `each`; found {given!r}") from None
 
     @model_validator(mode="wrap")
     @classmethod

@@ -1,9 +1,9 @@
 """Which rows and vocabularies a group's models train on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from isomt.languages import LanguagePair, english_name
-from isomt.specs import Sampling, VocabularySpec, WantedVocabulary
+from isomt.specs import Sampling, VocabularySpec, WantedVocabulary, source_of
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
@@ -16,26 +16,44 @@ _MORE_THAN_ANY_SCRIPT = 12_000
 
 @dataclass(frozen=True)
 class Dataset(Planned):
-    """One group's data in one experiment. All models share it, but for variants that change it."""
+    """One group's data in one experiment.
+
+    All its models share it, but for variants that change it and seeds that draw a sample each.
+    """
 
     experiment: str
     group: str
+    seed: int | None  # only under `sampling_seed: each`
     variant: Variant = MAIN_VARIANT
 
     @classmethod
-    def of(cls, study: Study, experiment: str, group: str, variant: Variant) -> "Dataset":
-        main, own = cls(study, experiment, group), cls(study, experiment, group, variant)
-        return own if variant.declared_at and own._shaped_by != main._shaped_by else main
+    def of(
+        cls, study: Study, experiment: str, group: str, seed: int, variant: Variant
+    ) -> "Dataset":
+        main = cls(study, experiment, group, seed if study.sampling_seed == "each" else None)
+        varied = replace(main, variant=variant)
+        return varied if variant.declared_at and varied._shaped_by != main._shaped_by else main
 
     @classmethod
-    def named(cls, study: Study, name: str, group: str) -> "Dataset":
-        experiment, _, variant = name.partition(".")
-        variants = {own.name: own for own in study.experiments[experiment].all_variants}
-        return cls(study, experiment, group, variants[variant or MAIN_VARIANT.name])
+    def in_folder(cls, study: Study, folder: str) -> "Dataset":
+        (experiment, _, variant), (group, _, seed) = (
+            name.partition(".") for name in folder.split("/")
+        )
+        variants = {listed.name: listed for listed in study.experiments[experiment].all_variants}
+        drawn_by = int(seed.removeprefix("seed")) if seed else None
+        return cls(study, experiment, group, drawn_by, variants[variant or MAIN_VARIANT.name])
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """For its records and audits."""
+        suffix = f".{self.variant.name}" if self.variant.declared_at else ""
+        seed = {} if self.seed is None else {"seed": str(self.seed)}
+        return {"experiment": self.experiment + suffix, "group": self.group, **seed}
 
     def path(self, pattern: str, **values: object) -> str:
-        suffix = f".{self.variant.name}" if self.variant.declared_at else ""
-        return pattern.format(experiment=self.experiment + suffix, group=self.group, **values)
+        """Its folder is EXPERIMENT[.VARIANT]/GROUP[.SEED]."""
+        suffix = "" if self.seed is None else f".seed{self.seed}"
+        return pattern.format(data=f"{self.labels['experiment']}/{self.group}{suffix}", **values)
 
     @property
     def settings(self) -> Experiment:
@@ -72,12 +90,28 @@ class Dataset(Planned):
     def training_sets(self) -> list[str]:
         return [self.path(self.layout.training_set, pair=pair) for pair in self.pairs]
 
-    def size_record(self, pair: str) -> str | None:
+    @property
+    def training_records(self) -> list[str]:
+        return [self.path(self.layout.training_record, pair=pair) for pair in self.pairs]
+
+    @property
+    def sized_by(self) -> "Dataset | None":
         """That of the experiment whose size it takes."""
-        if not self.settings.size_of:
-            return None
-        sized_by = Dataset(self.study, self.settings.size_of, self.group)
-        return sized_by.path(self.layout.training_record, pair=pair)
+        other = self.settings.size_of
+        return Dataset(self.study, other, self.group, self.seed) if other else None
+
+    def size_record(self, pair: str) -> str | None:
+        sized_by = self.sized_by
+        return sized_by.path(self.layout.training_record, pair=pair) if sized_by else None
+
+    @property
+    def sampling_seed(self) -> int:
+        return int(self.study.sampling_seed) if self.seed is None else self.seed
+
+    @property
+    def _disjoint_languages(self) -> list[str]:
+        """Many-to-one pairs share their targets, so it is the shared language, if any."""
+        return [self.study.pivot(self.group) or source_of(pair) for pair in self.pairs]
 
     def sampling(self, pair: str) -> Sampling:
         settings = self.settings
@@ -90,8 +124,9 @@ class Dataset(Planned):
             balance=settings.balance,
             pivot=self.study.pivot(self.group) if settings.multiparallel else None,
             max_pairs=settings.max_pairs,
-            seed=self.study.sampling_seed,
+            seed=self.sampling_seed,
             may_fall_short=bool(self.study.rehearsal),
+            disjoint_in=self._disjoint_languages if settings.disjoint else None,
         )
 
     def evaluation_sets(self, corpus: str, split: str) -> list[str]:
@@ -128,8 +163,7 @@ class Dataset(Planned):
 
     @property
     def most_pairs(self) -> int | None:
-        sized_by = self.settings.size_of
-        return (self.study.experiments[sized_by] if sized_by else self.settings).max_pairs
+        return (self.sized_by or self).settings.max_pairs
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from isomt.storage.columns import MAIN, SystemLabels
 from isomt.study.plan.model import SECOND_TAG, Model
 from isomt.study.plan.parts import Text
 from isomt.study.plan.planned import Planned
+from isomt.study.variants import MAIN_VARIANT
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class Evaluation(Planned):
 
     def path(self, pattern: str, **values: object) -> str:
         return pattern.format(**self.labels, model=self.model.id, corpus=self.dev, **values)
+
+    def data_files(self, pattern: str) -> list[str]:
+        """About its model's training text: one, or one for each pair. Imported models have none."""
+        where = {"dev": self.dev, "split": self.split}
+        paths = (self.model.data_file(pattern, pair=pair, **where) for pair in self.model.pairs)
+        return list(dict.fromkeys(filter(None, paths)))
 
     @property
     def labels(self) -> SystemLabels:
@@ -110,17 +117,23 @@ class Evaluation(Planned):
         settings = self.model.settings.intervention
         return Intervention(settings.layer, settings.size, seed=int(self.labels["seed"] or 0))
 
+    def _of_data(self, reading: str) -> list[str]:
+        """Of the experiment's main data, also for a variant that has other data."""
+        main = replace(self, model=replace(self.model, variant=MAIN_VARIANT))
+        if reading == "vocabulary":
+            return main.data_files(self.layout.vocabulary_check)
+        of_training = main.data_files(self.layout.training_record)
+        return of_training + self.of_each_pair(self.layout.evaluation_record)
+
     def files_to_read(self, reading: str) -> list[str]:
         """For one of `report.views.READINGS`; none where this evaluation has no such thing."""
         layout, settings = self.layout, self.model.settings
-        if reading == "sizes":
-            of_training = self.of_each_pair(layout.training_record) if settings.recipe else []
-            return of_training + self.of_each_pair(layout.evaluation_record)
+        if reading in ("sizes", "vocabulary"):
+            return self._of_data(reading)
         records = [layout.model_record] if settings.recipe else []
         patterns = {
             "quality": [layout.quality, layout.quality_influence],
             "setup": [],  # the view itself holds it
-            "vocabulary": [layout.vocabulary_check] if settings.recipe else [],
             "likelihood": [layout.likelihood],
             # A model's record tells which other models are the same one.
             "geometry": [layout.geometry, layout.influence, *records],

@@ -10,7 +10,9 @@ from isomt.storage.digests import digest
 
 CACHE = "cache"
 RESULTS = "results"
-_NAMED = "corpus dev env figure filter group pair table tagging".split()  # noqa: SIM905
+_NAMED = "corpus dev env figure filter pair table tagging".split()  # noqa: SIM905
+# After a dot comes the variant that has data or a recipe of its own.
+_VARIED = r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_.-]+)?"
 
 
 class Layout:
@@ -25,8 +27,8 @@ class Layout:
     wildcards: ClassVar[dict[str, str]] = {
         **dict.fromkeys(_NAMED, "[A-Za-z0-9_-]+"),
         **dict.fromkeys(("part", "vocabulary", "direction", "dataset", "repository"), "[^/]+"),
-        # After a dot comes the variant that has data or a recipe of its own.
-        **dict.fromkeys(("experiment", "recipe"), r"[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_.-]+)?"),
+        "recipe": _VARIED,
+        "data": rf"{_VARIED}/[A-Za-z0-9_-]+(?:\.seed\d+)?",
         "split": "dev|test",
         "shard": r"\d+",
         "download": "[0-9a-f]+/[^/]+",
@@ -59,11 +61,12 @@ class Layout:
         self.filter_steps = f"{corpus}/steps.tsv"
         self.rejected = f"{corpus}/rejected.tsv"
 
-        data = f"{root}/data/{{experiment}}/{{group}}"
+        data = f"{root}/data/{{data}}"
         self.training_set = f"{data}/{{pair}}/train.tsv.zst"
         self.training_record = f"{data}/{{pair}}/train.json"
         self.alphabet_check = f"{data}/characters.json"
         self.overlap = f"{data}/{{dev}}.{{split}}/overlap.tsv"
+        self.looked_up = f"{data}/{{dev}}.{{split}}/lookup.json"
         self.vocabulary_check = f"{data}/{{dev}}.{{split}}/vocabulary.tsv"
         self.sentencepiece = f"{data}/vocabularies/{{vocabulary}}/sentencepiece.model"
         self.dictionary = f"{data}/vocabularies/{{vocabulary}}/dict.txt"

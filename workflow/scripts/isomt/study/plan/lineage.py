@@ -20,6 +20,7 @@ def _data_settings(dataset: Dataset) -> Json:
     return {
         **({"identified_as": labels} if labels and rules and rules.language_id else {}),
         **dataset.settings.model_dump(include={"multiparallel", "balance", "max_pairs"}),
+        **dataset.settings.model_dump(include={"disjoint"}, exclude_defaults=True),
         "filter": rules.model_dump(exclude={"max_rejected"}) if rules else None,
         "scripts": scripts if rules else {},
         "pairs": texts,
@@ -28,9 +29,9 @@ def _data_settings(dataset: Dataset) -> Json:
 
 def lineage(model: TrainedModel) -> Json:
     recipe, settings = model.recipe, model.dataset.settings
-    data = {"sampling_seed": model.study.sampling_seed, **_data_settings(model.dataset)}
-    if settings.size_of:
-        data["size_of"] = _data_settings(Dataset(model.study, settings.size_of, model.group))
+    data = {"sampling_seed": model.dataset.sampling_seed, **_data_settings(model.dataset)}
+    if sized_by := model.dataset.sized_by:
+        data["size_of"] = _data_settings(sized_by)
     own_size = {model.vocabulary.system: model.vocabulary.spec.size}
     return {
         "recipe": {

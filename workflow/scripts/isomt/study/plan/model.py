@@ -70,6 +70,10 @@ class Model(Planned, ABC):
         """The same model under another seed."""
         return None
 
+    def data_file(self, pattern: str, **values: object) -> str | None:
+        """A file about its training text, where that is known."""
+        return None
+
     @abstractmethod
     def check_before_use(self, dev: str, split: str) -> str:
         """The file that says that it suits this evaluation set."""

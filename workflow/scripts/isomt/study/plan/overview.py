@@ -38,6 +38,7 @@ def _resamples(first: Experiment, second: Experiment) -> bool:
     return (
         bool(first.recipe and second.recipe)
         and (first.corpus, first.multiparallel) == (second.corpus, second.multiparallel)
+        and first.disjoint == second.disjoint
         and (first.size_of, first.max_pairs) != (second.size_of, second.max_pairs)
     )
 

@@ -47,8 +47,10 @@ class Results:
             "interventions": readings_of(self._all, "interventions"),
             "audit/filtering": [pair.path(layout.filter_steps) for pair in self._filtered],
             "audit/rejected": [pair.path(layout.rejected) for pair in self._filtered],
-            "audit/overlap": _paths(self._of_trained, layout.overlap),
-            "audit/vocabulary": _paths(self._of_trained, layout.vocabulary_check),
+            "audit/overlap": list(
+                dict.fromkeys(path for run in self._main for path in run.data_files(layout.overlap))
+            ),
+            "audit/vocabulary": readings_of(self._main, "vocabulary"),
             "provenance/signatures": _paths(self._all, layout.signatures),
         }
         return {name: pieces for name, pieces in tables.items() if pieces}
@@ -70,8 +72,7 @@ class Results:
     def claim_inputs(self) -> list[str]:
         return [
             *readings_of(self._main, "quality", "geometry"),
-            *readings_of(self._of_trained, "sizes"),
-            *_paths(self._of_trained, self._layout.vocabulary_check),
+            *readings_of(self._of_trained, "sizes", "vocabulary"),
         ]
 
     @property

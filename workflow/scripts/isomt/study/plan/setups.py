@@ -36,4 +36,5 @@ def setup_of(study: Study, evaluated: Evaluated) -> Setup:
         architecture=recipe.arch,
         vocabulary=_ALGORITHMS[recipe.vocabulary.type],
         selected_by=_CRITERIA[recipe.select_by],
+        average=recipe.average,
     )

@@ -44,7 +44,7 @@ class TrainedModel(Model):
 
     @property
     def dataset(self) -> Dataset:
-        return Dataset.of(self.study, self.experiment, self.group, self.variant)
+        return Dataset.of(self.study, self.experiment, self.group, self.seed, self.variant)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -90,8 +90,8 @@ class TrainedModel(Model):
         """What it must equal in the finished multi model, where the recipe does not see to that."""
         recipe = self.recipe
         may_differ = {
-            "updates": recipe.max_epochs,
-            "text": recipe.max_updates or self.settings.temperature != 1,
+            "updates": recipe.patience or recipe.max_epochs,
+            "text": recipe.patience or recipe.max_updates or self.settings.temperature != 1,
         }
         return self.variant.equal if self.variant.equal and may_differ[self.variant.equal] else None
 
@@ -149,8 +149,11 @@ class TrainedModel(Model):
         following = seeds[(seeds.index(self.seed) + 1) % len(seeds)]
         return replace(self, seed=following) if following != self.seed else None
 
+    def data_file(self, pattern: str, **values: object) -> str:
+        return self.dataset.path(pattern, **values)
+
     def check_before_use(self, dev: str, split: str) -> str:
-        return self.dataset.path(self.layout.vocabulary_check, dev=dev, split=split)
+        return self.data_file(self.layout.vocabulary_check, dev=dev, split=split)
 
 
 def trained_models(study: Study, experiment: str) -> list[TrainedModel]:

@@ -14,7 +14,7 @@ from isomt.study.variants import MAIN_VARIANT
 def _shaped_by(model: TrainedModel) -> tuple[object, ...]:
     settings, dataset, vocabulary = model.settings, model.dataset, model.vocabulary
     return (
-        (settings.multiparallel, settings.balance, *dataset.rows_chosen_by),
+        (settings.multiparallel, settings.disjoint, settings.balance, *dataset.rows_chosen_by),
         dataset.validation_peers,
         (vocabulary.name, vocabulary.spec, model.tagging),
         model.training.without_paths,
@@ -33,6 +33,7 @@ def _group_decides_data(model: TrainedModel) -> bool:
     settings = model.dataset.settings
     return bool(
         settings.multiparallel
+        or settings.disjoint
         or settings.size_of
         or (settings.balance and not settings.max_pairs)
         or model.vocabulary.system == "multi"

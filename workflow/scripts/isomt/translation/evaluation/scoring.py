@@ -41,6 +41,7 @@ def score_translations(
     tokenizers: dict[str, str],
     translations: list[Path],
     baselines: list[Path],
+    looked_up: list[Path],
     group: list[str],
     evaluation_sets: list[Path],
     documents: list[Path],
@@ -53,6 +54,7 @@ def score_translations(
     """Score each pair, and test a bilingual model's BLEU against its multilingual baseline's."""
     sets = {pair: list(read_pairs(path)) for pair, path in zip(group, evaluation_sets, strict=True)}
     identifier = _identifier(sets)
+    lookups = {pair: lookup for path in looked_up for pair, lookup in read_json(path).items()}
     scores, signed, shown, influences, known = [], [], [], {}, Documents.read(documents)
     for index, (pair, tokenizer) in enumerate(tokenizers.items()):
         rows, lines = sets[pair], _lines(translations[index])
@@ -60,11 +62,17 @@ def score_translations(
         key, values = {**labels, "pair": pair}, {}
         ids = np.stack([sentence_ids(side) for side in zip(*rows, strict=True)], axis=1)
         influences[f"sentences|{pair}"] = known.in_place_of(ids)
+        without_a_model = {"copy": [source for source, _ in rows]}
+        if lookup := lookups.get(pair):
+            without_a_model["lookup"] = lookup["translations"]
+            signed.append({**key, "metric": "bleu_lookup", "signature": lookup["method"]})
         for name, metric in metrics_for(tokenizer).items():
             values[name], influences[f"{pair}|{name}"] = score_and_influence(
                 metric, lines, references
             )
             signed.append({**key, "metric": name, "signature": metric.get_signature()})
+            for kind, guesses in without_a_model.items():
+                values[f"{name}_{kind}"] = metric.corpus_score(guesses, [references]).score
         values["broken_lines"] = sum(_BROKEN in line for line in lines)
         if baselines:
             baseline = _lines(baselines[index])

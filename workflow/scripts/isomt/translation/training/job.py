@@ -24,11 +24,11 @@ def model_folder(store: Path, binaries: list[Path], training: Training) -> Model
 
 def matched(training: Training, match: str, multi: Json) -> Training:
     """A control's recipe, once the record of the multi model says what it must equal."""
+    unlimited = replace(training, max_epochs=None, max_updates=None, patience=None)
     if match == "updates":
-        return replace(training, max_epochs=None, max_updates=multi["updates"])
+        return replace(unlimited, max_updates=multi["updates"])
     (pair,) = training.tokenizers
-    seen = multi["sentences_seen"][pair]
-    return replace(training, max_epochs=None, max_updates=None, max_sentences_seen=seen)
+    return replace(unlimited, max_sentences_seen=multi["sentences_seen"][pair])
 
 
 def train_model(

@@ -25,12 +25,13 @@ from isomt.translation.fairseq_models.family import family_of
 from isomt.translation.fairseq_models.subwords import Subwords
 from isomt.translation.fairseq_models.user_code import import_user_code
 from isomt.translation.fairseq_models.wiring import Wiring
+from isomt.translation.training.averaging import save_means
 from isomt.translation.training.batches import Binaries, TrainingData
 from isomt.translation.training.criterion import Criterion
 from isomt.translation.training.heartbeat import Heartbeat
 from isomt.translation.training.progress import Progress, latest_save
 from isomt.translation.training.run import Run
-from isomt.translation.training.selection import HISTORY_COLUMNS
+from isomt.translation.training.selection import HISTORY_COLUMNS, validations_since_best
 from isomt.translation.training.team import Team
 from isomt.translation.training.updates import Updater
 from isomt.translation.training.validation import Interrupted, Validator
@@ -57,7 +58,7 @@ class TrainingLoop:
         self.validator = Validator(translator, binaries, run.training, team)
         self._steps = self.data.steps(self.progress.epoch)
         self._unread: list[torch.Tensor] = []  # each update's loss and gradient norm
-        self._saved_updates, self._saved_best = self.progress.updates, self.progress.best_updates()
+        self._saved_updates, self._saved_best = self.progress.updates, self._best_updates
         self._saved_at = self._reported_at = time.monotonic()
         self._heartbeat = Heartbeat(run.heartbeat if team.rank == 0 else None, self._share_done)
 
@@ -98,11 +99,22 @@ class TrainingLoop:
     def _at_limit(self) -> bool:
         return self._share_done >= 1
 
+    @property
+    def _is_out_of_patience(self) -> bool:
+        if (patience := self.training.patience) is None:
+            return False
+        waited = validations_since_best(self.progress.history, patience.criterion)
+        return waited >= patience.validations
+
+    @property
+    def _best_updates(self) -> set[int]:
+        return self.progress.best_updates(self.training.average)
+
     def run_to_end(self) -> None:
         if dropped := sum(self.data.too_long.values()):
             self._say(f"Warning: {dropped} training pairs exceed max_positions or batch_tokens")
         try:
-            while self.progress.validation_due or not self._at_limit:
+            while self.progress.validation_due or not (self._at_limit or self._is_out_of_patience):
                 self._beat()
                 if self.team.wants_to_stop():
                     raise Interrupted
@@ -199,7 +211,7 @@ class TrainingLoop:
                 "go on from it. A lower `validation.beam` also helps, but is a new recipe."
             ) from None
         progress.note_validation(scored)
-        if progress.updates in progress.best_updates():
+        if progress.updates in self._best_updates:
             self._save_weights()
         scores = ", ".join(f"{pair} {values['bleu']:.1f}" for pair, values in scored.items())
         self._say(f"epoch {progress.epoch}, update {progress.updates}, validation BLEU {scores}")
@@ -229,10 +241,10 @@ class TrainingLoop:
         if progress.updates != self._saved_updates:
             # The save before this one stays usable, with the weights that were best by then.
             self.folder.keep_only("resume", {self._saved_updates, progress.updates})
-            best = self._saved_best | progress.best_updates()
+            best = self._saved_best | self._best_updates
             self.folder.keep_only("weights", best | set(self.training.snapshots))
             print(f"{PROGRESS_MARK} {progress.updates}", flush=True)
-        self._saved_updates, self._saved_best = progress.updates, progress.best_updates()
+        self._saved_updates, self._saved_best = progress.updates, self._best_updates
 
     def _finish(self) -> None:
         progress = self.progress
@@ -249,6 +261,8 @@ class TrainingLoop:
                 "sentences_seen": dict(zip(self.pairs, progress.sentences_seen, strict=True)),
                 "too_long": self.data.too_long,
                 "snapshots": sorted(snapshots),
+                "averaged": save_means(self.folder, progress.history, self.training.average),
+                "stopped_by": "patience" if self._is_out_of_patience else "limit",
                 "training_seconds": round(progress.training_seconds, 2),
                 "finished_on": f"{self.run.machine.processes} x {device}",
                 "precision": self.precision,
@@ -256,7 +270,7 @@ class TrainingLoop:
                 "history": progress.history,
             }
         )
-        self.folder.keep_only("weights", snapshots | progress.best_updates())
+        self.folder.keep_only("weights", snapshots | progress.best_updates(1))
 
 
 def _divides(interval: int | None, count: int) -> bool:

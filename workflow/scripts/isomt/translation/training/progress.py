@@ -7,7 +7,7 @@ from isomt.errors import IsomtError, NewerFormatError
 from isomt.specs import Json
 from isomt.translation.fairseq_models import checkpoints
 from isomt.translation.model_folder import ModelFolder
-from isomt.translation.training.selection import CRITERIA, HISTORY_COLUMNS, best_update
+from isomt.translation.training.selection import CRITERIA, HISTORY_COLUMNS, ranked_updates
 
 
 @dataclass
@@ -38,9 +38,10 @@ class Progress:
                 self.note(pair, criterion, value)
         self.validation_due = False
 
-    def best_updates(self) -> set[int]:
-        found = (best_update(self.history, criterion) for criterion in CRITERIA)
-        return {updates for updates in found if updates is not None}
+    def best_updates(self, count: int) -> set[int]:
+        """That many by each criterion."""
+        rankings = (ranked_updates(self.history, criterion) for criterion in CRITERIA)
+        return {updates for ranked in rankings for updates in ranked[:count]}
 
 
 def latest_save(folder: ModelFolder, say: Callable[[str], None]) -> Json | None:

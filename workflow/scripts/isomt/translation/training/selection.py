@@ -25,10 +25,16 @@ def _means_over_pairs(history: list[Json], criterion: str) -> dict[int, float]:
     return {updates: mean for updates, mean in means.items() if math.isfinite(mean)}
 
 
-def best_update(history: list[Json], criterion: str) -> int | None:
-    """A tie, as at BLEU 0, goes to the later checkpoint."""
+def ranked_updates(history: list[Json], criterion: str) -> list[int]:
+    """The validated updates, the best first. A tie, as at BLEU 0, goes to the later one."""
     means = _means_over_pairs(history, criterion)
-    return CRITERIA[criterion](sorted(means, reverse=True), key=means.__getitem__, default=None)
+    latest_first = sorted(means, reverse=True)
+    return sorted(latest_first, key=means.__getitem__, reverse=CRITERIA[criterion] is max)
+
+
+def validations_since_best(history: list[Json], criterion: str) -> int:
+    ranked = ranked_updates(history, criterion)
+    return sum(updates > ranked[0] for updates in ranked)
 
 
 def best_scores(history: list[Json]) -> dict[str, float]:
@@ -39,18 +45,28 @@ def best_scores(history: list[Json]) -> dict[str, float]:
 def select_checkpoint(
     record: Path, criterion: str, labels: SystemLabels, checkpoint: Path, history: Path
 ) -> None:
-    """Link the checkpoint that did best in validation, and write the model's history."""
+    """Link the best checkpoint or the mean of the best ones, and write the model's history."""
     folder = ModelFolder.of_record(record)
     rows = folder.finished["history"]
-    chosen = best_update(rows, criterion) if rows else 0  # an untrained control has no history
-    if chosen is None:
+    ranked = ranked_updates(rows, criterion) if rows else [0]  # an untrained control may have none
+    if not ranked:
         raise IsomtError(
             f"{record}: the validation {criterion} was never finite. Lower the recipe's `lr`, "
             "or change its `select_by`."
         )
-    if not folder.weights(chosen).exists():
-        raise IsomtError(f"{folder.weights(chosen)} is gone. Restore it, or delete its folder.")
-    table = ({**labels, **row, "selected": row["updates"] == chosen} for row in rows)
-    write_tsv(history, [*labels, *HISTORY_COLUMNS, "selected"], table)
+    averaged = folder.finished.get("averaged", {}).get(criterion, [])
+    weights = folder.mean_weights(criterion) if averaged else folder.weights(ranked[0])
+    if not weights.exists():
+        raise IsomtError(f"{weights} is gone. Restore it, or delete its folder.")
+    table = (
+        {
+            **labels,
+            **row,
+            "selected": row["updates"] == ranked[0],
+            "averaged": row["updates"] in averaged,
+        }
+        for row in rows
+    )
+    write_tsv(history, [*labels, *HISTORY_COLUMNS, "selected", "averaged"], table)
     remove(checkpoint)
-    checkpoint.symlink_to(os.path.relpath(folder.weights(chosen), checkpoint.parent))
+    checkpoint.symlink_to(os.path.relpath(weights, checkpoint.parent))
