@@ -8,7 +8,7 @@ from isomt.corpus.sampling import Sample
 from isomt.errors import IsomtError
 from isomt.specs import Sampling
 from isomt.storage import bitext
-from isomt.storage.files import write_json
+from isomt.storage.files import read_json, write_json
 
 
 @pytest.fixture
@@ -22,12 +22,14 @@ def assemble(tmp_path):
         for text, record, pairs in zip(texts, records, corpora.values(), strict=True):
             write_json(record, {"pairs": bitext.write_pairs(text, pairs)})
         write_json(tmp_path / "other.json", {"pairs": size_of})
+        bitext.write_pairs(tmp_path / "scored", more.pop("scored", []))
         results = []
         for pair in corpora:
             sampling = Sampling(list(corpora), pair, list(reverse), balance, pivot, most, 0)
             sampling = replace(sampling, **more)
             outputs = (tmp_path / "out", tmp_path / "out.json", size_of and tmp_path / "other.json")
-            assemble_pair(texts, records, sampling, {"experiment": "e"}, *outputs)
+            inputs = texts, records, [tmp_path / "scored"]
+            assemble_pair(*inputs, sampling, {"experiment": "e"}, *outputs)
             results.append(list(bitext.read_pairs(tmp_path / "out")))
         return results
 
@@ -82,3 +84,25 @@ def test_disjoint_pairs_share_no_source_and_lose_none(assemble):
     assert [len(rows) for rows in dealt] == pytest.approx([168, 167, 67], abs=25)
     assert [len(rows) for rows in assemble(corpora, **settings)] == [len(dealt[2])] * 3
     assert assemble(corpora, balance=False, seed=1, **settings)[0] != dealt[0]
+
+
+@pytest.mark.parametrize("sharing", [{}, {"pivot": "en"}, {"disjoint_in": ["en", "en"]}])
+def test_no_pair_trains_on_a_scored_sentence_and_all_stay_as_large(assemble, tmp_path, sharing):
+    corpora = {"en-ru": numbered(300, "ru"), "en-zh": numbered(300, "zh")}
+    scored = [*numbered(20, "de"), *((f"ru{row}", "reversed") for row in range(20, 50))]
+    russian, chinese = assemble(corpora, scored=scored, **sharing)
+    assert {side for pair in russian + chinese for side in pair}.isdisjoint(sum(scored, ()))
+    assert len(russian) == len(chinese) and read_json(tmp_path / "out.json")["held_out"] > 0
+    assert len(russian) == 250 or "disjoint_in" in sharing
+    if "pivot" in sharing:
+        assert [source for source, _ in russian] == [source for source, _ in chinese]
+
+
+def test_a_sample_without_a_scored_sentence_stays_as_it_was(assemble, capsys):
+    corpora = {"en-ru": numbered(300, "ru"), "en-zh": numbered(300, "zh")}
+    before = assemble(corpora, most=50)
+    undrawn = [pair for pair in corpora["en-ru"] if pair not in before[0]]
+    assert assemble(corpora, most=50, scored=undrawn[:100]) == before
+    assert "e en-zh: 100 of 300 pairs are kept out of training" in capsys.readouterr().err
+    with pytest.raises(IsomtError, match="every training pair of en-ru has a sentence"):
+        assemble(corpora, scored=corpora["en-ru"])

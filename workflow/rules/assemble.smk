@@ -28,6 +28,7 @@ rule assemble_pair:
     input:
         corpora=lambda w: dataset(w).corpus_files(layout.filtered),
         corpus_records=lambda w: dataset(w).corpus_files(layout.filtered_record),
+        scored_sets=lambda w: [text.evaluation_set for text in dataset(w).scored_texts],
         size_of=lambda w: dataset(w).size_record(w.pair) or [],
     output:
         output=layout.training_set,
@@ -38,7 +39,7 @@ rule assemble_pair:
         session.env("corpus")
     threads: 1
     resources:
-        **request.cpu(memory_gb=(1, 0.5), minutes=(10, 3)),
+        **request.cpu(memory_gb=(1, 0.5), minutes=(10, 4)),
     params:
         **arguments(
             sampling=lambda w: dataset(w).sampling(w.pair),

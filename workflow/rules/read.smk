@@ -130,13 +130,13 @@ rule join_evaluation_set:
 
 
 rule check_sides:
-    """Needs only the start of each part, and goes before the filters. Nothing waits for it."""
+    """Needs only the start of each part, and goes before the filters. Training waits for it."""
     input:
-        after=[own.named.path for own in plan.parts],
+        after=lambda w: [part.named.path for part in dataset(w).parts],
     output:
         output=layout.sides_check,
     log:
-        f"{layout.logs}/read/sides.log",
+        f"{layout.logs}/read/sides/{{data}}.log",
     priority: 30
     localrule: True
     conda:
@@ -145,6 +145,10 @@ rule check_sides:
     resources:
         **request.local(),
     params:
-        **arguments(parts=[own.named for own in plan.parts]),
+        **arguments(
+            parts=lambda w: [
+                part.named for part in dataset(w).parts if not part.source.trust_sides
+            ],
+        ),
     shell:
         call("corpus.reading.swaps:check_sides")

@@ -13,11 +13,14 @@ NODE_MARK = "isomt found a faulty node:"
 PROGRESS_MARK = "saved update"
 
 WATCHER_VARIABLE = "ISOMT_WATCHER"  # the file descriptor of Snakemake's own stderr
+RESULTS_VARIABLE = "ISOMT_RESULTS"  # the study's folder
+JOB_KEY = "job"  # among a job's arguments, the entry that is not for its function
 
 
 def say(message: str) -> None:
     """Write to the job's log, and to whoever is watching the run."""
-    print(message, file=sys.stderr, flush=True)
+    with suppress(OSError):  # on a full disk, the watcher must still hear
+        print(message, file=sys.stderr, flush=True)
     if watcher := os.environ.get(WATCHER_VARIABLE):
         with suppress(OSError):  # a closed terminal must not end a week of training
             os.write(int(watcher), f"{message}\n".encode())

@@ -9,6 +9,7 @@ import numpy as np
 from isomt.storage import bitext
 
 _CHUNK = 1 << 20
+_NO_ROWS = np.empty(0, np.int64)
 _BUCKET_SHIFT = np.uint64(48)
 
 
@@ -24,16 +25,21 @@ def priorities(rows: np.ndarray, seed: int) -> np.ndarray:
 
 
 class Sample:
-    """Exactly `size` of the row numbers below `total`, or all if there are fewer."""
+    """Exactly `size` of the row numbers below `total`, or all if there are fewer.
 
-    def __init__(self, total: int, size: int, seed: int) -> None:
-        self._seed = seed
-        self._highest = np.uint64(2**64 - 1) if size >= total else self._kth(total, size)
+    Barring a row that would not have been drawn leaves the sample as it was.
+    """
+
+    def __init__(self, total: int, size: int, seed: int, barred: np.ndarray = _NO_ROWS) -> None:
+        self._seed, self._barred = seed, barred
+        takes_all = size >= total - len(barred)
+        self._highest = np.uint64(2**64 - 1) if takes_all else self._kth(total, size)
 
     def _kth(self, total: int, size: int) -> np.uint64:
         def chunks() -> Iterator[tuple[np.ndarray, np.ndarray]]:
             for start in range(0, total, _CHUNK):
-                values = priorities(np.arange(start, min(start + _CHUNK, total)), self._seed)
+                rows = np.arange(start, min(start + _CHUNK, total))
+                values = priorities(rows[~np.isin(rows, self._barred)], self._seed)
                 yield values, (values >> _BUCKET_SHIFT).astype(np.int64)
 
         counts = np.zeros(1 << 16, np.int64)
@@ -44,7 +50,7 @@ class Sample:
         return np.uint64(inside[size - counts[:bucket].sum() - 1])
 
     def holds(self, rows: np.ndarray) -> np.ndarray:
-        return priorities(rows, self._seed) <= self._highest
+        return (priorities(rows, self._seed) <= self._highest) & ~np.isin(rows, self._barred)
 
 
 def sample_lines(

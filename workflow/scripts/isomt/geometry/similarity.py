@@ -8,10 +8,10 @@ from statistics import fmean
 
 import numpy as np
 
+from isomt.findings import note
 from isomt.geometry.clouds import SentenceMeans, TwoModels
 from isomt.geometry.metrics import scores_of
 from isomt.geometry.places import Place
-from isomt.messages import say
 from isomt.specs import Json
 from isomt.storage.columns import METRIC_COLUMNS, SystemLabels
 from isomt.storage.features import Features
@@ -51,7 +51,8 @@ def _against_languages(pair: str, files: dict[str, Features]) -> Iterator[tuple[
     for other in sorted(files.keys() - {pair}):
         rows = _shared_rows(files[pair], files[other])
         if len(rows[0]) < _FEWEST_SHARED:
-            say(f"{pair} and {other} share {len(rows[0])} sentences, too few to compare them.")
+            both = " and ".join(sorted([pair, other]))
+            note(both, f"they share {len(rows[0])} sentences, too few for cka_languages.")
             continue
         for place, scores in _compared(files[pair], files[other], rows):
             by_layer[place.side, place.layer].append((place, scores))

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from isomt.messages import WATCHER_VARIABLE
+from isomt.messages import JOB_KEY, WATCHER_VARIABLE
 from isomt.specs import Json, canonical
 
 SCRIPT_VARIABLE = "ISOMT_RUN_JOB"
@@ -41,7 +41,8 @@ def arguments(rerun_on: Any = None, unrecorded: Json | None = None, **given: Any
         }
         passed = given | (unrecorded or {})
         values = {name: _of_job(argument, wildcards) for name, argument in passed.items()}
-        return json.dumps(canonical(files | values))
+        job = {"wildcards": dict(wildcards.items()), "inputs": [*input], "outputs": [*output]}
+        return json.dumps(canonical(files | values | {JOB_KEY: job}))
 
     params = {name: recorded(argument) for name, argument in given.items()} | {"as_json": as_json}
     return params if rerun_on is None else params | {"rerun_on": rerun_on}

@@ -12,7 +12,9 @@ from boltons.iterutils import bucketize
 from isomt.downloads.closed_hosts import closed_host_warnings
 from isomt.downloads.local_copies import local_copy
 from isomt.errors import IsomtError
+from isomt.findings import in_brief
 from isomt.launch.cuda_envs import build_for
+from isomt.launch.damage import find_damage
 from isomt.launch.resources import Request, driver_request
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.slurm import limits
@@ -148,6 +150,8 @@ def check_study(configs: list[Path], online: bool) -> None:
         print(warning)
     if online:
         _check_addresses(plan, site)
+    if damage := list(dict.fromkeys(find_damage(plan))):
+        raise IsomtError("\n- ".join([f"{plan.layout.root}/ has damaged files:", *damage]))
     forecast = Forecast(plan)
     requests = _report_jobs(configs, forecast, site)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
@@ -170,6 +174,8 @@ def check_study(configs: list[Path], online: bool) -> None:
     if forecast.gigabytes > free:
         print(f"Warning: a run from nothing would fill the disk. Set `scratch` in {SITE_FILE}.")
     _report_finished_models(plan)
+    if found := in_brief(plan.findings(), plan.layout.findings):
+        print(f"\n{found}")
     print()
     if plan.study.device == "cuda":
         _check_cuda_build(site)

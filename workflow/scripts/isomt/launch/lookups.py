@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from isomt.corpus.filtering.similarity_store import similarities_entry
+from isomt.errors import IsomtError
 from isomt.storage.files import read_json
 from isomt.storage.store import is_built
 from isomt.study.config.study import Study
@@ -17,7 +18,7 @@ def model_is_stored(model: TrainedModel) -> bool:
         if model.match and (multi := model.baseline):
             training = matched(training, model.match, read_json(Path(multi.record)))
         return model_folder(Path(model.layout.store), binaries, training).is_finished
-    except FileNotFoundError:
+    except (FileNotFoundError, IsomtError):  # the job will say what is damaged
         return False
 
 
@@ -27,6 +28,6 @@ def similarities_are_stored(study: Study, corpus: str, pair: str, shard: str) ->
     try:
         text = read_json(Path(filtered.path(layout.shard_tally, shard=shard))).get("text_digest")
         entry = similarities_entry(Path(layout.store), text, encoder, study.languages_of(pair))
-    except FileNotFoundError:
+    except (FileNotFoundError, IsomtError):  # the job will say what is damaged
         return False
     return is_built(entry)

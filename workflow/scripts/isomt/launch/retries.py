@@ -1,6 +1,7 @@
 """Why a job failed, and whether it is tried again: never for bad input, always after progress."""
 
 import re
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from typing import Any
 
 from isomt.launch.grouping import members
 from isomt.messages import NODE_MARK, PROGRESS_MARK, STOPPED_MARK
+from isomt.storage.damage import FULL_DISK, is_from_a_full_disk
 
 
 class Cause(Enum):
@@ -33,6 +35,7 @@ _MOST_ENDINGS = {
     Cause.CRASH: 3,
 }
 _MOST_CRASHES_OF_TRAINING = 2
+_PROBE_BYTES = 1 << 16
 _SIGNS_IN_THE_LOG = {
     Cause.BAD_INPUT: rf"^{STOPPED_MARK} (.*)",
     Cause.BAD_NODE: rf"^{NODE_MARK} (.*)|(CUDA error: (?:uncorrectable|unspecified launch).*)",
@@ -66,6 +69,16 @@ def _logs(job: Any) -> list[Path]:
 
 def _written(log: Path) -> int | None:
     return log.stat().st_mtime_ns if log.exists() else None
+
+
+def _has_room(folder: Path) -> bool:
+    """A job that has filled the disk cannot even say so in its log. Only a write shows a quota."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(_PROBE_BYTES))
+    except OSError as error:
+        return not is_from_a_full_disk(error)
+    return True
 
 
 def _with_signs_from(log: str, ending: Ending) -> Ending:
@@ -124,6 +137,8 @@ class RetryPolicy:
             return True
         if ending.cause is Cause.CRASH:
             ending = _with_signs_from(log, ending)
+        if ending.cause is Cause.CRASH and not _has_room(folder := _logs(job)[0].parent):
+            ending = Ending(Cause.BAD_INPUT, f"{folder} cannot be written: {FULL_DISK}")
         history.last = ending
         history.in_all[ending.cause] += 1
         if ending.cause is Cause.BAD_NODE:

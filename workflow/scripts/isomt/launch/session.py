@@ -4,9 +4,12 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from isomt import findings
 from isomt.downloads.cache import forget_incomplete
 from isomt.downloads.closed_hosts import closed_host_warnings
 from isomt.downloads.connection import SILENT_HOSTS_VARIABLE
@@ -26,8 +29,9 @@ from isomt.launch.scratch import link_to_scratch
 from isomt.launch.slurm.queue import require_slurm
 from isomt.launch.state import STATE
 from isomt.launch.watching.watcher import Watcher
+from isomt.messages import RESULTS_VARIABLE
 from isomt.storage.digests import digest
-from isomt.storage.files import read_json, remove, write_json
+from isomt.storage.files import read_json, remove, write_json, write_tsv
 from isomt.study.config.loading import load_site, load_study
 from isomt.study.config.site import Site
 from isomt.study.config.study import Study
@@ -66,7 +70,7 @@ class Session:
         self.evaluation_group = EvaluationGroups(workflow, self.plan)
         link_to_scratch(self.site, study.name)
         configure_conda(self.site.cuda_version)
-        os.environ.update(_ENVIRONMENT_OF_JOBS)
+        os.environ.update(_ENVIRONMENT_OF_JOBS | {RESULTS_VARIABLE: self.plan.layout.root})
         patches.apply_to_any_workflow(workflow)
         patches.run_groups_in_turn(self.site)
         # Without a scheduler, every job would take the first GPU.
@@ -150,13 +154,21 @@ class Session:
         write_json(frozen, settings)
         os.environ[_FROZEN_SETTINGS] = str(frozen)
 
-    def finish(self) -> None:
+    def _end(self, last_words: str) -> None:
+        """No rule writes the findings, so that a partial or failed run leaves them too."""
         self._watcher.stop()
-        if any(job.rule.name == "all" for job in self._workflow.dag.jobs):
+        found, table = self.plan.findings(), self.plan.layout.findings
+        with suppress(IsomtError):  # a full disk, which the last words tell
+            write_tsv(Path(table), findings.COLUMNS, map(asdict, found))
+        words = "\n".join(filter(None, [findings.in_brief(found, table), last_words]))
+        if words:
+            atexit.register(print, words, file=sys.stderr)  # after Snakemake's own
+
+    def finish(self) -> None:
+        is_whole = any(job.rule.name == "all" for job in self._workflow.dag.jobs)
+        if is_whole:
             self._history.note_all_results_built()
-            atexit.register(print, f"Start with {self.plan.layout.report}.", file=sys.stderr)
+        self._end(f"Start with {self.plan.layout.report}." if is_whole else "")
 
     def report_failures(self) -> None:
-        self._watcher.stop()
-        failures = list_failures(self._workflow.scheduler.failed, self._retry_policy)
-        atexit.register(print, failures, file=sys.stderr)  # after Snakemake's own last words
+        self._end(list_failures(self._workflow.scheduler.failed, self._retry_policy))

@@ -12,6 +12,7 @@ import pandas as pd
 from isomt.geometry.clouds import noise_of_samples
 from isomt.geometry.intervals import Estimate, mean
 from isomt.specs import Comparison, Json, View
+from isomt.storage.arrays import opened_arrays
 from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED
 
 DEBIASED = "isoscore_debiased"
@@ -25,7 +26,7 @@ _NOISE_AS_OF = {"isoscore": DEBIASED, **_MATCHED}
 def _influences(path: Path) -> dict[str, np.ndarray]:
     if not path.exists():
         return {}
-    with np.load(path) as archive:
+    with opened_arrays(path) as archive:
         return dict(archive)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.findings import warn
 from isomt.sections import File
 from isomt.sources import Format
 from isomt.specs import Reading
@@ -48,12 +48,12 @@ def _sentences(text: TextFile, column: int) -> Iterator[str]:
     split = [row for row in rows if len(row) > 1 and row[0].strip() and row[1].strip()]
     if len(split) > max(1, _MOSTLY * len(rows)):
         fault = (
-            f"{text.name} has tabs in most lines, as in {start[0]!r:.60}. If each file is a table, "
+            f"has tabs in most lines, as in {start[0]!r:.60}. If each file is a table, "
             "say which column holds its sentences: `columns: [2, 2]` in a config, or --columns 2 2."
         )
         if any(why_no_text([row[end].strip() for row in split[1:]]) for end in (0, -1)):
-            raise IsomtError(fault)
-        say(f"Warning: {fault}")
+            raise IsomtError(f"{text.name} {fault}")
+        warn(text.name, f"it {fault}")
     return chain(start, lines)
 
 

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
+from isomt.storage.damage import naming_damage
 from isomt.storage.files import whole_file
 
 if sys.version_info >= (3, 14):
@@ -21,8 +22,10 @@ Pair = tuple[str, str]
 Item = TypeVar("Item")
 
 
-def reader(path: Path) -> IO[bytes]:
-    return zstd.open(path, "rb")  # type: ignore[return-value]
+@contextmanager
+def reader(path: Path) -> Iterator[IO[bytes]]:
+    with naming_damage(path, signs=(zstd.ZstdError, EOFError)), zstd.open(path, "rb") as file:
+        yield file  # type: ignore[misc]
 
 
 @contextmanager

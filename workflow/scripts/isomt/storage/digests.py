@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 
-def file_digest(path: Path) -> str:
-    """Of a folder, a digest of its visible files' names and contents."""
+def file_digest(path: Path, without: str = "") -> str:
+    """Of a folder, a digest of its visible files' names and contents, but for one."""
     if path.is_dir():
         names = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
-        visible = filter(_is_visible, names)
+        visible = (name for name in names if _is_visible(name) and str(name) != without)
         return digest({name.as_posix(): file_digest(path / name) for name in visible})
     sha = hashlib.sha256()
     with path.open("rb") as file:

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from isomt.errors import IsomtError
-from isomt.storage.files import require_format, whole_file
+from isomt.storage.arrays import opened_arrays, save_arrays
+from isomt.storage.files import require_format
 
 FORMAT_VERSION = 1
 SIDES = ("encoder", "decoder")
@@ -21,8 +22,7 @@ def sentence_ids(sentences: Iterable[str]) -> np.ndarray:
 
 
 def save_features(path: Path, arrays: dict[str, np.ndarray]) -> None:
-    with whole_file(path) as file:
-        np.savez(file, format_version=FORMAT_VERSION, **arrays)  # type: ignore[arg-type]
+    save_arrays(path, {"format_version": FORMAT_VERSION, **arrays})
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class Features:
         require_format(self.path, int(self["format_version"]), FORMAT_VERSION)
 
     def __getitem__(self, name: str) -> np.ndarray:
-        with np.load(self.path, allow_pickle=False) as archive:
+        with opened_arrays(self.path) as archive:
             return np.asarray(archive[name])
 
     @property
     def names(self) -> list[str]:
-        with np.load(self.path, allow_pickle=False) as archive:
+        with opened_arrays(self.path) as archive:
             return list(archive.files)
 
     @property

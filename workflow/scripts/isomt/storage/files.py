@@ -14,15 +14,21 @@ from typing import IO, Any
 from boltons.fileutils import atomic_save
 
 from isomt.errors import NewerFormatError
+from isomt.storage.damage import MAKE_IT_AGAIN, naming_a_full_disk, naming_damage
 
 _PARTIAL = ".partial-"
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_save(str(path), part_file=f"{_PARTIAL}{uuid.uuid4().hex}") as file:
-        yield file
+    partial = path.with_name(f"{_PARTIAL}{uuid.uuid4().hex}")
+    with naming_a_full_disk(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with atomic_save(str(path), part_file=partial.name) as file:
+                yield file
+        finally:
+            partial.unlink(missing_ok=True)  # which stays when the last flush fails
 
 
 @contextmanager
@@ -68,8 +74,9 @@ def write_json(path: Path, content: Any) -> None:
     write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
 
 
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8"))
+def read_json(path: Path, way_out: str = MAKE_IT_AGAIN) -> Any:
+    with naming_damage(path, way_out):
+        return json.loads(path.read_text(encoding="utf-8"))
 
 
 def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:

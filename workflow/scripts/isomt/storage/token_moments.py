@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isomt.storage.files import whole_file
+from isomt.storage.arrays import opened_arrays, save_arrays
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,10 @@ def save_moments(path: Path, layers: list[TokenMoments]) -> None:
         entry.name: np.stack([getattr(layer, entry.name) for layer in layers])
         for entry in fields(TokenMoments)
     }
-    with whole_file(path) as file:
-        np.savez(file, **arrays)  # type: ignore[arg-type]
+    save_arrays(path, arrays)
 
 
 def load_moments(path: Path) -> list[TokenMoments]:
-    with np.load(path) as archive:
+    with opened_arrays(path) as archive:
         arrays = [archive[entry.name] for entry in fields(TokenMoments)]
     return [TokenMoments(*layer) for layer in zip(*arrays, strict=True)]

@@ -45,7 +45,7 @@ def _changed_files(record: Path) -> list[str]:
 def _changed_text(model: TrainedModel) -> list[str]:
     study, settings = model.study, model.dataset.settings
     sized_by = study.experiments[settings.size_of] if settings.size_of else settings
-    records = []
+    records = [record for text in model.dataset.scored_texts for record in text.records]
     for corpus in {settings.corpus, sized_by.corpus}:
         for pair in model.dataset.pairs:
             records += Text(study, corpus, pair, "train").records

@@ -10,7 +10,7 @@ from statistics import multimode
 from typing import Any
 
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.findings import warn
 from isomt.text.lines import MAX_LINE_BYTES
 
 ROWS_TO_INSPECT = 50
@@ -101,7 +101,7 @@ class _SpreadsheetQuoting:
             self._opened_at, self._opened_in = line if opens else 0, len(cells)
         if not self._has_warned and any(map(_SPREADSHEET_QUOTING.fullmatch, cells)):
             self._has_warned = True
-            say(f"Warning: {self._name}, line {line}: a cell looks quoted. {_AS_CSV}")
+            warn(f"{self._name}, line {line}", f"a cell looks quoted. {_AS_CSV}")
 
     @property
     def is_open(self) -> bool:

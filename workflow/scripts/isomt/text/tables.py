@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.findings import warn
 from isomt.specs import Reading
 from isomt.text.cells import ROWS_TO_INSPECT, Record
 from isomt.text.headers import Header
@@ -45,9 +45,10 @@ def _warn_of_late_header(rows: list[Record], reading: Reading, name: str) -> Non
     codes = {language.code for language in reading.languages}
     for row in rows[1:4]:
         if codes <= {cell.strip().lower() for cell in row.cells}:
-            say(
-                f"Warning: {name}, line {row.line} looks like a header, but is read as a pair: "
-                "only the first row of several cells can be one. Remove the rows above it."
+            warn(
+                f"{name}, line {row.line}",
+                "it looks like a header, but is read as a pair: only the first row of several "
+                "cells can be one. Remove the rows above it.",
             )
 
 

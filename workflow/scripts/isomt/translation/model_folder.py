@@ -57,12 +57,16 @@ class ModelFolder:
                 path.unlink()
 
     @property
+    def way_out_of_damage(self) -> str:
+        return f"Restore it from a backup, or delete {self.path} to train that model again."
+
+    @property
     def is_finished(self) -> bool:
         return (self.path / "finished.json").exists()
 
     @property
     def finished(self) -> Json:
-        summary: Json = read_json(self.path / "finished.json")
+        summary: Json = read_json(self.path / "finished.json", self.way_out_of_damage)
         require_format(self.path, summary["format_version"], FORMAT_VERSION)
         return summary
 

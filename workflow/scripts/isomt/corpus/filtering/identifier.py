@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.findings import warn
 from isomt.specs import Language
 
 _PREFIX = "__label__"
@@ -68,4 +68,4 @@ class Identifier:
             if may_stop and len(rejected) > _WORTH_STOPPING * len(sentences):
                 raise IsomtError(message)
             if may_warn:
-                say(f"Warning: {message}")
+                warn(f"the {language.tag} text", message)

@@ -76,4 +76,4 @@ def score_shard(
 
     # Without row numbers, which shift when a part gains a line.
     text = text_digest("\t".join(pair) for pairs in _text_batches(shard) for pair in pairs)
-    build_once(similarities_entry(store, text, encoder, languages), output, embed)
+    build_once(similarities_entry(store, text, encoder, languages), output, embed, is_cheap=False)

@@ -1,64 +1,42 @@
-"""A pair's training set within a group: aligned, balanced and sampled. bi and multi share it."""
+"""A pair's training set within a group: aligned, balanced and sampled. bi and multi share it.
 
-import hashlib
-from itertools import compress, permutations
+No row goes in that has a sentence on which the experiment is scored.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from isomt.corpus.sampling import Sample, priorities
+from isomt.corpus.preparing.overlap import rows_with_any, sentences_of
+from isomt.corpus.preparing.sharing import align, deal_out
+from isomt.corpus.sampling import Sample
 from isomt.errors import IsomtError
+from isomt.findings import note
 from isomt.specs import Sampling
 from isomt.storage import bitext
 from isomt.storage.files import read_json, write_json
 
 
-def _sentence_keys(corpus: Path, column: int) -> np.ndarray:
-    keys = bytearray()
-    for lines in bitext.line_batches(corpus):
-        for line in lines:
-            keys += hashlib.blake2b(line.split(b"\t")[column], digest_size=16).digest()
-    return np.frombuffer(keys, dtype="S16")
+@dataclass(frozen=True)
+class _Pool:
+    """The rows that a pair's sample is drawn from, numbered from 0."""
 
+    numbers: np.ndarray | None  # of each row of the corpus, or -1; None where they are the same
+    total: int
+    held_out: np.ndarray
 
-def align(corpora: list[Path], columns: list[int], own: int) -> tuple[np.ndarray, int]:
-    """Join on the shared sentence, k-th occurrence with k-th.
+    @classmethod
+    def of(cls, numbers: np.ndarray | None, size: int, scored_rows: np.ndarray) -> "_Pool":
+        if numbers is None:
+            return cls(None, size, scored_rows)
+        scored = numbers[scored_rows]
+        return cls(numbers, int((numbers >= 0).sum()), scored[scored >= 0])
 
-    Returns the joint row of each row of `corpora[own]`, or -1, and the number of joint rows.
-    """
-    keys = _sentence_keys(corpora[own], columns[own])
-    distinct, kind, shared = np.unique(keys, return_inverse=True, return_counts=True)
-    order = np.argsort(kind, kind="stable")
-    occurrence = np.empty_like(order)
-    occurrence[order] = np.arange(len(order)) - (np.cumsum(shared) - shared)[kind[order]]
-    for index, corpus in enumerate(corpora):
-        if index != own:
-            other = np.sort(_sentence_keys(corpus, columns[index]))
-            counts = np.searchsorted(other, distinct, "right") - np.searchsorted(other, distinct)
-            shared = np.minimum(shared, counts)
-    joint = (np.cumsum(shared) - shared)[kind] + occurrence
-    return np.where(occurrence < shared[kind], joint, -1), int(shared.sum())
-
-
-def deal_out(corpora: list[Path], columns: list[int], seed: int) -> list[np.ndarray]:
-    """For each corpus, whether it keeps each row. A shared sentence goes to one of its holders.
-
-    Each holder draws a lot for the sentence, and the lowest wins. So repeats of it go together.
-    """
-    keys = [
-        _sentence_keys(corpus, column).view("<u8")[::2].copy()
-        for corpus, column in zip(corpora, columns, strict=True)
-    ]
-
-    def lots(sentences: np.ndarray, holder: int) -> np.ndarray:
-        return priorities(priorities(sentences, seed), holder)
-
-    kept = [np.ones(len(sentences), bool) for sentences in keys]
-    for holder, rival in permutations(range(len(keys)), 2):
-        sentences = keys[holder]
-        is_lost = lots(sentences, rival) < lots(sentences, holder)
-        kept[holder] &= ~(is_lost & np.isin(sentences, keys[rival]))
-    return kept
+    @property
+    def usable(self) -> int:
+        return self.total - len(self.held_out)
 
 
 def _columns(sampling: Sampling, languages: list[str]) -> list[int]:
@@ -67,9 +45,61 @@ def _columns(sampling: Sampling, languages: list[str]) -> list[int]:
     return [pair.split("-").index(language) ^ swapped for pair, language, swapped in sides]
 
 
+def _pools(
+    corpora: list[Path], sizes: list[int], sampling: Sampling, scored: set[bytes]
+) -> dict[str, _Pool]:
+    """The pair's own, and those of the pairs that must be as large."""
+    numbers: list = [None] * len(corpora)
+    if sampling.disjoint_in:
+        numbers = deal_out(corpora, _columns(sampling, sampling.disjoint_in), sampling.seed)
+    elif sampling.pivot:
+        numbers = align(corpora, _columns(sampling, [sampling.pivot] * len(corpora)))
+    pools = {
+        pair: _Pool.of(numbers[index], sizes[index], rows_with_any(corpora[index], scored))
+        for index, pair in enumerate(sampling.pairs)
+        if pair == sampling.pair or sampling.balance or sampling.pivot
+    }
+    if sampling.pivot:  # a joined row goes from all pairs or from none
+        held_out = np.unique(np.concatenate([pool.held_out for pool in pools.values()]))
+        return {pair: replace(pool, held_out=held_out) for pair, pool in pools.items()}
+    return pools
+
+
+def _require_rows(pools: dict[str, _Pool], sampling: Sampling, name: str) -> None:
+    for pair, pool in pools.items():
+        if pool.total == 0 and sampling.pivot:
+            raise IsomtError(
+                f"{name}: {', '.join(sampling.pairs)} share no {sampling.pivot} sentence. "
+                "If the corpus is not multiparallel, remove `multiparallel`; if only its first "
+                "lines are read, raise `max_lines`."
+            )
+        if pool.total == 0:
+            raise IsomtError(f"{name}.disjoint leaves {pair} no sentence. Add data.")
+        if pool.usable == 0:
+            raise IsomtError(
+                f"{name}: every training pair of {pair} has a sentence that is in a dev or test "
+                "set of this experiment. Give `train` other text than those."
+            )
+
+
+def _sample_size(
+    pools: dict[str, _Pool], sampling: Sampling, size_of: Path | None, name: str
+) -> int:
+    size = min(pool.usable for pool in pools.values())
+    size = min(size, sampling.max_pairs or size)
+    wanted = read_json(size_of)["pairs"] if size_of else size
+    if wanted > size and not sampling.may_fall_short:
+        raise IsomtError(
+            f"{name}.size_of asks for {wanted:,} pairs of {sampling.pair}, and there are only "
+            f"{size:,}. Lower the other experiment's `max_pairs`, or add data."
+        )
+    return min(wanted, size)
+
+
 def assemble_pair(
     corpora: list[Path],
     corpus_records: list[Path],
+    scored_sets: list[Path],
     sampling: Sampling,
     labels: dict[str, str],
     output: Path,
@@ -77,42 +107,26 @@ def assemble_pair(
     size_of: Path | None = None,
 ) -> None:
     """Write the rows that one pair contributes to its group."""
-    own, name = sampling.pairs.index(sampling.pair), f"experiments.{labels['experiment']}"
+    index, name = sampling.pairs.index(sampling.pair), f"experiments.{labels['experiment']}"
     sizes = [read_json(path)["pairs"] for path in corpus_records]
-    joint, filtered, total = None, sizes[own], sizes[own]
-    if sampling.disjoint_in:
-        dealt = deal_out(corpora, _columns(sampling, sampling.disjoint_in), sampling.seed)
-        sizes = [int(rows.sum()) for rows in dealt]
-        joint, total = np.where(dealt[own], dealt[own].cumsum() - 1, -1), sizes[own]
-        if not all(sizes):
-            raise IsomtError(
-                f"{name}.disjoint leaves {sampling.pairs[sizes.index(0)]} no sentence. Add data."
-            )
-    if sampling.pivot:
-        joint, total = align(corpora, _columns(sampling, [sampling.pivot] * len(corpora)), own)
-        if total == 0:
-            raise IsomtError(
-                f"{name}: {', '.join(sampling.pairs)} share no {sampling.pivot} sentence. "
-                "If the corpus is not multiparallel, remove `multiparallel`; if only its first "
-                "lines are read, raise `max_lines`."
-            )
-    size = min(total, min(sizes) if sampling.balance else total, sampling.max_pairs or total)
-    if size_of:
-        wanted = read_json(size_of)["pairs"]
-        if wanted > size and not sampling.may_fall_short:
-            raise IsomtError(
-                f"{name}.size_of asks for {wanted:,} pairs of {sampling.pair}, and there are only "
-                f"{size:,}. Lower the other experiment's `max_pairs`, or add data."
-            )
-        size = min(wanted, size)
-    sample, start = Sample(total, size, sampling.seed), 0
+    pools = _pools(corpora, sizes, sampling, sentences_of(scored_sets))
+    _require_rows(pools, sampling, name)
+    pool, size = pools[sampling.pair], _sample_size(pools, sampling, size_of, name)
+    sample, start = Sample(pool.total, size, sampling.seed, pool.held_out), 0
     with bitext.writer(output) as file:
-        for lines in bitext.line_batches(corpora[own]):
+        for lines in bitext.line_batches(corpora[index]):
             rows = np.arange(start, start + len(lines))
             start += len(lines)
-            rows = rows if joint is None else joint[rows]
+            rows = rows if pool.numbers is None else pool.numbers[rows]
             kept = list(compress(lines, ((rows >= 0) & sample.holds(rows)).tolist()))
-            if sampling.reversed[own]:
+            if sampling.reversed[index]:
                 kept = [b"\t".join(line.split(b"\t")[::-1]) for line in kept]
             bitext.write_lines(file, kept)
-    write_json(record, {**labels, "filtered": filtered, "aligned": total, "pairs": size})
+    if held_out := len(pool.held_out):
+        note(
+            f"{labels['experiment']} {sampling.pair}",
+            f"{held_out:,} of {pool.total:,} pairs are kept out of training, since they have a "
+            "sentence that is in one of the experiment's dev or test sets.",
+        )
+    counts = {"filtered": sizes[index], "aligned": pool.total, "held_out": held_out, "pairs": size}
+    write_json(record, labels | counts)

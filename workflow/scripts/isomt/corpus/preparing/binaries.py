@@ -13,7 +13,7 @@ import numpy as np
 from isomt.corpus.preparing import vocabulary
 from isomt.corpus.sampling import sample_lines
 from isomt.storage import bitext
-from isomt.storage.digests import file_digest
+from isomt.storage.binaries import describe
 from isomt.storage.files import whole_file, whole_folder, write_json, write_text
 
 _INDEX_HEADER = b"MMIDIDX\x00\x00" + struct.pack("<Q", 1)
@@ -95,6 +95,4 @@ def binarise_pair(
         write_json(folder / "references.json", references)
         for language in pair.split("-"):
             write_text(folder / f"dict.{language}.txt", vocabulary.dictionary_text(model))
-        write_json(
-            folder / "contents.json", {"pair": pair, "rows": rows, "digest": file_digest(folder)}
-        )
+        describe(folder, pair, rows)

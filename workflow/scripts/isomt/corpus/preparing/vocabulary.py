@@ -13,6 +13,7 @@ from isomt.specs import VocabularySpec
 from isomt.storage import bitext, store
 from isomt.storage.digests import text_digest
 from isomt.storage.files import whole_file, write_text
+from isomt.storage.seals import seal
 
 _SPECIAL_IDS = {"bos_id": 0, "pad_id": 1, "eos_id": 2, "unk_id": 3}
 _LENGTH_SAMPLE_PAIRS = 100_000
@@ -95,6 +96,7 @@ def train_vocabulary(
         **({"hard_vocab_limit": False} if vocabulary.may_fall_short else {}),
     )
     write_text(dictionary, dictionary_text(load(model)))
+    seal(dictionary)
 
 
 def dictionary_text(processor: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.findings import warn
 from isomt.specs import Json
 from isomt.storage import bitext
 from isomt.storage.columns import LEAST_OVERLAP, SIMILAR_TOKEN_COUNTS
@@ -107,6 +107,6 @@ def check_vocabulary(
         coarser = row["token_ratio"] < 1 - SIMILAR_TOKEN_COUNTS and row["overlap"] >= LEAST_OVERLAP
         warnings = list(_warnings(row, _advice(bi_models, multi_model, coarser)))
         for warning in warnings:
-            say(f"Warning: {name}: {warning}.")
+            warn(name, f"{warning}.")
         table.append(row | {"warnings": ". ".join(warnings)})
     write_tsv(output, list(table[0]), table)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from isomt.corpus.reading.parts import opened
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.findings import warn
 from isomt.sources import formats
 from isomt.sources.mtdata import dataset_documents
 from isomt.specs import DocumentIds
@@ -45,7 +45,7 @@ def _write_if_they_fit(
     try:
         _write(list(filter(None, ids())), name, part, max_lines, output)
     except IsomtError as error:
-        say(f"Warning: this part's sentences count as independent: {error}")
+        warn(name, f"its document ids cannot be used, so runs of rows stand in for them. {error}")
         write_json(output, {"rows": []})
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from isomt.corpus.reading.parts import read_source
 from isomt.errors import IsomtError
+from isomt.findings import warn
 from isomt.languages import canonical_language, describe
 from isomt.messages import say
 from isomt.sources import kind_of_file
@@ -43,7 +44,7 @@ def print_pairs(
             try:
                 refuse_swapped_sides(pairs[:100], reading.languages, " and ".join(map(str, files)))
             except IsomtError as error:
-                say(f"Warning: {error}")
+                warn(*str(error).split(": ", 1))
         sys.stdout.buffer.write(("\n".join(map("\t".join, pairs)) + "\n").encode())
     sys.stdout.buffer.flush()
     for verb, counts in vars(tally).items():

@@ -1,4 +1,4 @@
-"""Swapped sides in one script: a part's text should resemble the study's other text."""
+"""Swapped sides in one script: a part's text should resemble its group's other text."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import islice
 from math import hypot
 from pathlib import Path
 
-from isomt.messages import say
+from isomt.errors import IsomtError
 from isomt.specs import NamedPart
 from isomt.storage import bitext
 from isomt.storage.files import write_json
@@ -61,15 +61,15 @@ def _witnesses(sample: _Sample, samples: list[_Sample]) -> list[_Sample]:
 
 
 def check_sides(parts: list[NamedPart], output: Path) -> None:
-    samples, suspects = list(map(_sample, parts)), []
+    samples = list(map(_sample, parts))
     for sample in samples:
         witnesses = _witnesses(sample, samples)
         against = [other for other in witnesses if sample.is_swapped_against(other)]
-        if against and 2 * len(against) > len(witnesses):
-            suspects.append(sample.name)
-            say(
-                f"Warning: the sides of {sample.name} seem swapped, or else those of "
-                f"{against[0].name}: the text that each gives as one language resembles the "
-                "other's other side. List the source language's file or column first."
+        if 2 * len(against) > len(witnesses):
+            raise IsomtError(
+                f"The sides of {sample.name} seem swapped, or else those of {against[0].name}: the "
+                "text that each gives as one language resembles the other's other side. List the "
+                "source language's file or column first. If both are right, add "
+                "`trust_sides: true` to the first part."
             )
-    write_json(output, {"seem_swapped": suspects})
+    write_json(output, {"checked": [part.name for part in parts]})

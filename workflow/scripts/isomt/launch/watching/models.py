@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from isomt.errors import IsomtError
+from isomt.storage.files import read_json
 from isomt.study.forecast import Forecast
 from isomt.study.plan.trained import TrainedModel
 from isomt.study.plan.twins import twin_of
@@ -25,7 +26,7 @@ def in_words(seconds: float) -> str:
 @dataclass(frozen=True)
 class ModelState:
     model: TrainedModel
-    state: str  # waiting, training, paused or finished
+    state: str  # waiting, training, paused, finished or diverged
     beat: Beat = Beat(0, 0, {}, None, 0)  # noqa: RUF009
 
     @classmethod
@@ -37,6 +38,8 @@ class ModelState:
             summary = ModelFolder.of_record(record).finished
         except (OSError, IsomtError):
             return cls(model, "waiting")
+        if read_json(record).get("diverged"):
+            return cls(model, "diverged", Beat(1, summary["updates"], {}, None, 0))
         best = best_scores(summary["history"])
         return cls(model, "finished", Beat(1, summary["updates"], best, None, 0))
 
@@ -61,7 +64,7 @@ def seconds_of_training_left(states: Iterable[ModelState], forecast: Forecast) -
     """If the models that wait go as fast, and as many at once, as those in training."""
     left = rate = longest = 0.0
     for own in states:
-        if own.state != "finished" and not twin_of(own.model):
+        if own.state not in ("finished", "diverged") and not twin_of(own.model):
             tokens = forecast.training_tokens(own.model) * (1 - own.beat.share)
             left += tokens
             if own.seconds_left:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from isomt.findings import in_brief
 from isomt.launch.watching.models import ModelState, in_words
 from isomt.storage.files import read_json
 from isomt.study.config.loading import load_study
@@ -44,6 +45,5 @@ def study_status(configs: list[Path]) -> str:
         ", ".join(f"{count} {state}" for state, count in counts.items()) or "none is trained here"
     )
     lines = [f"{own.model.id:{width}}  {own.words}" for own in states]
-    return "\n".join(
-        [*lines, f"Models of the study {plan.study.name}: {tally}.", *_of_the_run(plan)]
-    )
+    lines += [f"Models of the study {plan.study.name}: {tally}.", *_of_the_run(plan)]
+    return "\n".join([*lines, in_brief(plan.findings(), plan.layout.findings)]).strip()

@@ -22,6 +22,7 @@ from isomt.sources import SourceKind, source_kinds
 from isomt.study.config.names import PairName
 from isomt.text.encodings import known_encoding
 
+NOT_ABOUT_THE_TEXT = {"documents", "trust_sides"}  # keys of a source that change none of its rows
 _KEY_OF_EACH_KIND = {
     name: (kind.value_type | None, Field(None, description=kind.description))
     for name, kind in source_kinds().items()
@@ -58,6 +59,11 @@ class Source(Section):
         None,
         description="For `dev` and `test`: a file with each pair's document id, one a line, or a "
         "member of `archive`. Intervals then count documents and not sentences.",
+    )
+    trust_sides: bool = Field(
+        False,
+        description="Its sides are in the right order, even if they [seem swapped]"
+        "(data.md#how-files-are-read) beside the other parts.",
     )
     enabled: bool = Field(True, description="`false` leaves this part out.")
 

@@ -7,7 +7,7 @@ from isomt.specs import Sampling, VocabularySpec, WantedVocabulary, source_of
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
-from isomt.study.plan.parts import Text
+from isomt.study.plan.parts import Part, Text
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import MAIN_VARIANT, Variant, target_tags
 
@@ -131,6 +131,30 @@ class Dataset(Planned):
 
     def evaluation_sets(self, corpus: str, split: str) -> list[str]:
         return self.layout.evaluation_sets(corpus, self.pairs, split)
+
+    @property
+    def scored_texts(self) -> list[Text]:
+        """All that its experiment is scored on, in any group."""
+        study = self.study
+        texts = (
+            Text(study, corpus, pair, split)
+            for group in study.groups_of(self.experiment)
+            for corpus, split in study.evaluation_sets(self.experiment, group)
+            for pair in study.groups[group]
+        )
+        return sorted(set(texts), key=lambda text: text.evaluation_set)
+
+    @property
+    def parts(self) -> list[Part]:
+        """Those that its models train on, or are scored on."""
+        texts = [*self.raw_texts.values()] if self.settings.recipe else []
+        texts += (text for text in self.scored_texts if text.pair in self.pairs)
+        return list({part.named.path: part for text in texts for part in text.parts}.values())
+
+    @property
+    def sides_check(self) -> str:
+        """Variants and seeds have the same parts."""
+        return Dataset(self.study, self.experiment, self.group, None).path(self.layout.sides_check)
 
     def dev_set(self, pair: str) -> str:
         return self.layout.evaluation_set.format(

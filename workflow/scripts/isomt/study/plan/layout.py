@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
+from isomt import findings
 from isomt.sections import File, is_address, is_hub_name
 from isomt.storage.digests import digest
 
@@ -40,11 +41,12 @@ class Layout:
         self.store = f"{root}/store"
         self.run_state = f"{root}/logs/run.json"
         self.logs = f"{root}/logs"
+        self.findings_of_jobs = f"{root}/{findings.FOLDER}"
+        self.findings = f"{root}/audit/findings.tsv"
 
         self.identifier = f"{root}/filter-models/{{filter}}/identifier.bin"
         self.encoder = f"{root}/filter-models/{{filter}}/encoder"
 
-        self.sides_check = f"{root}/corpora/sides.json"
         corpus = f"{root}/corpora/{{corpus}}/{{pair}}"
         self.part = f"{corpus}/parts/{{part}}.tsv.zst"
         self.part_record = f"{corpus}/parts/{{part}}.json"
@@ -64,6 +66,7 @@ class Layout:
         data = f"{root}/data/{{data}}"
         self.training_set = f"{data}/{{pair}}/train.tsv.zst"
         self.training_record = f"{data}/{{pair}}/train.json"
+        self.sides_check = f"{data}/sides.json"
         self.alphabet_check = f"{data}/characters.json"
         self.overlap = f"{data}/{{dev}}.{{split}}/overlap.tsv"
         self.looked_up = f"{data}/{{dev}}.{{split}}/lookup.json"

@@ -1,10 +1,14 @@
 """The settings behind a model, kept with it for `isomt check` to compare."""
 
 from isomt.specs import Json, canonical
+from isomt.study.config.corpora import NOT_ABOUT_THE_TEXT
 from isomt.study.plan.datasets import Dataset
 from isomt.study.plan.trained import TrainedModel
 
-_NOT_TRAINED_ON: Json = {"test": True, "dev": {"__all__": {"documents"}}}
+_NOT_TRAINED_ON: Json = {
+    "test": True,
+    **{split: {"__all__": NOT_ABOUT_THE_TEXT} for split in ("train", "dev")},
+}
 
 
 def _data_settings(dataset: Dataset) -> Json:
@@ -24,6 +28,10 @@ def _data_settings(dataset: Dataset) -> Json:
         "filter": rules.model_dump(exclude={"max_rejected"}) if rules else None,
         "scripts": scripts if rules else {},
         "pairs": texts,
+        "scored_on": {
+            f"{text.corpus} {text.pair} {text.split}": text.part_names
+            for text in dataset.scored_texts
+        },
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from isomt.sources.mtdata import Mtdata
 from isomt.specs import DocumentIds, NamedPart, Reading
 from isomt.storage.digests import digest
-from isomt.study.config.corpora import Source
+from isomt.study.config.corpora import NOT_ABOUT_THE_TEXT, Source
 from isomt.study.config.study import Study
 from isomt.study.plan.layout import Layout, on_disk
 from isomt.study.plan.planned import Planned
@@ -28,10 +28,8 @@ class Part(Planned):
     def name(self) -> str:
         """Named by content, not position, so that adding a part rereads no other."""
         rule = "mtdata" if self.mtdata_id else "file"
-        fingerprint = digest(self.source.model_dump(exclude={"documents"}, exclude_defaults=True))[
-            :8
-        ]
-        return f"{rule}-{self.split}-{self.source.kind.short_name}-{fingerprint}"
+        settings = self.source.model_dump(exclude=NOT_ABOUT_THE_TEXT, exclude_defaults=True)
+        return f"{rule}-{self.split}-{self.source.kind.short_name}-{digest(settings)[:8]}"
 
     def path(self, pattern: str) -> str:
         return pattern.format(corpus=self.corpus, pair=self.pair, part=self.name)
@@ -94,6 +92,10 @@ class Text(Planned):
         stored = self.study.stored_pair(self.corpus, self.pair)
         sources = self.study.corpora[self.corpus].pairs[stored].enabled(self.split)
         return [Part(self.study, self.corpus, stored, self.split, source) for source in sources]
+
+    @property
+    def evaluation_set(self) -> str:
+        return self.layout.evaluation_sets(self.corpus, [self.pair], self.split)[0]
 
     @property
     def part_names(self) -> list[str]:

@@ -1,5 +1,9 @@
 """The plan as a whole."""
 
+from itertools import chain
+from pathlib import Path
+
+from isomt.findings import Finding, collect
 from isomt.study.config.study import Study
 from isomt.study.plan.downloads import Downloads
 from isomt.study.plan.evaluations import evaluations_of
@@ -31,6 +35,24 @@ class Plan:
 
     def first_with_recipe(self, name: str) -> TrainedModel:
         return next(model for model in self.trained if model.recipe_name == name)
+
+    @property
+    def subjects(self) -> dict[str, list[str]]:
+        """The values that these wildcards take, by which a dropped job's findings are told."""
+        values = {
+            "model": self.models,
+            "data": [dataset.path("{data}") for dataset in self.results.datasets],
+            "recipe": [model.recipe_name for model in self.trained],
+            "part": [part.name for part in self.parts],
+            "corpus": [part.corpus for part in self.parts],
+            "pair": [*(part.pair for part in self.parts), *chain(*self.study.groups.values())],
+            "dev": [evaluation.dev for evaluation in self.evaluations],
+            "split": [evaluation.split for evaluation in self.evaluations],
+        }
+        return {wildcard: sorted(set(taken)) for wildcard, taken in values.items()}
+
+    def findings(self) -> list[Finding]:
+        return collect(Path(self.layout.findings_of_jobs), self.subjects)
 
     @property
     def envs(self) -> list[str]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from isomt.report import cautions
 from isomt.report.contrasts import COMPARISON_READS
+from isomt.study.plan.datasets import Dataset
 from isomt.study.plan.evaluations import Evaluation, readings_of
 from isomt.study.plan.filtering import FilteredPair
 from isomt.study.plan.layout import layout_of
@@ -59,13 +60,24 @@ class Results:
         names = [name for name in self.joined if name.startswith(prefix)]
         return [self._layout.joined.format(joined=name) for name in names]
 
+    @cached_property
+    def datasets(self) -> list[Dataset]:
+        """Each group's main one, also where nothing is trained, and all that are trained on."""
+        study = self._views.study
+        of_groups = (
+            Dataset(study, experiment, group, None)
+            for experiment in study.experiments
+            for group in study.groups_of(experiment)
+        )
+        return list(dict.fromkeys([*of_groups, *(model.dataset for model in self._trained)]))
+
     @property
     def early_checks(self) -> list[str]:
-        datasets = dict.fromkeys(model.dataset for model in self._trained)
-        at_risk = (own for own in datasets if own.small_vocabularies)
+        trained_on = dict.fromkeys(model.dataset for model in self._trained)
+        at_risk = (dataset for dataset in trained_on if dataset.small_vocabularies)
         return [
-            self._layout.sides_check,
-            *(own.path(self._layout.alphabet_check) for own in at_risk),
+            *dict.fromkeys(dataset.sides_check for dataset in self.datasets),
+            *(dataset.path(self._layout.alphabet_check) for dataset in at_risk),
         ]
 
     @property

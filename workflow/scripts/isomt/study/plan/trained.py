@@ -111,7 +111,8 @@ class TrainedModel(Model):
 
     @property
     def checks_before_training(self) -> list[str]:
-        return [self.recipe_check, self.check_before_use(self.settings.corpus, "dev")]
+        of_vocabulary = self.check_before_use(self.settings.corpus, "dev")
+        return [self.recipe_check, self.dataset.sides_check, of_vocabulary]
 
     def gpus(self, most: int) -> int:
         """As many as share an update's batches evenly, so that its tokens stay the recipe's."""

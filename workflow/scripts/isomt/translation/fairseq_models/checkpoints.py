@@ -15,6 +15,7 @@ from typing import Any
 import torch
 
 from isomt.errors import IsomtError
+from isomt.storage.damage import damaged
 from isomt.storage.files import require_format, whole_file
 
 FORMAT_VERSION = 1
@@ -74,8 +75,8 @@ def _check_container(path: Path) -> None:
         with zipfile.ZipFile(path) as archive:
             if any(name.endswith("constants.pkl") for name in archive.namelist()):
                 raise pickle.UnpicklingError("it is a TorchScript program")
-            if damaged := archive.testzip():  # torch.load checks no checksum
-                raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+            if archive.testzip():  # torch.load checks no checksum
+                raise zipfile.BadZipFile
     elif not start.startswith(b"\x80") or start[257:262] == b"ustar":
         raise pickle.UnpicklingError("it is no PyTorch file")
 
@@ -85,7 +86,10 @@ def load(path: Path) -> dict[str, Any]:
         _check_container(path)
         with path.open("rb") as file:
             state = dict(torch.load(file, "cpu", _RESTRICTED_PICKLE, weights_only=False))
-    except (pickle.UnpicklingError, zipfile.BadZipFile, EOFError, RuntimeError, TypeError) as error:
+    except zipfile.BadZipFile:
+        way_out = "Restore it from a backup. If isomt trained it, delete its folder to train again."
+        raise damaged(path.resolve(), way_out) from None
+    except (pickle.UnpicklingError, EOFError, RuntimeError, TypeError) as error:
         raise IsomtError(
             f"{path} is refused as a checkpoint: {error}. It must be a whole fairseq checkpoint "
             "that holds only tensors and settings."

@@ -5,20 +5,26 @@ from dataclasses import replace
 from pathlib import Path
 
 from isomt.errors import IsomtError
+from isomt.findings import alarm, warn
 from isomt.messages import say
 from isomt.specs import Json, Training
+from isomt.storage.binaries import is_as_stated, stated_digest
+from isomt.storage.damage import IS_REMOVED, damaged
 from isomt.storage.files import read_json, remove, remove_partials, write_json
 from isomt.storage.store import entry
 from isomt.translation.model_folder import FORMAT_VERSION, ModelFolder
+from isomt.translation.training.divergence import REMEDY, sign_in_summary
 from isomt.translation.training.heartbeat import heartbeat_beside
 from isomt.translation.training.ownership import owned
 from isomt.translation.training.processes import train
 from isomt.translation.training.run import Machine, Run
 
+_SPECIAL_SYMBOLS = 4  # which fairseq's dictionary does not list
+
 
 def model_folder(store: Path, binaries: list[Path], training: Training) -> ModelFolder:
     """Named by data and recipe alone: not by paths, names, devices, code or envs."""
-    data = [read_json(folder / "contents.json")["digest"] for folder in binaries]
+    data = list(map(stated_digest, binaries))
     return ModelFolder(entry(store, "models", [data, training.without_paths]))
 
 
@@ -29,6 +35,33 @@ def matched(training: Training, match: str, multi: Json) -> Training:
         return replace(unlimited, max_updates=multi["updates"])
     (pair,) = training.tokenizers
     return replace(unlimited, max_sentences_seen=multi["sentences_seen"][pair])
+
+
+def _require_sound(binaries: list[Path]) -> None:
+    """Or the model would be stored under the name of data that it never saw."""
+    for folder in binaries:
+        if not is_as_stated(folder):
+            remove(folder)
+            raise damaged(folder, IS_REMOVED)
+
+
+def _vocabulary_size(binaries: Path) -> int:
+    return _SPECIAL_SYMBOLS + next(binaries.glob("dict.*.txt")).read_bytes().count(b"\n")
+
+
+def _raise_findings(model: str, summary: Json) -> None:
+    if summary["diverged"]:
+        alarm(
+            model,
+            f"it diverged by update {summary['updates']:,}: {summary['diverged']}. It is in no "
+            f"table or claim, and nor are the comparisons that need it. {REMEDY}",
+        )
+    if too_long := sum(summary["too_long"].values()):
+        warn(
+            model,
+            f"{too_long:,} training pairs were left out, since they are longer than the recipe's "
+            "`max_positions` or `batch_tokens`.",
+        )
 
 
 def train_model(
@@ -66,12 +99,17 @@ def train_model(
         if folder.is_finished:
             say(f"{model}: finished earlier, in {folder.path}; nothing to train")
         else:
+            _require_sound(binaries)
             remove_partials(folder.path)
             machine = Machine(device, processes, precision, save_seconds, pass_tokens)
             train(Run(model, folder, binaries, sentencepiece, training, machine, heartbeat))
     remove(heartbeat)
     summary = {key: value for key, value in folder.finished.items() if key != "history"}
+    summary["diverged"] = sign_in_summary(folder.finished, _vocabulary_size(binaries[0]))
+    _raise_findings(model, summary)
     where = os.path.relpath(folder.path, output.parent)
     write_json(
-        output, {**summary, "format_version": FORMAT_VERSION, "folder": where, "lineage": lineage}
+        output,
+        {"model": model, **summary}
+        | {"format_version": FORMAT_VERSION, "folder": where, "lineage": lineage},
     )

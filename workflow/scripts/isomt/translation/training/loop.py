@@ -7,6 +7,7 @@ checkpoint depend on when a job was interrupted. Here saving changes nothing els
 import copy
 import math
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -28,6 +29,12 @@ from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.averaging import save_means
 from isomt.translation.training.batches import Binaries, TrainingData
 from isomt.translation.training.criterion import Criterion
+from isomt.translation.training.divergence import (
+    AT_THE_END,
+    ON_THE_WAY,
+    Diverged,
+    sign_of_divergence,
+)
 from isomt.translation.training.heartbeat import Heartbeat
 from isomt.translation.training.progress import Progress, latest_save
 from isomt.translation.training.run import Run
@@ -38,6 +45,7 @@ from isomt.translation.training.validation import Interrupted, Validator
 
 _LOG_EVERY_UPDATES = 50
 _REPORT_EVERY_SECONDS = 60
+_NOT_FINITE = "its gradient is not finite"
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
@@ -51,6 +59,7 @@ class TrainingLoop:
         self.family, self.arguments = family_of(run.training.arch), arguments.parse(run.training)
         subwords = Subwords.load(run.sentencepiece, binaries[0].dictionary, [])
         wiring, subwords, _ = Wiring.of(vars(self.arguments), subwords, subwords)
+        self._vocabulary_size = len(subwords.dictionary)
         self.data = TrainingData(binaries, run.training, wiring)
         self.progress = Progress([0] * len(binaries), validation_due=run.training.max_updates == 0)
         self._build_model(subwords.dictionary, latest_save(run.folder, self._say))
@@ -111,8 +120,6 @@ class TrainingLoop:
         return self.progress.best_updates(self.training.average)
 
     def run_to_end(self) -> None:
-        if dropped := sum(self.data.too_long.values()):
-            self._say(f"Warning: {dropped} training pairs exceed max_positions or batch_tokens")
         try:
             while self.progress.validation_due or not (self._at_limit or self._is_out_of_patience):
                 self._beat()
@@ -124,8 +131,13 @@ class TrainingLoop:
                     self._step()
                 if time.monotonic() - self._saved_at > self.run.machine.save_seconds:
                     self._save()
+            self._refuse_a_high_loss(self.progress.last_loss, AT_THE_END)
+        except Diverged as sign:
+            self._finish(diverged=str(sign))
+            return
         except Interrupted:
-            self._save()
+            with suppress(Diverged):  # the next attempt meets it again
+                self._save()
             self._heartbeat.stop()
             self._say(f"interrupted at update {self.progress.updates}; the next attempt resumes")
             raise
@@ -154,6 +166,8 @@ class TrainingLoop:
             progress.updates += 1
             progress.recent_tokens += tokens
             self._unread.append(outcome)
+            if progress.updates == 1:
+                progress.first_loss = float(outcome[0]) / tokens
             if progress.updates % _LOG_EVERY_UPDATES == 0:
                 self._record_loss()
             due = due or _divides(schedule.every_updates, progress.updates)
@@ -172,20 +186,18 @@ class TrainingLoop:
                 "the recipe's `batch_tokens` and keep its `update_tokens`."
             ) from None
         except FloatingPointError:  # fp16 overflows at the lowest scale
-            raise self._divergence(self.progress.updates) from None
+            raise Diverged(_NOT_FINITE) from None
 
-    def _divergence(self, update: int) -> IsomtError:
-        return IsomtError(
-            f"{self.run.name} diverged at update {update} (its gradient is not finite). Lower the "
-            "recipe's `lr`, raise `warmup_updates`, set `clip_norm`, or end mixed_precision."
-        )
+    def _refuse_a_high_loss(self, loss: float, most: float) -> None:
+        if sign := sign_of_divergence(loss, self._vocabulary_size, self.progress.first_loss, most):
+            raise Diverged(sign)
 
     def _read_outcomes(self) -> None:
         """The only wait for the device. It comes before all that is saved, so no NaN ever is."""
         outcomes, self._unread = torch.stack(self._unread).tolist() if self._unread else [], []
-        for update, (loss, norm) in enumerate(outcomes, self.progress.updates - len(outcomes)):
+        for loss, norm in outcomes:
             if not math.isfinite(norm):
-                raise self._divergence(update)
+                raise Diverged(_NOT_FINITE)
             self.progress.recent_loss += loss
 
     def _record_loss(self) -> None:
@@ -194,6 +206,7 @@ class TrainingLoop:
         mean = progress.recent_loss / progress.recent_tokens
         progress.note(POOLED, "train_loss", mean)
         progress.recent_loss, progress.recent_tokens = 0.0, 0
+        self._refuse_a_high_loss(mean, ON_THE_WAY)
         if time.monotonic() - self._reported_at > _REPORT_EVERY_SECONDS:
             self._say(f"epoch {progress.epoch}, update {progress.updates}, loss {mean:.2f}")
             self._reported_at = time.monotonic()
@@ -246,9 +259,11 @@ class TrainingLoop:
             print(f"{PROGRESS_MARK} {progress.updates}", flush=True)
         self._saved_updates, self._saved_best = progress.updates, self._best_updates
 
-    def _finish(self) -> None:
-        progress = self.progress
-        self._save_weights()
+    def _finish(self, diverged: str | None = None) -> None:
+        """A diverged model is finished too, so that it is not tried again. Nothing uses it."""
+        progress, average = self.progress, 1 if diverged else self.training.average
+        if not diverged:
+            self._save_weights()
         if self.team.rank != 0:
             return
         snapshots = {updates for updates in self.training.snapshots if updates < progress.updates}
@@ -261,7 +276,8 @@ class TrainingLoop:
                 "sentences_seen": dict(zip(self.pairs, progress.sentences_seen, strict=True)),
                 "too_long": self.data.too_long,
                 "snapshots": sorted(snapshots),
-                "averaged": save_means(self.folder, progress.history, self.training.average),
+                "averaged": save_means(self.folder, progress.history, average),
+                "diverged": diverged,
                 "stopped_by": "patience" if self._is_out_of_patience else "limit",
                 "training_seconds": round(progress.training_seconds, 2),
                 "finished_on": f"{self.run.machine.processes} x {device}",

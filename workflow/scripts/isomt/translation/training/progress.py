@@ -21,6 +21,13 @@ class Progress:
     recent_tokens: int = 0
     history: list[Json] = field(default_factory=list)
     training_seconds: float = 0.0
+    first_loss: float | None = None  # of the first update
+
+    @property
+    def last_loss(self) -> float:
+        """The last one that was recorded; in a training too short for one, the mean so far."""
+        recorded = [row["value"] for row in self.history if row["metric"] == "train_loss"]
+        return float(recorded[-1] if recorded else self.recent_loss / max(1, self.recent_tokens))
 
     def note(self, pair: str, metric: str, value: float) -> None:
         values = (self.updates, self.epoch, pair, metric, value)

@@ -10,7 +10,6 @@ from fairseq.optim import OPTIMIZER_REGISTRY, build_optimizer
 from fairseq.optim.lr_scheduler import LR_SCHEDULER_REGISTRY, build_lr_scheduler
 
 from isomt.errors import IsomtError
-from isomt.messages import say
 from isomt.specs import Json, Training
 from isomt.storage.files import write_json
 from isomt.translation.catalogue import recipe_faults
@@ -78,7 +77,10 @@ def _built(training: Training) -> Any:
         raise IsomtError("polynomial_decay needs the option total_num_update")
     for key, value in training.options.items():
         if value is False and getattr(arguments, key, False) is True:
-            say(f"Warning: '{training.arch}' switches {key} on, and `false` cannot undo that.")
+            raise IsomtError(
+                f"'{training.arch}' switches {key} on, and `false` cannot undo that. Remove the "
+                "option, or start from `arch: transformer` and give its sizes."
+            )
     config = as_config(arguments)
     dictionary = Dictionary()
     model = family_of(training.arch).build(arguments, make_task(dictionary, dictionary))

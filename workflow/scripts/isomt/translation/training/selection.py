@@ -9,7 +9,8 @@ from statistics import fmean
 from isomt.errors import IsomtError
 from isomt.specs import Json
 from isomt.storage.columns import SystemLabels
-from isomt.storage.files import remove, write_tsv
+from isomt.storage.files import read_json, remove, write_tsv
+from isomt.storage.left_out import LeftOut
 from isomt.translation.model_folder import ModelFolder
 
 CRITERIA = {"bleu": max, "chrf": max, "loss": min}
@@ -46,7 +47,9 @@ def select_checkpoint(
     record: Path, criterion: str, labels: SystemLabels, checkpoint: Path, history: Path
 ) -> None:
     """Link the best checkpoint or the mean of the best ones, and write the model's history."""
-    folder = ModelFolder.of_record(record)
+    folder, fields = ModelFolder.of_record(record), read_json(record)
+    if fields.get("diverged"):
+        raise LeftOut(f"{fields['model']} diverged: {fields['diverged']}")
     rows = folder.finished["history"]
     ranked = ranked_updates(rows, criterion) if rows else [0]  # an untrained control may have none
     if not ranked:
