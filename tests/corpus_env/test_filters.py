@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +16,7 @@ from isomt.corpus.reading.swaps import check_sides
 from isomt.errors import IsomtError
 from isomt.specs import FilterRules, Fitting, Language, NamedPart
 from isomt.storage import bitext
-from isomt.storage.files import read_json, read_tsv
+from isomt.storage.files import read_tsv
 from support.filtering import paper_rules, run_filters
 from support.text import CORPORA, DE, EN, RU, ZH, clean_pairs, lid_176, noisy_pairs
 
@@ -188,13 +189,14 @@ def test_the_identifier_notices_a_swapped_dev_set(tmp_path, models):
         ),
     ],
 )
-def test_sides_swapped_within_one_script(tmp_path, capsys, names, swapped, suspects):
+def test_sides_swapped_within_one_script(tmp_path, names, swapped, suspects):
     parts = []
     for name in names:
         split, target = name.split(".")
         pairs = clean_pairs(split, target, 30 if split == "dev" else 500)
         bitext.write_pairs(tmp_path / name, [p[::-1] if name in swapped else p for p in pairs])
         parts.append(NamedPart(name, str(tmp_path / name), ["en", target]))
-    check_sides(parts, tmp_path / "out")
-    assert read_json(tmp_path / "out")["seem_swapped"] == suspects
-    assert capsys.readouterr().err.count("seem swapped") == len(suspects)
+    named = pytest.raises(IsomtError, match=f"sides of ({'|'.join(suspects)}) seem swapped")
+    with named if suspects else nullcontext():
+        check_sides(parts, tmp_path / "out")
+    assert (tmp_path / "out").exists() == (not suspects)

@@ -42,7 +42,9 @@ def judged(tmp_path):
             for pair in run.model.pairs:
                 rows.append({"pair": pair, "metric": "bleu", "value": 20})
                 record = run.labels | {"pair": pair, "pairs": size_of(run.model, pair)}
-                write_json(tmp_path / run.path(plan.layout.training_record, pair=pair), record)
+                write_json(
+                    tmp_path / run.model.data_file(plan.layout.training_record, pair=pair), record
+                )
             rows += [
                 {"pair": pair, "side": side, "layer": 1, "metric": "isoscore", "value": score(run)}
                 for pair in [*run.model.pairs, *[POOLED] * (run.model.system == "multi")]

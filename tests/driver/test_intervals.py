@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coverage_simulation import SCENARIOS, simulate, simulate_documents
+from coverage_simulation import SCENARIOS, simulate, simulate_documents, simulate_orders
 from isomt import isoscore
 from isomt.geometry.clouds import SentenceMeans, TwoModels, language_labels
 from isomt.geometry.intervals import debiased_isoscore, units_of
@@ -56,13 +56,23 @@ def test_bias_and_coverage_in_a_small_simulation(tails):
     assert results["single"].plain_mean < 0.96 * results["single"].truth
 
 
-def test_with_clustered_sentences_only_intervals_over_documents_cover():
+def test_with_clustered_sentences_only_intervals_over_documents_or_runs_cover():
     results = simulate_documents(documents=60, n=900, dim=48, draws=400)
     for scenario in ("single", "paired"):
         by_document = results[f"{scenario} by documents"]
         assert abs(by_document.mean / by_document.truth - 1) < 0.02
         assert 0.92 <= by_document.coverage <= 0.97
         assert results[f"{scenario} by sentences"].coverage < 0.8
+        assert results[f"{scenario} by runs"].coverage >= 0.92
+
+
+def test_runs_cost_independent_rows_little_in_any_order():
+    results = simulate_orders(n=600, dim=24, draws=200)
+    by_sentences = results.pop("shuffled, by sentences")
+    assert results.pop("two sets in one file").coverage >= 0.92
+    for result in results.values():
+        assert abs(result.mean / result.truth - 1) < 0.02 and result.coverage >= 0.92
+        assert result.width < 1.3 * by_sentences.width
 
 
 def test_the_estimator_for_large_units_is_the_usual_one_on_single_rows():

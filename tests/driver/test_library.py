@@ -15,6 +15,8 @@ from isomt.storage.features import save_features
 from isomt.storage.files import write_tsv
 
 POINTS, NOISE = np.random.default_rng(0).standard_normal((2, 120, 10)) / np.arange(1, 11) ** 0.5
+IDS = np.arange(240, dtype=np.uint64).reshape(2, 120)
+ROWS = {"source_id": IDS[0], "target_id": IDS[1], "decoder_tokens": np.full(120, 9)}
 
 
 @pytest.mark.parametrize(
@@ -31,6 +33,33 @@ def test_rows_of_one_unit_count_once():
     labels = pd.Series([f"sentence {row}" for row in range(120)] * 2)
     twice = isomt.estimate(np.tile(POINTS, (2, 1)), units=labels)
     assert vars(twice) == pytest.approx(vars(isomt.estimate(POINTS)))
+
+
+@pytest.mark.parametrize("copies", [np.arange(120), [3] * 9 + [7], np.arange(720) % 120])
+def test_equal_rows_are_one_unit_everywhere(tmp_path, copies):
+    rows = np.r_[np.arange(120), copies]
+    repeated, found = POINTS[rows], isomt.estimate(POINTS[rows])
+    assert vars(found) == pytest.approx(
+        vars(isomt.estimate(repeated + 1e-12 * NOISE[rows][::-1], rows))
+    )
+    assert found.value == isomt.isoscore(repeated, debias=True)
+    assert found.value == pytest.approx(isomt.estimate(POINTS).value, abs=0.03)
+    assert isomt.compare(repeated, NOISE[rows]).value == pytest.approx(
+        found.value - isomt.estimate(NOISE[rows]).value
+    )
+    assert isomt.cka(repeated, NOISE[rows]) == pytest.approx(isomt.cka(POINTS, NOISE), abs=0.02)
+    np.save(tmp_path / "repeated.npy", repeated)
+    measured = measure_file(tmp_path / "repeated.npy")
+    ends = [measured[f"isoscore_debiased{end}"] for end in ("", "_low", "_high")]
+    assert ends == pytest.approx(list(vars(found).values()))
+
+
+def test_cka_of_unrelated_models_is_near_zero_only_by_their_documents():
+    random, documents = np.random.default_rng(0), np.arange(800) // 20
+    first, second = (
+        random.standard_normal((2, 800, 30)) + random.standard_normal((2, 40, 30))[:, documents]
+    )
+    assert isomt.cka(first, second) > 0.1 and abs(isomt.cka(first, second, documents)) < 0.05
 
 
 def test_a_comparison_is_paired_and_of_a_minus_b():
@@ -87,7 +116,7 @@ def study(tmp_path):
         model = f"features/NA/2022/main/{system}/{'seed1' if seed else 'imported'}/text.dev"
         for number, pair in enumerate(pairs):
             states = np.stack([POINTS, NOISE + number], axis=1)
-            save_features(tmp_path / model / f"{pair}.npz", {"decoder": states})
+            save_features(tmp_path / model / f"{pair}.npz", {"decoder": states, **ROWS})
         rows += [
             labels
             | {"pair": pair, "layer": layer, "is_final_layer": layer == 1, "metric": "isoscore"}
@@ -123,3 +152,13 @@ def test_a_missing_file_is_named(study, tmp_path):
         study.comparisons  # noqa: B018
     with pytest.raises(ValueError, match=f"Try .*{tmp_path}"):
         isomt.load(tmp_path.parent)
+
+
+def test_units_follow_the_rows_of_a_studys_features(study):
+    pooled = study.features(pair="all")
+    expected = vars(isomt.estimate(np.asarray(pooled), np.tile(np.arange(120) // 10, 2)))
+    for same in (pooled, pooled[::-1], 2 * pooled - pooled.mean(axis=0), pooled.astype(float)):
+        assert vars(isomt.estimate(same)) == pytest.approx(expected)
+    assert np.array_equal(pooled[100:140, :5].units, pooled.units[100:140])
+    with pytest.raises(ValueError, match="have lost their units"):
+        isomt.estimate(np.roll(pooled, 1, axis=0))

@@ -1,6 +1,7 @@
 """Which failures are tried again, and what the next attempt asks for."""
 
 import os
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -76,6 +77,12 @@ def test_how_often_training_is_tried(attempts, logs, state, made):
 def test_other_jobs_get_three_attempts(attempts):
     attempts.job.rule.name = "translate"
     assert attempts.made(["killed"] * 9) == 3
+
+
+def test_a_job_that_could_not_even_write_its_log_is_put_down_to_the_disk(attempts, monkeypatch):
+    monkeypatch.setattr("tempfile.TemporaryFile", lambda dir: Path("/dev/full").open("wb"))  # noqa: SIM115
+    assert not attempts.fail("", ended("FAILED"))
+    assert "the disk is full" in list_failures([attempts.job], attempts.policy)
 
 
 def test_an_earlier_runs_log_is_not_believed(attempts):

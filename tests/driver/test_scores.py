@@ -111,10 +111,16 @@ def test_pickles_and_cut_files_are_refused(tmp_path):
 
 def test_a_features_file_is_scored_by_layer_unless_too_new(tmp_path):
     ids = {"source_id": np.arange(200), "target_id": np.arange(200, 400)}
-    arrays = {"decoder": np.stack([cloud(0), cloud(1)], axis=1), **ids}
+    arrays = {
+        "decoder": np.stack([cloud(0), cloud(1)], axis=1),
+        "decoder_tokens": np.ones(200),
+        **ids,
+    }
     save_features(tmp_path / "now.npz", arrays)
-    layer = measure_file(tmp_path / "now.npz")["decoder"][1]
-    assert layer["isoscore_debiased"] == pytest.approx(isoscore(cloud(1), debias=True))
+    with pytest.warns(UserWarning, match="runs of rows stand in"):
+        layer = measure_file(tmp_path / "now.npz")["decoder"][1]
+    by_runs = estimate(cloud(1), np.arange(200) * 12 // 200)
+    assert layer["isoscore_debiased"] == pytest.approx(by_runs.value)
     np.savez(tmp_path / "later.npz", format_version=2, **arrays)
     with pytest.raises(IsomtError, match="Upgrade isomt"):
         measure_file(tmp_path / "later.npz")

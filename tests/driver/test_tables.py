@@ -98,7 +98,7 @@ def test_codes_that_are_words_make_no_header(pairs):
 
 def test_a_header_below_a_full_row_gets_a_warning(pairs):
     pairs(table("Project|Windows\nen|ru", "{en}|{ru}"))
-    assert "line 2 looks like a header" in pairs.said
+    assert "line 2: it looks like a header" in pairs.said
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,10 @@ import torch
 from isomt.errors import IsomtError
 from isomt.specs import Validation
 from isomt.storage.files import read_tsv
+from isomt.storage.left_out import LeftOut
 from isomt.translation.fairseq_models import checkpoints
 from isomt.translation.model_folder import ModelFolder
+from isomt.translation.training.divergence import sign_in_summary
 from isomt.translation.training.job import model_folder
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.ownership import holder, owned
@@ -145,10 +147,38 @@ def test_cuda_without_a_gpu_stops_at_once(data, tmp_path):
         data.train(tmp_path, job={"device": "cuda"})
 
 
-def test_divergence_is_named_and_leaves_no_dump(data, tmp_path):
-    with pytest.raises(IsomtError, match=r"diverged at update \d+ .* Lower the recipe's `lr`"):
-        data.train(tmp_path, lr=1e30)
-    assert not list(tmp_path.glob("models/*/crash.pt"))
+@pytest.mark.parametrize(
+    ("recipe", "sign", "stopped_at"),
+    [
+        ({"lr": 1e30}, "its gradient is not finite", 10),
+        ({"lr": 10}, "nats a token, where guessing gives 6.6", 50),
+        ({"lr": 10, "max_updates": 20}, "where guessing gives", 20),
+    ],
+)
+def test_a_diverged_training_ends_early_and_gives_no_model(
+    data, tmp_path, capsys, recipe, sign, stopped_at
+):
+    summary = data.train(tmp_path, max_epochs=99, **recipe).finished
+    assert sign in summary["diverged"] and summary["updates"] == stopped_at
+    assert f"Error: m: it diverged by update {stopped_at}" in capsys.readouterr().err
+    with pytest.raises(LeftOut, match="m diverged"):
+        select_checkpoint(tmp_path / "model.json", "bleu", {}, tmp_path / "best", tmp_path / "log")
+
+
+def test_a_model_that_a_release_stored_is_judged_by_its_validations(trained):
+    stored = {key: value for key, value in trained.finished.items() if key != "diverged"}
+    assert trained.finished["diverged"] is sign_in_summary(stored, 700) is None
+    blown_up = [row | {"value": 206} for row in stored["history"]]
+    assert "206.0 nats a token" in sign_in_summary(stored | {"history": blown_up}, 700)
+
+
+def test_damaged_binaries_are_not_trained_on(data, tmp_path):
+    binaries = shutil.copytree(data.binaries[1], tmp_path / "en-de")
+    tokens = binaries / "train.en-de.de.bin"
+    tokens.write_bytes(bytes(500) + tokens.read_bytes()[500:])
+    with pytest.raises(IsomtError, match=r"en-de is cut off or damaged\. It has been removed"):
+        data.train(tmp_path, [binaries], tokenizers={"en-de": "13a"})
+    assert not binaries.exists() and not list(tmp_path.glob("models/*/*.pt"))
 
 
 def test_a_save_of_a_later_version_is_not_taken_for_damage(data, tmp_path):

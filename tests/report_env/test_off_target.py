@@ -18,6 +18,14 @@ def test_a_model_that_writes_nothing_is_not_called_on_target():
     assert found.rate is None and "no letter" in found.method
 
 
+@pytest.mark.parametrize("babble", ["ssss", "s s s s", "tiontiontion"])
+def test_babble_is_in_no_language(babble):
+    identifier = GroupIdentifier(list(TEXT.items()))
+    found = identifier.off_target([babble] * 400, "ru")
+    assert found.rate is None and "no word of any language" in found.method
+    assert identifier.off_target(TEXT["ru"][:300] + [babble] * 100, "ru").rate < 0.03
+
+
 @pytest.mark.parametrize(
     ("texts", "reason"),
     [

@@ -68,12 +68,12 @@ def test_tables_2_to_4_print_all_258_values(tmp_path):
     assert printed == expected and len(printed) == 258
 
 
-def test_the_higher_of_each_pair_is_bold_and_a_tie_is_not(tmp_path):
+def test_without_an_interval_the_higher_is_marked_but_not_bold_and_a_tie_is_neither(tmp_path):
     multi, bi, *_ = (
         line.replace(" ", "") for line in write(tmp_path, "table2")[1].read_text().splitlines()[4:]
     )
-    assert multi.endswith("|multi|23.7|**0.082**|**0.070**|0.164|0.145|")
-    assert bi.endswith("|bi|23.7|0.075|0.057|**0.192**|**0.164**|")
+    assert multi.endswith("|multi|23.7|0.082†|0.070†|0.164|0.145|")
+    assert bi.endswith("|bi|23.7|0.075|0.057|0.192†|0.164†|")
 
 
 @pytest.mark.parametrize(

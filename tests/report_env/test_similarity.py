@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from isomt.geometry.similarity import measure_similarity
+from isomt.storage.bitext import write_pairs
 from isomt.storage.features import save_features
 from isomt.storage.files import read_tsv
 
@@ -29,7 +30,10 @@ def test_languages_meet_on_their_shared_sentences_and_seeds_on_all(tmp_path, cap
         ),
     ]
     next_seed = [features(tmp_path / "next.npz", NOISE, rows), own[1]]
-    measure_similarity(["en-ru", "en-zh"], own, [], next_seed, {}, tmp_path / "out")
+    write_pairs(tmp_path / "part", [("none of", "these rows")])
+    measure_similarity(
+        ["en-ru", "en-zh"], own, [], next_seed, [], [tmp_path / "part"], {}, tmp_path / "out"
+    )
     found = {
         (row["pair"], row["metric"]): (float(row["value"]), int(row["n"]))
         for row in read_tsv(tmp_path / "out")
@@ -39,4 +43,4 @@ def test_languages_meet_on_their_shared_sentences_and_seeds_on_all(tmp_path, cap
     assert found.get(("en-zh", "cka_languages")) == (
         pytest.approx((1, 40)) if shared == 40 else None
     )
-    assert ("too few to compare" in capsys.readouterr().err) == (shared == 3)
+    assert ("too few for cka_languages" in capsys.readouterr().err) == (shared == 3)

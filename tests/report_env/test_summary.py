@@ -7,17 +7,18 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
+from sacrebleu.significance import PairedTest
 
 from isomt.geometry.halves import with_noise_of_halves
 from isomt.geometry.scores import intrinsic_dimension
 from isomt.report import cautions, style
 from isomt.report.claims_table import judge_claims
 from isomt.report.results import Results, read_table
-from isomt.report.summary import summarise
+from isomt.report.summary import stances, summarise
 from isomt.report.views import figure_kinds
 from isomt.report.writing import table_of
 from isomt.specs import Arm, Comparison, Evaluated, Overview, View
-from isomt.translation.evaluation.quality import metrics_for, score_and_influence
+from isomt.translation.evaluation.quality import metrics_for, paired_p_value, score_and_influence
 from support.text import lines
 
 PAIRS = ["en-ru", "en-zh"]
@@ -144,6 +145,37 @@ def test_a_difference_within_its_noise_is_marked_and_not_bold(tmp_path):
     table = table_of(VIEW, made_up(tmp_path, (0.08, 0.002)))
     assert {key for _, key in table.bold} == {"isoscore_decoder"}
     assert {key for _, key in table.within_noise} == {"isoscore_encoder"}
+
+
+def test_agreement_goes_by_the_headlines_scope_and_any_disagreement_is_named():
+    judged = {
+        "holds": {"all": "agrees", "table3": ""},
+        "holds_only_elsewhere": {"all": "", "table3": "agrees"},
+        "fails_elsewhere": {"all": "agrees", "table3": "disagrees"},
+        "vocabulary_overlap": {"table2": "disagrees", "table3": "disagrees"},
+        "scale": {"large vs small": "agrees"},
+    }
+    rows = [
+        {"claim": claim, "scope": scope, "against_paper": stance}
+        for claim, by_scope in judged.items()
+        for scope, stance in by_scope.items()
+    ]
+    assert stances(rows, "all") == {
+        "agrees": {"holds": "", "scale": ""},
+        "disagrees": {"fails_elsewhere": "table3", "vocabulary_overlap": "table2, table3"},
+    }
+
+
+def test_the_p_value_is_that_of_sacrebleus_bootstrap(monkeypatch):
+    references = lines("multiparallel/dev.de", 60)
+    first, second = (
+        [line.replace(letter, "x", row % 2) for row, line in enumerate(references)]
+        for letter in "en"
+    )
+    monkeypatch.setenv("SACREBLEU_SEED", "12345")
+    metrics = {"BLEU": type(metrics_for("13a")["bleu"])(references=[references])}
+    _, found = PairedTest([("a", second), ("b", first)], metrics, None, "bs", 1000)()
+    assert 0.002 < paired_p_value(first, second, references, "13a") == found["BLEU"][1].p_value
 
 
 def test_the_gaps_are_drawn_with_one_sign_and_stored_with_the_released_ones(tmp_path):

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from isomt.storage.bitext import read_pairs
 from isomt.storage.files import read_json
 from support.project import Project
 from support.text import ROOT, as_tsv, clean_pairs, lid_176
@@ -29,8 +30,12 @@ def test_new_sources_and_a_dev_set_that_is_swapped_or_was_trained_on(unfiltered)
     )
     russian = {"train": {"jsonl": "ru.jsonl"}, "dev": {"sacrebleu": "wmt21", "archive": "wmt.tgz"}}
     unfiltered.configure(**{"corpora__text__pairs__en-ru": russian})
-    output = unfiltered.run("audit")
-    assert re.findall(r"the sides of (.*?) \(.* seem swapped", output) == ["my text/dev de.tsv"]
+    failure = unfiltered.run(*unfiltered.records("one/g/main/bi.en-ru/seed1"), status=1)
+    assert "The sides of my text/dev de.tsv (text en-de dev) seem swapped" in failure
+    assert "trust_sides: true" in failure and not unfiltered.stored_models()
+    german = [{"tsv": "my text/dev de.tsv", "trust_sides": True}]
+    unfiltered.configure(**{"corpora__text__pairs__en-de__dev": german})
+    unfiltered.run("audit")
     (overlap,) = (
         row
         for row in unfiltered.table("audit/filtering.tsv")
@@ -41,6 +46,33 @@ def test_new_sources_and_a_dev_set_that_is_swapped_or_was_trained_on(unfiltered)
     ids = part.parents[1] / "documents" / part.name
     unfiltered.run(ids.relative_to(folder))
     assert len({row[0] for row in read_json(ids)["rows"]}) == 6
+
+
+def test_nothing_that_the_experiment_is_scored_on_is_trained_on_and_all_hear_of_it(unfiltered):
+    text = {target: clean_pairs("train", target, 500) for target in ("ru", "de")}
+    for target, pairs in text.items():
+        for name, rows in {"train": pairs, "test": pairs[:50], "other": pairs[50:70]}.items():
+            (unfiltered.folder / f"my text/{name} {target}.tsv").write_text(as_tsv(rows))
+    (unfiltered.folder / "my text/dev de.tsv").write_text(as_tsv(text["de"][70:94]))
+    unfiltered.configure(
+        corpora__other={"each_pair": {"dev": {"tsv": "my text/other {target}.tsv"}}},
+        experiments__one__also_evaluate_on=["other"],
+        **{
+            f"corpora__text__pairs__en-{target}__test": {"tsv": f"my text/test {target}.tsv"}
+            for target in text
+        },
+    )
+    output = unfiltered.run("audit")
+    trained_on = list(read_pairs(unfiltered.results / "data/one/g/en-ru/train.tsv.zst"))
+    assert trained_on == text["ru"][94:]
+    assert {row["seen_by_multi"] for row in unfiltered.table("audit/overlap.tsv")} == {"0"}
+    told = "one en-ru: 94 of 500 pairs are kept out of training"
+    listed = [
+        f"{row['subject']}: {row['message']}" for row in unfiltered.table("audit/findings.tsv")
+    ]
+    assert any(finding.startswith(told) for finding in listed)
+    for shown in (output.split("Findings (")[1], unfiltered.call("isomt", "status", "study.yaml")):
+        assert listed[0] in shown
 
 
 def test_too_long_a_dev_sentence_is_named_before_training(unfiltered):

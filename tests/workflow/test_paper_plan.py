@@ -25,8 +25,9 @@ def test_the_whole_paper_is_planned_without_data_or_envs(fresh):
 def test_a_table_needs_only_its_own_experiments(fresh):
     table2, table3, table4 = (fresh.call("snakemake", "-n", f"table{n}") for n in (2, 3, 4))
     assert [job_counts(plan)["train_model"] for plan in (table2, table3, table4)] == [18, 9, 9]
-    assert "models/ted" not in table2 and "wmt" not in table3 and "mtdata" not in table3
-    assert job_counts(table4)["download_mtdata"] == 6 and "mtdata-train" not in table4
+    assert "models/ted" not in table2 and "models/wmt" not in table3
+    for plan in (table3, table4):  # TED's models may not train on WMT's dev sets
+        assert job_counts(plan)["download_mtdata"] == 6 and "mtdata-train" not in plan
 
 
 def test_download_prepares_data_models_and_envs(fresh):

@@ -1,5 +1,6 @@
 """A study that a release stored opens whole, and nothing in it is trained again."""
 
+import re
 import shutil
 import subprocess
 
@@ -17,6 +18,12 @@ FINISHED = ["one/ru-zh/main/multi/seed1", "one/ru-zh/main/bi.en-ru/seed1"]
 
 # Each release's archive, with the update at which its training was killed, and the last one.
 RELEASES = {"study.tar.xz": (33, 180), "study-0.2.0.tar.xz": (58, 232)}
+
+# As the changelog says: these count runs of rows where they counted rows, or pass babble over.
+CORRECTED = re.compile(
+    r".*_(debiased|low|high)|isoscore_(centred|content|without_length)|probe_accuracy|cka.*"
+    "|off_target_rate"
+)
 
 
 @pytest.fixture(params=RELEASES)
@@ -49,10 +56,12 @@ def stored_results(project):
 def test_the_half_trained_model_resumes_and_every_path_and_score_is_kept(released, archive):
     paths, stored, before = files_in(released.results), stored_results(released), scores(released)
     columns = {path: path.read_text().split("\n")[0] for path in paths if path.suffix == ".tsv"}
+    entries = set(released.results.glob("store/*/*"))
     output = released.run()
     jobs = job_counts(output)
-    assert (jobs["train_model"], jobs["translate"], jobs["dump_features"]) == (1, 1, 1)
-    assert not jobs.keys() & {"read_part", "score_shard", "train_vocabulary", "binarise_pair"}
+    assert jobs["train_model"] == output.count("nothing to train") + 1
+    assert not jobs.keys() & {"read_part", "score_shard"}
+    assert set(released.results.glob("store/*/*")) == entries
     killed_at, last_update = RELEASES[archive]
     assert f"resuming from update {killed_at}" in output
     assert read_json(released.folder_of(HALF_TRAINED) / "finished.json")["updates"] == last_update
@@ -63,11 +72,13 @@ def test_the_half_trained_model_resumes_and_every_path_and_score_is_kept(release
     after = scores(released)
     for key, value in before.items():
         row = dict(zip(KEY_COLUMNS, key, strict=True))
+        if CORRECTED.fullmatch(row["metric"]):
+            continue
         if (row["system"], row["pair"]) != ("bi", "en-zh"):
             assert after[key] == pytest.approx(value, rel=1e-6, abs=1e-9, nan_ok=True), key
         elif row["metric"] == "isoscore":  # the rest of training draws its dropout otherwise
             assert after[key] == pytest.approx(value, abs=0.05), key
-    assert before.keys() <= after.keys()
+    assert {key for key in before if key[-1] != "off_target_rate"} <= after.keys()
 
 
 def test_the_store_alone_is_enough_to_find_every_stored_result_again(released):

@@ -78,7 +78,7 @@ def test_a_new_seed_group_test_set_or_criterion_trains_only_new_models(project):
         **{"groups__de-zh": ["en-de", "en-zh"]},
         **tests,
     )
-    assert job_counts(project.run("-n"))["train_model"] == 3 * 4 - 3
+    assert job_counts(project.run("-n"))["train_model"] == 3 * 4  # three only find their model
     new = [
         "one/ru-zh/main/multi/seed2",
         "one/de-zh/main/multi/seed1",

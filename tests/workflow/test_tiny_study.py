@@ -1,9 +1,12 @@
 import re
 
 import numpy as np
+import pytest
 import sacrebleu
 
+import isomt
 from isomt import isoscore
+from isomt.geometry.point_files import measure_file
 from isomt.storage.bitext import read_pairs
 from isomt.storage.columns import KEY_COLUMNS
 from isomt.storage.files import read_json
@@ -31,6 +34,21 @@ def test_metrics_have_a_unique_key_and_come_from_the_features(finished):
     assert float(scores(finished, system="multi")["all", "decoder", "2", "isoscore"]) == isoscore(
         pooled
     )
+
+
+def test_the_command_the_library_and_the_table_give_one_interval(finished):
+    study, ends = isomt.load(finished.results), ("", "_low", "_high")
+    listed = scores(finished, system="multi")
+
+    def in_the_table(pair):
+        return [float(listed[pair, "decoder", "2", f"isoscore_debiased{end}"]) for end in ends]
+
+    for pair in ("en-ru", "all"):
+        found = isomt.estimate(study.features(system="multi", pair=pair))
+        assert list(vars(found).values()) == pytest.approx(in_the_table(pair))
+    file = finished.results / f"features/{MULTI}/text.dev/en-zh.npz"
+    measured = measure_file(file)["decoder"][2]
+    assert [measured[f"isoscore_debiased{end}"] for end in ends] == in_the_table("en-zh")
 
 
 def test_the_audit_accounts_for_every_pair_and_shards_are_gone(finished):

@@ -7,6 +7,7 @@ rule check_import:
         evaluation_sets=lambda w: evaluation(w).sets,
     output:
         output=layout.plausibility,
+        prompts=layout.prompts,
     log:
         f"{layout.logs}/evaluate/{{model}}/{{dev}}.{{split}}/plausibility.log",
     conda:
@@ -60,6 +61,7 @@ rule score_translations:
         looked_up=lambda w: evaluation(w).data_files(layout.looked_up),
         evaluation_sets=lambda w: list(evaluation(w).group_sets.values()),
         documents=lambda w: evaluation(w).documents,
+        parts=lambda w: evaluation(w).parts,
     output:
         output=layout.quality,
         influence=layout.quality_influence,
@@ -72,7 +74,7 @@ rule score_translations:
         session.env("report")
     threads: 1
     resources:
-        **request.local(),
+        **request.local(memory_gb=(1, 30)),
     params:
         **arguments(
             group=lambda w: list(evaluation(w).group_sets),
@@ -197,6 +199,7 @@ rule score_interventions:
     input:
         folder=layout.intervened,
         documents=lambda w: evaluation(w).documents,
+        parts=lambda w: evaluation(w).parts,
         evaluation_sets=lambda w: evaluation(w).sets,
     output:
         output=layout.interventions,

@@ -6,11 +6,14 @@ rule measure_geometry:
         features=lambda w: evaluation(w).of_each_pair(layout.features),
         second_tag=lambda w: evaluation(w).second_tag_features or [],
         matched_sets=lambda w: evaluation(w).matched_sets,
+        evaluation_sets=lambda w: evaluation(w).sets,
         documents=lambda w: evaluation(w).documents,
+        parts=lambda w: evaluation(w).parts,
     output:
         output=layout.geometry,
         curves=layout.curves,
         influence=layout.influence,
+        units=layout.units,
     log:
         f"{layout.logs}/measure/{{model}}/{{dev}}.{{split}}/geometry.log",
     priority: 3
@@ -56,6 +59,8 @@ rule measure_similarity:
         features=lambda w: evaluation(w).of_each_pair(layout.features),
         baselines=lambda w: evaluation(w).of_other(model(w).baseline, layout.features),
         next_seed=lambda w: evaluation(w).of_other(model(w).next_seed, layout.features),
+        documents=lambda w: evaluation(w).documents,
+        parts=lambda w: evaluation(w).parts,
     output:
         output=layout.similarity,
     log:
@@ -79,6 +84,7 @@ rule measure_trajectory:
     input:
         snapshots=layout.snapshot_features,
         documents=lambda w: evaluation(w).documents,
+        parts=lambda w: evaluation(w).parts,
     output:
         output=layout.trajectory,
     log:

@@ -203,6 +203,10 @@ rule write_report:
             overview=lambda w: overview_of(plan),
             tables=list(plan.views.tables.values()),
             figures=list(plan.views.figures.values()),
+            unrecorded={
+                "findings_of_jobs": layout.findings_of_jobs,
+                "subjects": lambda w: plan.subjects,
+            },
             rerun_on=report_code,
         ),
     shell:

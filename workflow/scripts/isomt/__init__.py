@@ -7,15 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from isomt.geometry.estimates import cka, compare, estimate
-    from isomt.geometry.scores import intrinsic_dimension, isoscore
+    from isomt.geometry.estimates import cka, compare, estimate, isoscore
+    from isomt.geometry.scores import intrinsic_dimension
     from isomt.results import load
 
 __all__ = ["cka", "compare", "estimate", "intrinsic_dimension", "isoscore", "load"]
 
 _MODULES = {
-    **dict.fromkeys(("cka", "compare", "estimate"), "geometry.estimates"),
-    **dict.fromkeys(("intrinsic_dimension", "isoscore"), "geometry.scores"),
+    **dict.fromkeys(("cka", "compare", "estimate", "isoscore"), "geometry.estimates"),
+    "intrinsic_dimension": "geometry.scores",
     "load": "results",
 }
 

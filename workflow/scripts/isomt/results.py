@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 from isomt.errors import IsomtError, unknown
+from isomt.geometry.documents import Documents
+from isomt.geometry.intervals import units_of
+from isomt.geometry.study_features import StudyFeatures
 from isomt.storage.columns import MAIN, POOLED, SYSTEM_COLUMNS
 from isomt.storage.features import Features
 
@@ -70,7 +73,8 @@ class StudyResults:
         """The [sentence, dimension] array behind a row of `metrics`, chosen by its columns.
 
         By default: the main variant, the dev split, and the decoder's last layer. A column with
-        only one value may be left out. `pair="all"` stacks the model's pairs.
+        only one value may be left out. `pair="all"` stacks the model's pairs. The array's `units`
+        say which rows are not independent, and `isomt.estimate` goes by them.
         """
         row = self._only_row({"variant": MAIN, "split": "dev", "side": "decoder"} | chosen)
         system = f"bi.{row['pair']}" if row["system"] == "bi" else row["system"]
@@ -81,8 +85,10 @@ class StudyResults:
         if row["pair"] == POOLED:
             own = self.metrics.merge(self.metrics.loc[[row.name], list(SYSTEM_COLUMNS)])
             pairs = [pair for pair in own["pair"].unique() if pair != POOLED]
-        files = (Features(folder / f"{pair}.npz") for pair in pairs)
-        return np.concatenate([file[row["side"]][:, row["layer"]] for file in files])
+        files = [Features(folder / f"{pair}.npz") for pair in pairs]
+        points = np.concatenate([file[row["side"]][:, row["layer"]] for file in files])
+        sentences = np.concatenate([file.sentences for file in files])
+        return StudyFeatures.of(points, units_of(Documents.beside(files).in_place_of(sentences)))
 
 
 def load(folder: str | PathLike[str]) -> StudyResults:

@@ -23,7 +23,7 @@ class SentenceMeans:
     points: np.ndarray  # [sentence, dimension]
     content: np.ndarray  # the same without tag and EOS
     tokens: np.ndarray  # how many were pooled in each row
-    sentences: np.ndarray  # [sentence, 2]: the ids of its source and target, or of its document
+    sentences: np.ndarray  # [sentence, 2]: the ids of its source and target, or of its unit
     languages: np.ndarray | None = None  # each row's, where pairs are pooled
     second_tag: "SentenceMeans | None" = None  # the same rows, for a model with two tags
     matched_size: int | None = None  # the smallest evaluation set's, in the last layer
@@ -48,7 +48,9 @@ class SentenceMeans:
 
     def rows(self, chosen: np.ndarray) -> "SentenceMeans":
         arrays = (self.points, self.content, self.tokens, self.sentences)
-        return SentenceMeans(*(array[chosen] for array in arrays))
+        languages = None if self.languages is None else self.languages[chosen]
+        points, content, tokens, sentences = (array[chosen] for array in arrays)
+        return SentenceMeans(points, content, tokens, sentences, languages, None, self.matched_size)
 
     @cached_property
     def spread(self) -> Spread:

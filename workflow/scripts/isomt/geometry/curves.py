@@ -48,11 +48,16 @@ def _snapshot_points(folder: Path, pairs: list[str], documents: Documents) -> It
 
 
 def measure_trajectory(
-    snapshots: Path, documents: list[Path], pairs: list[str], labels: SystemLabels, output: Path
+    snapshots: Path,
+    documents: list[Path],
+    parts: list[Path],
+    pairs: list[str],
+    labels: SystemLabels,
+    output: Path,
 ) -> None:
     warnings.simplefilter("ignore", UserWarning)  # `measure_geometry` says if the set is too small
     folders = sorted(snapshots.glob("[0-9]*"), key=lambda folder: int(folder.name))
-    known = Documents.read(documents)
+    known = Documents.read(documents, parts)
     rows = (
         labels | point for folder in folders for point in _snapshot_points(folder, pairs, known)
     )

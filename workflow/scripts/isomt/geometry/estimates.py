@@ -1,16 +1,19 @@
 """The workflow's estimates, for an array of the caller's own."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from isomt.errors import IsomtError
-from isomt.geometry.intervals import Estimate, debiased_isoscore
+from isomt.geometry import scores
+from isomt.geometry.intervals import Estimate, are_enough, debiased_isoscore
 from isomt.geometry.metrics.similarity import debiased_cka
-from isomt.geometry.points import FEWEST_POINTS, as_array, check_shape
+from isomt.geometry.points import Centring, as_array, blocks_of, check_shape
+from isomt.geometry.repeats import with_repeats_joined
 from isomt.geometry.scores import Spread
+from isomt.geometry.study_features import StudyFeatures
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ def _checked(*clouds: Any) -> list[np.ndarray]:
     arrays = list(map(as_array, clouds))
     for array in arrays:
         check_shape(array.shape, array.dtype)
+        Centring.of(blocks_of(array))  # names NaNs, which would pass for repeats
     if len(arrays[0]) != len(arrays[-1]):
         raise IsomtError(
             f"The two need the same rows in the same order, and have {len(arrays[0])} and "
@@ -34,8 +38,8 @@ def _checked(*clouds: Any) -> list[np.ndarray]:
     return arrays
 
 
-def _numbered(units: Iterable[Hashable] | None, rows: int) -> np.ndarray:
-    labels = list(range(rows) if units is None else getattr(units, "tolist", lambda: units)())
+def _numbered(units: Iterable[Hashable], rows: int) -> np.ndarray:
+    labels = list(getattr(units, "tolist", lambda: units)())
     if len(labels) != rows:
         raise IsomtError(
             f"`units` needs a label for each of the {rows} rows, and has {len(labels)}."
@@ -43,33 +47,71 @@ def _numbered(units: Iterable[Hashable] | None, rows: int) -> np.ndarray:
     if any(label is None or str(label) in ("nan", "<NA>") for label in labels):
         raise IsomtError("`units` has a missing label. Give each such row one of its own.")
     numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
-    if len(numbers) <= FEWEST_POINTS:
-        raise IsomtError(f"An interval needs at least five independent units, not {len(numbers)}.")
-    return np.array([[numbers[label]] * 2 for label in labels])
+    return np.array([numbers[label] for label in labels])
+
+
+def _carried_units(clouds: Sequence[Any]) -> np.ndarray | None:
+    of_a_study = [cloud for cloud in clouds if isinstance(cloud, StudyFeatures)]
+    carried = next((cloud.units for cloud in of_a_study if cloud.units is not None), None)
+    if of_a_study and carried is None:
+        raise IsomtError(
+            "These features have lost their units, in a step that may have reordered the rows. "
+            "Pass `units=`, from the `.units` of what `study.features` returned."
+        )
+    return carried
+
+
+def _with_units(
+    clouds: Sequence[Any], units: Iterable[Hashable] | None
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """The checked arrays, and a number from 0 for each row's unit."""
+    arrays = _checked(*clouds)
+    numbers = _carried_units(clouds) if units is None else None
+    if numbers is None:
+        rows = len(arrays[0])
+        numbers = with_repeats_joined(
+            np.arange(rows) if units is None else _numbered(units, rows), arrays
+        )
+    _, numbers, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
+    if not are_enough(sizes):
+        raise IsomtError(
+            f"This needs at least five independent units that hold more than a few rows. There are "
+            f"{len(sizes)}, with equal rows counted as one."
+        )
+    return arrays, numbers
 
 
 def _debiased(array: np.ndarray, units: np.ndarray) -> Estimate:
     Spread.of(array).warn_of_far_point()
-    return debiased_isoscore(array, units)
+    return debiased_isoscore(array, np.c_[units, units])
 
 
 def _as_interval(found: Estimate) -> Interval:
     return Interval(found.value, *map(float, found.interval))
 
 
+def isoscore(points: Any, debias: bool = False) -> float:
+    """How evenly the rows of `points` use their dimensions, from 0 (one direction) to 1 (all).
+
+    The plain score reads low with few points. `debias` gives the value of `estimate` instead, which
+    may stray a little outside 0 to 1. Far outside, it is NaN.
+    """
+    return estimate(points).value if debias else scores.isoscore(points)
+
+
 def estimate(points: Any, units: Iterable[Hashable] | None = None) -> Interval:
     """The debiased IsoScore of the rows. Rows with one label in `units` are not independent."""
-    (array,) = _checked(points)
-    return _as_interval(_debiased(array, _numbered(units, len(array))))
+    (array,), numbers = _with_units([points], units)
+    return _as_interval(_debiased(array, numbers))
 
 
 def compare(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> Interval:
     """a's debiased IsoScore minus b's, where row i of each is of the same sentence."""
-    first, second = _checked(a, b)
-    numbers = _numbered(units, len(first))
+    (first, second), numbers = _with_units([a, b], units)
     return _as_interval(_debiased(first, numbers) - _debiased(second, numbers))
 
 
-def cka(a: Any, b: Any) -> float:
+def cka(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> float:
     """Debiased linear CKA, where row i of each is of the same sentence. 1 is the same layout."""
-    return debiased_cka(*_checked(a, b))
+    (first, second), numbers = _with_units([a, b], units)
+    return debiased_cka(first, second, numbers)

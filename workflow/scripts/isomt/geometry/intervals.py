@@ -14,12 +14,25 @@ from isomt.geometry.points import FEWEST_POINTS, Blocks, Centring, narrowed
 from isomt.geometry.scores import Spread, debiased_ratio, score_of_ratio
 
 _Z_95 = NormalDist().inv_cdf(0.975)
-_FEW_ROWS = 4  # a unit, on average
+_FEW_ROWS = 4  # in the unit of an average row
+_MANY_UNITS = 100
+_LEAST_BEYOND_FOUR = 0.025  # of the rows, outside the four largest units
+
+
+def are_large(sizes: np.ndarray) -> bool:
+    """Of the units with these numbers of rows."""
+    return bool(sizes @ sizes > _FEW_ROWS * sizes.sum())
+
+
+def are_enough(sizes: np.ndarray) -> bool:
+    """The estimator multiplies rows of four different units, and a few stray rows make no fifth."""
+    beyond = np.sort(sizes)[:-FEWEST_POINTS].sum()
+    return bool(beyond >= _LEAST_BEYOND_FOUR * sizes.sum())
 
 
 def _quantile_95(sizes: np.ndarray) -> float:
-    """Large units are few, and get Satterthwaite's freedom for variances that grow as size^2."""
-    if sizes.mean() <= _FEW_ROWS:
+    """Few or large units get Satterthwaite's freedom, for variances that grow as size^2."""
+    if len(sizes) >= _MANY_UNITS and not are_large(sizes):
         return _Z_95
     from scipy.special import stdtrit  # slow to import, and the planner reads this file
 
@@ -67,7 +80,10 @@ class Estimate:
     def standard_error(self) -> float:
         if not len(self.influence):
             return float("nan")
-        changes = np.bincount(units_of(self.sentences), self.influence)
+        units = units_of(self.sentences)
+        changes = np.bincount(units, self.influence)
+        if not are_enough(np.bincount(units)):
+            return float("nan")
         return float(np.sqrt((len(changes) - 1) * changes.var()))
 
     @property
@@ -96,28 +112,35 @@ def mean(estimates: list[Estimate]) -> Estimate:
 def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
     units = units_of(sentences)
     sizes = np.bincount(units)
-    n, dim = len(sizes), points.shape[1]
-    if n <= FEWEST_POINTS:
+    dim = points.shape[1]
+    if not are_enough(sizes):
         return Estimate(float("nan"), np.full(len(points), np.nan), sentences)
-    ratios = ratios_of_large_units if sizes.mean() > _FEW_ROWS else _ratios_of_small_units
+    ratios = ratios_of_large_units if are_large(sizes) else _ratios_of_small_units
     ratio, without = ratios(narrowed(points), units)
     changes = (without - without.mean()) / (dim - 1)
     return Estimate(score_of_ratio(ratio, dim), (changes / sizes)[units], sentences)
 
 
-def streamed_interval(blocks: Blocks, centring: Centring, spread: Spread) -> tuple[float, float]:
-    """That of `debiased_isoscore` for independent rows, in a pass that keeps one number a row."""
-    n, scatter, ratios = spread.n, spread.scatter, []
-    trace, square, shift = np.trace(scatter), np.vdot(scatter, scatter), n / (n - 1)
+def streamed_estimate(
+    blocks: Blocks, centring: Centring, spread: Spread, units: np.ndarray
+) -> tuple[float, float, float]:
+    """`debiased_isoscore` and its interval, for small units of equal rows. It holds no rows."""
+    _, first_rows, sizes = np.unique(units, return_index=True, return_counts=True)
+    if not are_enough(sizes):
+        return math.nan, math.nan, math.nan
+    scatter, of_blocks = spread.scatter, []
     for rows in map(centring, blocks()):
-        norms = np.einsum("ij,ij->i", rows, rows)
-        overlaps = np.einsum("ij,ij->i", rows @ scatter, rows)
-        squares = square - 2 * shift * overlaps + (shift * norms) ** 2
-        others = spread.fourth_powers - norms**2
-        ratios.append(debiased_ratio(n - 1, trace - shift * norms, squares, others, others))
-    error = math.sqrt((n - 1) * np.concatenate(ratios).var()) / (spread.dim - 1)
-    value, margin = spread.isoscore(debias=True), _Z_95 * error
-    return (value - margin, value + margin) if n > FEWEST_POINTS else (math.nan, math.nan)
+        of_blocks.append([np.einsum("ij,ij->i", left, rows) for left in (rows, rows @ scatter)])
+    norms, overlaps = np.hstack(of_blocks)[:, first_rows]
+    n, trace, square = len(sizes), np.trace(scatter), np.vdot(scatter, scatter)
+    of_each, shift = (sizes * norms) ** 2, sizes * spread.n / (spread.n - sizes)
+    ratio = debiased_ratio(n, trace, square, of_each.sum(), of_each.sum())
+    squares = square - 2 * shift * overlaps + (shift * norms) ** 2
+    others = of_each.sum() - of_each
+    without = debiased_ratio(n - 1, trace - shift * norms, squares, others, others)
+    margin = _quantile_95(sizes) * math.sqrt((n - 1) * without.var()) / (spread.dim - 1)
+    value = score_of_ratio(ratio, spread.dim)
+    return value, value - margin, value + margin
 
 
 def _ratios_of_small_units(centred: np.ndarray, units: np.ndarray) -> tuple[float, np.ndarray]:

@@ -9,7 +9,7 @@ from math import factorial
 import numpy as np
 
 
-def _ordered_choices(sizes: np.ndarray) -> list[float]:
+def ordered_choices(sizes: np.ndarray) -> list[float]:
     """For k up to 4, the ways to take k rows in order, all from different units."""
     sums = np.array([1.0, 0, 0, 0, 0])
     for size in sizes:
@@ -29,7 +29,7 @@ def ratios_of_large_units(centred: np.ndarray, units: np.ndarray) -> tuple[float
     along_sums = sum(np.square(rows @ own).sum() for rows, own in zip(blocks, sums, strict=True))
     overlaps = np.bincount(units, ((centred @ scatter) * centred).sum(axis=1))
 
-    _, _, twos, threes, fours = _ordered_choices(sizes)
+    _, _, twos, threes, fours = ordered_choices(sizes)
     mean_to_the_fourth = (
         sum_norms.sum() ** 2 + 2 * np.square(of_sums).sum() - 6 * np.square(sum_norms).sum()
     ) / fours

@@ -12,14 +12,16 @@ import numpy as np
 from isomt.geometry.clouds import SentenceMeans, language_labels
 from isomt.geometry.curves import curves_of
 from isomt.geometry.documents import Documents
+from isomt.geometry.doubts import Doubts
+from isomt.geometry.far_rows import far_rows, scores_without
 from isomt.geometry.intervals import Estimate
 from isomt.geometry.metrics import scores_of
 from isomt.geometry.places import Place
-from isomt.messages import say
 from isomt.specs import Json
+from isomt.storage.arrays import save_arrays
 from isomt.storage.columns import CURVE_COLUMNS, METRIC_COLUMNS, POOLED, SystemLabels
 from isomt.storage.features import SIDES, Features
-from isomt.storage.files import read_json, whole_file, write_tsv
+from isomt.storage.files import read_json, write_tsv
 from isomt.storage.token_moments import load_moments
 
 
@@ -56,11 +58,14 @@ def measure_geometry(
     pairs: list[str],
     features: list[Path],
     matched_sets: list[Path],
+    evaluation_sets: list[Path],
     documents: list[Path],
+    parts: list[Path],
     labels: SystemLabels,
     output: Path,
     curves: Path,
     influence: Path,
+    units: Path,
     second_tag: Path | None = None,
 ) -> None:
     """The metrics of sentence means, and what the report needs for their intervals."""
@@ -68,16 +73,18 @@ def measure_geometry(
     files = dict(zip(pairs, map(Features, features), strict=True))
     second = Features(second_tag) if second_tag else None
     matched_size = min(read_json(record)["pairs"] for record in matched_sets)
-    known = Documents.read(documents)
+    known = Documents.read(documents, parts)
+    counts = {pair: known.count(file.sentences) for pair, file in files.items()}
+    doubts = Doubts(labels, dict(zip(pairs, evaluation_sets, strict=True)))
     rows: list[Json] = [
-        {**labels, "pair": pair, "metric": "documents", "value": known.count(file.sentences)}
-        for pair, file in files.items()
+        {**labels, "pair": pair, "metric": "documents", "value": count}
+        for pair, count in counts.items()
     ]
     points: list[Json] = []
     influences: dict[str, np.ndarray] = {}
     for side in files[pairs[0]].sides:
         for place, cloud in _clouds(files, second, known, matched_size, side):
-            scores = scores_of(cloud)
+            scores = scores_of(cloud) | scores_without(cloud, far_rows(cloud.points))
             rows += place.rows(labels, scores)
             influences[f"sentences|{place.pair}"] = cloud.sentences
             for name, score in scores.items():
@@ -89,16 +96,14 @@ def measure_geometry(
             if place.is_final_layer:
                 where = {**labels, "pair": place.pair, "side": side}
                 points += [where | point for point in curves_of(cloud)]
-            if cloud.spread.far_point and (place.is_final_layer or not cloud.debiased.is_known):
-                layer = f"{place.pair}, {side} layer {place.layer}"
-                say(f"Warning: {output.parent}, {layer}: {cloud.spread.far_point}.")
-            if place.is_final_layer and side == "decoder" and place.n <= place.dim:
-                say(
-                    f"Warning: {place.pair} has {place.n} sentences for {place.dim} dimensions; "
-                    "the plain scores are strongly biased."
-                )
-    with whole_file(influence) as file:
-        np.savez(file, **influences)  # type: ignore[arg-type]
+            if place.pair != POOLED:
+                doubts.about_the_scores(place, cloud, scores)
+                if place.is_final_layer and side == "decoder":
+                    doubts.about_the_set(
+                        place, cloud, files[place.pair].sentences, counts[place.pair]
+                    )
+    known.save(units)
+    save_arrays(influence, influences)
     write_tsv(curves, CURVE_COLUMNS, points)
     write_tsv(output, METRIC_COLUMNS, rows)
 

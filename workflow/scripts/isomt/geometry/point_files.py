@@ -1,5 +1,6 @@
 """Scoring a user's file: a .npy of any size, read in blocks, or a features file."""
 
+import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from isomt.errors import IsomtError
-from isomt.geometry.intervals import debiased_isoscore, streamed_interval
+from isomt.geometry.documents import Documents
+from isomt.geometry.intervals import are_large, debiased_isoscore, streamed_estimate
 from isomt.geometry.points import (
     UNKNOWN_TYPE,
     Centring,
@@ -17,22 +19,23 @@ from isomt.geometry.points import (
     check_shape,
     narrowed,
 )
+from isomt.geometry.repeats import row_ids
 from isomt.geometry.scores import Spread
 from isomt.specs import Json
-from isomt.storage.features import Features
+from isomt.storage.features import UNITS_FILE, Features
 
 _NPY = b"\x93NUMPY"
 
 
-def _summary(spread: Spread, debiased: float, interval: tuple[float, float]) -> Json:
+def _summary(spread: Spread, debiased: float, low: float, high: float) -> Json:
     scores = {
         "isoscore": spread.isoscore(),
         "isoscore_debiased": debiased,
         "id": spread.intrinsic_dimension(),
         "n": spread.n,
         "dim": spread.dim,
-        "isoscore_debiased_low": interval[0],
-        "isoscore_debiased_high": interval[1],
+        "isoscore_debiased_low": low,
+        "isoscore_debiased_high": high,
     }
     return {name: value if np.isfinite(value) else None for name, value in scores.items()}
 
@@ -75,22 +78,32 @@ def _measure_array(path: Path) -> Json:
                         [read(column * n + start, rows) for column in range(dim)], axis=1
                     )
 
+    ids = row_ids(blocks())
+    if are_large(np.unique(ids, return_counts=True)[1]):  # mostly repeats, which take all the rows
+        return _measure_layer(mapped, np.c_[ids, ids])
     rows = blocks_of(narrowed(mapped)) if dim > n else blocks
     centring = Centring.of(rows)
     spread = replace(Spread.of_blocks(rows, centring), dim=dim)
     spread.warn_of_far_point()
-    return _summary(spread, spread.isoscore(debias=True), streamed_interval(rows, centring, spread))
+    return _summary(spread, *streamed_estimate(rows, centring, spread, ids))
 
 
 def _measure_layer(points: np.ndarray, sentences: np.ndarray) -> Json:
     spread, debiased = Spread.of(points), debiased_isoscore(points, sentences)
     spread.warn_of_far_point()
-    return _summary(spread, debiased.value, debiased.interval)
+    return _summary(spread, debiased.value, *debiased.interval)
 
 
 def _measure_features(file: Features) -> Json:
+    if not file.path.with_name(UNITS_FILE).exists():
+        warnings.warn(
+            f"There is no {UNITS_FILE} beside it, so runs of rows stand in for any documents. Run "
+            "the study to its end, or copy that file too.",
+            stacklevel=1,
+        )
+    units = Documents.beside([file]).in_place_of(file.sentences)
     return {
-        side: [_measure_layer(points, file.sentences) for points in file[side].swapaxes(0, 1)]
+        side: [_measure_layer(points, units) for points in file[side].swapaxes(0, 1)]
         for side in file.sides
     }
 

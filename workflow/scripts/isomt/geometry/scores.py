@@ -19,16 +19,11 @@ _MOST_STRAY = 0.25  # of a debiased score, outside 0 to 1
 _FAR_SHARE, _FAR_MULTIPLE = 0.25, 10  # a far point has this much of the variance, and of its due
 
 
-def isoscore(points: ArrayLike, debias: bool = False) -> float:
-    """How evenly the rows of `points` use their dimensions, from 0 (one direction) to 1 (all).
-
-    The paper's five steps reduce to (PR - 1) / (d - 1), with PR = tr(C)^2 / tr(C^2) for the
-    covariance C. That reads low with few points. `debias` corrects it for independent rows, and
-    may then stray a little outside 0 to 1. Far outside, it is NaN.
-    """
+def isoscore(points: ArrayLike) -> float:
+    """The paper's five steps reduce to (PR - 1) / (d - 1), with PR = tr(C)^2 / tr(C^2)."""
     spread = Spread.of(points)
     spread.warn_of_far_point()
-    return spread.isoscore(debias)
+    return spread.isoscore()
 
 
 def intrinsic_dimension(points: ArrayLike, threshold: float = ID_THRESHOLD) -> float:
@@ -75,7 +70,6 @@ class Spread:
     n: int
     dim: int
     scatter: np.ndarray  # n x n where that is smaller; its eigenvalues are the same
-    fourth_powers: float  # the sum of |x - mean|^4
     farthest: tuple[float, int]  # the largest |x - mean|^2, and its row
 
     @classmethod
@@ -99,19 +93,18 @@ class Spread:
             return None
         scatter = points.T @ points
         scatter -= np.outer(n * mean, mean)
-        return cls(n, len(mean), scatter, norms @ norms, (norms.max(), int(norms.argmax())))
+        return cls(n, len(mean), scatter, (norms.max(), int(norms.argmax())))
 
     @classmethod
     def of_blocks(cls, blocks: Blocks, centring: Centring) -> "Spread":
         dim = len(centring.mean)
-        scatter, fourth_powers, farthest, row = np.zeros((dim, dim)), 0.0, (0.0, 0), 0
+        scatter, farthest, row = np.zeros((dim, dim)), (0.0, 0), 0
         for centred in map(centring, blocks()):
             scatter += centred.T @ centred
             norms = np.einsum("ij,ij->i", centred, centred)
-            fourth_powers += float(norms @ norms)
             farthest = max(farthest, (float(norms.max()), row + int(norms.argmax())))
             row += len(centred)
-        return cls(centring.n, dim, scatter, fourth_powers, farthest)
+        return cls(centring.n, dim, scatter, farthest)
 
     @property
     def far_point(self) -> str | None:
@@ -134,14 +127,9 @@ class Spread:
         values = np.clip(np.linalg.eigvalsh(self.scatter)[::-1], 0, None)
         return np.pad(values / values[0], (0, self.dim - len(values)))
 
-    def participation_ratio(self, debias: bool = False) -> float:
-        trace, square = np.trace(self.scatter), np.vdot(self.scatter, self.scatter)
-        if not debias:
-            return float(trace**2 / square)
-        return float(debiased_ratio(self.n, trace, square, self.fourth_powers, self.fourth_powers))
-
-    def isoscore(self, debias: bool = False) -> float:
-        return score_of_ratio(self.participation_ratio(debias), self.dim)
+    def isoscore(self) -> float:
+        ratio = np.trace(self.scatter) ** 2 / np.vdot(self.scatter, self.scatter)
+        return score_of_ratio(ratio, self.dim)
 
     def intrinsic_dimension(self, threshold: float = ID_THRESHOLD) -> float:
         if not 0 <= threshold < 1:

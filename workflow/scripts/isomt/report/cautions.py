@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from isomt.geometry.documents import FEWEST_DOCUMENTS
 from isomt.report.results import Results
 from isomt.report.scores import DEBIASED
 from isomt.report.views.length import length_rows
 from isomt.report.views.setup import span
-from isomt.storage.columns import POOLED, SIMILAR_TOKEN_COUNTS
+from isomt.storage.columns import SIMILAR_TOKEN_COUNTS
 from isomt.storage.features import SIDES
 
 READS = ("quality", "geometry", "history", "vocabulary", "sizes")
@@ -102,19 +101,6 @@ def _length(results: Results) -> Iterator[Caution]:
             yield Caution(headline, detail, "table length")
 
 
-def _no_documents(results: Results) -> Iterator[Caution]:
-    counts = results.scores.frame.query(f"metric == 'documents' and pair != {POOLED!r}")
-    if missing := ", ".join(counts.loc[counts["value"] == 0, "pair"].unique()):
-        yield Caution(
-            "intervals take no account of documents",
-            f"Evaluation sets of {missing} have no document ids, too few rows with one, or under "
-            f"{FEWEST_DOCUMENTS} documents. If they are running text, intervals over sentences are "
-            "too narrow, by up to half, and the scores read low, far too low with a few long "
-            "documents. Give the source’s documents.",
-            "table intervals",
-        )
-
-
 def cautions(results: Results) -> list[Caution]:
     checks = (
         _unfinished,
@@ -122,6 +108,5 @@ def cautions(results: Results) -> list[Caution]:
         _broken_characters,
         _gap_at_the_embeddings,
         _length,
-        _no_documents,
     )
     return [caution for check in checks for caution in check(results)]

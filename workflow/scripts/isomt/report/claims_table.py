@@ -1,6 +1,7 @@
 """claims.tsv: each claim in each scope where it can be tested, beside the paper's own count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,12 +15,14 @@ from isomt.report.results import Results, in_scope, read_table
 from isomt.report.verdicts import corrected, finding_of, judge, not_tested
 from isomt.specs import Json, Overview, View
 from isomt.storage.files import read_json, write_tsv
+from isomt.storage.left_out import LeftOut
 
 COLUMNS = (
     *("claim", "section", "text", "scope", "cells_holding", "cells", "effect", "low", "high"),
     *("seeds", "seed_low", "seed_high", "paper_cells_holding", "paper_cells", "verdict"),
     *("direction", "reason", "model_low", "model_high", "models", "replicates", "p_value"),
     *("survives_correction", "seeds_needed", "independent", "unit", "measure", "against_paper"),
+    "effect_without_far",
 )
 _CELL_COLUMNS = ("claim", "scope", "cell", "effect", "holds")
 _READS = ("quality", "geometry", "sizes")
@@ -46,13 +49,25 @@ def _view_of_both(whole: View, first: str, second: str) -> View:
     return View(f"{first} vs {second}", "claims", both, whole.groups, whole.comparisons)
 
 
+def _results_left(views: Iterable[View], inputs: list[Path]) -> Iterator[Results]:
+    """Of those that have not lost all their models to divergence."""
+    for view in views:
+        with suppress(LeftOut):
+            yield Results(view, _READS, inputs)
+
+
 def _at_two_scales(overview: Overview, inputs: list[Path]) -> Iterator[Evidence]:
     """By the pairs really trained on: the larger has nowhere fewer, and somewhere more."""
     design = overview.multiparallel, overview.same_script_groups
-    for larger, others in overview.resampled.items():
-        for smaller in others:
-            assert overview.whole
-            results = Results(_view_of_both(overview.whole, larger, smaller), _READS, inputs)
+    views = (
+        _view_of_both(overview.whole, larger, smaller)
+        for larger, others in overview.resampled.items()
+        for smaller in others
+        if overview.whole
+    )
+    for results in _results_left(views, inputs):
+        if len(results.view.evaluated) == 2:
+            larger, smaller = (evaluated.experiment for evaluated in results.view.evaluated)
             sizes = pd.DataFrame(results.training_sizes)
             shared = sizes.pivot_table("pairs", ["group", "pair"], "experiment").dropna()
             surplus = shared[larger] - shared[smaller]
@@ -64,7 +79,7 @@ def _at_two_scales(overview: Overview, inputs: list[Path]) -> Iterator[Evidence]
 def _evidence_by_topic(overview: Overview, inputs: list[Path]) -> dict[str, list[Evidence]]:
     design = overview.multiparallel, overview.same_script_groups
     everywhere = [
-        Evidence(Results(scope, _READS, inputs).scores, *design) for scope in overview.scopes
+        Evidence(results.scores, *design) for results in _results_left(overview.scopes, inputs)
     ]
     at_two_scales = list(_at_two_scales(overview, inputs))
     multiparallel = [
@@ -72,8 +87,8 @@ def _evidence_by_topic(overview: Overview, inputs: list[Path]) -> dict[str, list
         for evidence in everywhere
         if evidence.scores.frame["setting"].isin(overview.multiparallel).any()
     ]
-    if overview.together:
-        everywhere.append(Evidence(Results(overview.together, _READS, inputs).scores, *design))
+    for results in _results_left(filter(None, [overview.together]), inputs):
+        everywhere.append(Evidence(results.scores, *design))
     return {"any": everywhere, "scale": at_two_scales, "multiparallel": multiparallel}
 
 

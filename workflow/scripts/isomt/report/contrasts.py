@@ -1,6 +1,7 @@
 """What a comparison sets against what, and comparisons.tsv, which lists it all."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from isomt.specs import Arm, Comparison, Json, View
 from isomt.storage.columns import MAIN
 from isomt.storage.features import SIDES
 from isomt.storage.files import write_text
+from isomt.storage.left_out import LeftOut
 
 COMPARISON_READS = ("quality", "likelihood", "geometry", "tokens", "trajectory", "bits")
 COLUMNS = (
@@ -113,5 +115,7 @@ def comparison_rows(results: Results) -> Iterator[Json]:
 
 
 def compare_models(view: View, inputs: list[Path], output: Path) -> None:
-    rows = list(comparison_rows(Results(view, COMPARISON_READS, inputs)))
+    rows = []
+    with suppress(LeftOut):
+        rows = list(comparison_rows(Results(view, COMPARISON_READS, inputs)))
     write_text(output, as_tsv(pd.DataFrame(rows, columns=COLUMNS)))

@@ -108,6 +108,7 @@ def smaller_for_same_script(measure: Measure) -> Cells:
                 differences = {
                     seed: mean(groups[other][seed]) - mean(own)
                     for seed, own in groups[same].items()
+                    if seed in groups[other]
                 }
                 yield BySeed(f"{same[0]}, {other[1]} - {same[1]}", differences)
 

@@ -7,19 +7,21 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from isomt.findings import SEVERITIES, collect, warn
 from isomt.report import cautions
 from isomt.report.audit_tables import audit_tables
 from isomt.report.baselines import unbeaten_baselines
 from isomt.report.formats import Table, plain_table
 from isomt.report.paper import PaperResults
 from isomt.report.results import Results, evaluated_on, read_table
-from isomt.report.summary import describe_data, summarise
+from isomt.report.summary import describe_data, stances, summarise
 from isomt.report.verdict_list import anchor_of, verdict_list
 from isomt.report.views import figure_kinds
 from isomt.report.views.scores import scores_table
 from isomt.report.writing import table_of
 from isomt.specs import Json, Overview, View
 from isomt.storage.files import read_json, write_text
+from isomt.storage.left_out import LeftOut, present
 
 _KEYS = ["experiment", "group", "pair", "system"]
 
@@ -27,9 +29,9 @@ _KEYS = ["experiment", "group", "pair", "system"]
 def _paper_values(view: View, table: Table) -> dict[tuple[int, str], str]:
     """The paper's value for each cell, where it has a table of this name with the same row."""
     published = PaperResults(view.name)
-    if view.kind != scores_table.name or not published.view.evaluated:
+    if view.kind != scores_table.name or table.frame.empty or not published.view.evaluated:
         return {}
-    paper = scores_table.make(published)
+    paper = replace(scores_table.make(published), within_noise=set())  # it gives no intervals
     paper_rows = {tuple(paper.frame.loc[row, _KEYS]): row for row in paper.rows}
     columns = [column for column in table.columns if column.format and column.key in paper.frame]
     values: dict[tuple[int, str], str] = {}
@@ -62,6 +64,8 @@ def _figure(view: View, image: Path) -> Json:
 
 
 def _samples(paths: list[Path]) -> list[Json]:
+    if not (paths := present(paths)):
+        return []
     frame = pd.concat(map(read_table, paths))
     frame = frame[frame["seed"] == frame.groupby("experiment")["seed"].transform("first")]
     by_set = frame.groupby(["experiment", "group", "pair", "dev", "split"], sort=False)
@@ -85,6 +89,23 @@ def _widest_scope(overview: Overview, judged: pd.DataFrame) -> str:
     return str(max(models, key=lambda name: (models[name], name in on_own_sets), default=""))
 
 
+def _about_the_main_models(view: View, scores: list[Path], views: dict[str, list[View]]) -> Json:
+    try:
+        results = Results(view, cautions.READS, scores)
+    except LeftOut as reason:
+        return {"unbeaten": "", "data": [str(reason)], "cautions": []}
+    if unbeaten := unbeaten_baselines(results.scores):
+        warn("BLEU", unbeaten)
+    held = cautions.cautions(results)
+    for caution in held:
+        warn(caution.headline, caution.detail)
+    return {
+        "unbeaten": unbeaten,
+        "data": list(describe_data(results, view.labels)),
+        "cautions": [(caution, anchor_of(caution.shown_in, views)) for caution in held],
+    }
+
+
 def write_report(
     overview: Overview,
     tables: list[View],
@@ -97,16 +118,19 @@ def write_report(
     audit: list[Path],
     packages: list[Path],
     provenance: Path,
+    findings_of_jobs: Path,
+    subjects: dict[str, list[str]],
     output: Path,
 ) -> None:
     """Write the page: summary, verdicts, tables, figures, samples, audit and provenance."""
     audits = {path.stem: read_table(path) for path in audit}
     judged, views = read_table(claims), {"table": tables, "figure": figures}
-    of_results = judged[judged["replicates"] != ""]  # the others only check the vocabularies
+    claim_rows, scope = judged.to_dict("records"), _widest_scope(overview, judged)
+    found = collect(findings_of_jobs, subjects)  # before this job adds its cautions to them
     assert overview.whole
-    whole = Results(overview.whole, cautions.READS, scores)
     runs = provenance.with_name("runs.tsv")  # written at each start, so not an input
-    signatures = audits["signatures"][["pair", "metric", "signature"]].drop_duplicates()
+    signatures = audits["signatures"].reindex(columns=["pair", "metric", "signature"])
+    prompts = audits.get("prompts", pd.DataFrame()).drop_duplicates()
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -116,21 +140,21 @@ def write_report(
     )
     page = environment.get_template("page.html").render(
         overview=overview,
-        summary=summarise(judged.to_dict("records"), _widest_scope(overview, judged)),
-        unbeaten=unbeaten_baselines(whole.scores),
-        data=list(describe_data(whole, whole.view.labels)),
-        cautions=[(own, anchor_of(own.shown_in, views)) for own in cautions.cautions(whole)],
+        summary=summarise(claim_rows, scope),
+        **_about_the_main_models(overview.whole, scores, views),
+        findings=found,
+        severities=SEVERITIES,
+        prompts=plain_table("The prompts that the models read.", prompts) if len(prompts) else None,
         claims=list(verdict_list(judged, read_table(cells), overview, views)),
-        stances={
-            stance: list(of_results.loc[of_results["against_paper"] == stance, "claim"].unique())
-            for stance in ("agrees", "disagrees")
-        },
+        stances=stances(claim_rows, scope),
         tables=[_table(view, scores) for view in tables],
         figures=[_figure(view, image) for view, image in zip(figures, images, strict=True)],
         samples=_samples(samples),
-        audit=[replace(own, labels=whole.view.labels) for own in audit_tables(audits)],
+        audit=[replace(own, labels=overview.whole.labels) for own in audit_tables(audits)],
         records=[
-            plain_table("How each score was computed, or why it was not.", signatures),
+            plain_table(
+                "How each score was computed, or why it was not.", signatures.drop_duplicates()
+            ),
             *(
                 [plain_table("Each start of the workflow.", read_table(runs))]
                 if runs.exists()

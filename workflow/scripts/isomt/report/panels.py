@@ -63,9 +63,10 @@ def _mark_axes(axes: Any, values: pd.Series, log: str) -> None:
 
 def _mean_and_band(rows: pd.DataFrame, x: str) -> tuple[pd.DataFrame, str]:
     """Over seeds; for one seed, the interval that its rows bring, if any."""
-    points = rows.groupby(x)["value"].agg(["mean", "size"])
+    by_x = rows.groupby(x)["value"]
+    points = pd.DataFrame({"mean": by_x.mean(skipna=False), "size": by_x.size()})
     if points["size"].max() > 1:
-        ends = [interval_of_seeds(values) for _, values in rows.groupby(x)["value"]]
+        ends = [interval_of_seeds(values) for _, values in by_x]
         points[["low", "high"]], over = ends, _OVER_MODELS
     else:
         points[["low", "high"]] = rows.set_index(x).reindex(columns=["low", "high"])

@@ -4,8 +4,10 @@ import os
 from importlib.metadata import distributions
 from pathlib import Path
 
+from isomt.storage.columns import SYSTEM_COLUMNS
 from isomt.storage.digests import file_digest
 from isomt.storage.files import read_json, whole_file, write_json, write_tsv
+from isomt.storage.left_out import present
 
 FORMAT_VERSION = 1
 
@@ -50,7 +52,10 @@ def record_provenance(
 
 
 def join_tables(pieces: list[Path], output: Path) -> None:
-    """Join TSV files that have the same columns."""
+    """Join TSV files that have the same columns. Diverged models have none."""
+    if not (pieces := present(pieces)):
+        write_tsv(output, SYSTEM_COLUMNS, [])
+        return
     with whole_file(output) as joined:
         first_header = None
         for piece in pieces:

@@ -36,7 +36,7 @@ class Replicated:
 
     @property
     def has_interval(self) -> bool:
-        return not math.isnan(self.model_error)
+        return not math.isnan(self.standard_error)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -72,8 +72,9 @@ class Uncertain:
     over: str  # what its interval is over; empty without one
 
     @property
-    def includes_zero(self) -> bool:
-        return self.low <= 0 <= self.high
+    def excludes_zero(self) -> bool:
+        """False without an interval."""
+        return self.low > 0 or self.high < 0
 
     def as_columns(self, key: str) -> Json:
         return {key: self.value, f"{key}_low": self.low, f"{key}_high": self.high}
@@ -82,8 +83,8 @@ class Uncertain:
 def widest_interval(estimates: list[Estimate], independent: str) -> Uncertain:
     """Over trained models where there are several, and else over the `independent` units."""
     effect = over_models(estimates)
-    if effect.has_interval:
-        return Uncertain(effect.value, *effect.interval, "trained models")
+    if effect.replicates > 1:  # if they tie there is no interval, and a narrower one would mislead
+        return Uncertain(effect.value, *effect.interval, "trained models" * effect.has_interval)
     known = [estimate for estimate in estimates if estimate.is_known]
     low, high = mean(known).interval if known else (math.nan, math.nan)
     return Uncertain(effect.value, low, high, "" if math.isnan(low) else independent)
@@ -119,5 +120,6 @@ def over_models(estimates: list[Estimate]) -> Replicated:
         # Replicates that tie, as a count of dimensions or a BLEU of 0 can, prove no certainty.
         if without.std() > _ROUNDING:
             model_error = math.sqrt((count - 1) * without.var())
-    sentence_error = float(np.nan_to_num(overall.standard_error))
+    # NaN, and so no interval, where the sentences are in too few documents to tell their noise.
+    sentence_error = overall.standard_error if len(overall.influence) else 0.0
     return Replicated(overall.value, len(overall.models), count, model_error, sentence_error)

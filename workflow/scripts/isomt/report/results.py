@@ -12,13 +12,17 @@ from pathlib import Path
 import pandas as pd
 
 from isomt.report.labels import labelled
+from isomt.report.omissions import Omissions
 from isomt.report.scores import SERIES_KEYS, Scores
 from isomt.specs import Json, View
 from isomt.storage.columns import POOLED
 from isomt.storage.files import read_json
+from isomt.storage.left_out import LeftOut, present
 
 _NUMBERS = ("value", "n", "dim", "x", "layer", "updates")
 _SCORES = ("quality", "likelihood", "geometry", "tokens", "similarity")
+NOTHING_LEFT = "There is nothing to show, since models that this needs have diverged."
+_NOT_OF_MODELS = ("setup", "sizes", "vocabulary")
 _MODEL_RECORD = "model.json"
 _MOST_GROUPS_NAMED = 4
 
@@ -77,7 +81,18 @@ def _in_comparisons(frame: pd.DataFrame, view: View) -> pd.DataFrame:
 class Results:
     def __init__(self, view: View, reads: Iterable[str], files: Iterable[Path]) -> None:
         """Of `files`, only the kinds in `reads` are seen, as when the view is built alone."""
-        self.view, self._reads, self._files = view, list(reads), list(files)
+        self.view, self._reads, given = view, list(reads), list(files)
+        self._files, names = present(given), [f"{reading}.tsv" for reading in self._reads]
+        self._omissions = Omissions.of(view, (path for path in given if path.name in names))
+        if self._omissions.runs:
+            self.view = self._without_diverged_models()
+
+    def _without_diverged_models(self) -> View:
+        of_models = set(self._reads) - set(_NOT_OF_MODELS)
+        tables = [self._rows(reading) for reading in of_models if self._has(reading)]
+        if not any(map(len, tables)):
+            raise LeftOut(NOTHING_LEFT)
+        return self._omissions.from_view(self.view, pd.concat(tables))
 
     def _declared(self, *readings: str) -> list[str]:
         if not (declared := [reading for reading in readings if reading in self._reads]):
@@ -91,7 +106,7 @@ class Results:
         return self._shown(pd.concat(tables, ignore_index=True))
 
     def _shown(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return _in_comparisons(in_scope(frame, self.view), self.view)
+        return self._omissions.from_rows(_in_comparisons(in_scope(frame, self.view), self.view))
 
     @cached_property
     def scores(self) -> Scores:

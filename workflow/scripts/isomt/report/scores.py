@@ -13,7 +13,7 @@ from isomt.geometry.clouds import noise_of_samples
 from isomt.geometry.intervals import Estimate, mean
 from isomt.specs import Comparison, Json, View
 from isomt.storage.arrays import opened_arrays
-from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED
+from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED, WITHOUT_FAR
 
 DEBIASED = "isoscore_debiased"
 SERIES_KEYS = ["setting", "group", "system", "seed", "pair", "side"]
@@ -67,9 +67,16 @@ class _Key(NamedTuple):
 
 
 class Scores:
-    def __init__(self, frame: pd.DataFrame, view: View) -> None:
+    def __init__(self, frame: pd.DataFrame, view: View, preferred: str = "") -> None:
+        """`get` takes a metric with the suffix `preferred`, where a score has one."""
         self.frame = frame.assign(**{key: np.nan for key in METRIC_COLUMNS if key not in frame})
-        self.view = view
+        self.view, self._preferred = view, preferred
+
+    @cached_property
+    def without_far_rows(self) -> "Scores | None":
+        """None where no cloud has any."""
+        has_any = self.frame["metric"].str.endswith(WITHOUT_FAR).any()
+        return Scores(self.frame, self.view, WITHOUT_FAR) if has_any else None
 
     @cached_property
     def final(self) -> pd.DataFrame:
@@ -130,12 +137,14 @@ class Scores:
         self, cell: Cell, system: str, side: str, metric: str, layer: int | None = None
     ) -> Estimate:
         """The last layer's unless one is named. NaN where there is no such score."""
-        row: pd.Series = self._rows.get(_Key(cell, system, side, metric, layer))
+        key = _Key(cell, system, side, metric, layer)
+        suffix = self._preferred * (key._replace(metric=metric + self._preferred) in self._rows)
+        row: pd.Series = self._rows.get(key._replace(metric=metric + suffix))
         if row is None:
             return Estimate(float("nan"))
         influences = _influences(Path(row.folder, "influence.npz" if side else "quality.npz"))
         states = f"{side}|{row.layer:.0f}|" if side else ""
-        name = f"{cell.pair}|{states}{_NOISE_AS_OF.get(metric, metric)}"
+        name = f"{cell.pair}|{states}{_NOISE_AS_OF.get(metric, metric)}{suffix}"
         estimate = Estimate(row.value, models=frozenset([row.weights]), runs=frozenset([cell.run]))
         if name not in influences:
             return estimate

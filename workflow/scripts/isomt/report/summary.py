@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
+from operator import itemgetter
 
 import pandas as pd
+from boltons.iterutils import bucketize
 
 from isomt.report.labels import labelled
 from isomt.report.results import Results
@@ -101,6 +103,8 @@ class _Side:
         if self.is_settled:
             return f"The {self.leader} {self.name} is the more isotropic: {size} ({interval})."
         higher = f"The {self.leader} {self.name} has the higher IsoScore"
+        if row["effect_without_far"]:
+            return f"{higher}, {size}, but {row['reason']}."
         return f"{higher}, {size}, but that may be chance ({interval})."
 
 
@@ -169,6 +173,22 @@ def _trust(sides: list[_Side], claims: list[Json]) -> str:
     if frail:
         tally += f" The {' and the '.join(frail)} result{'s do' if frail[1:] else ' does'} not."
     return f"{basis} {tally}"
+
+
+def stances(claims: list[Json], scope: str) -> dict[str, dict[str, str]]:
+    """The claims on which the study agrees and disagrees with the paper, each with where.
+
+    Agreement goes by the headline's scope, if the claim is judged there, and by all its scopes if
+    not. A disagreement is named wherever it is found.
+    """
+    found: dict[str, dict[str, str]] = {"agrees": {}, "disagrees": {}}
+    for claim, rows in bucketize(claims, itemgetter("claim")).items():
+        deciding = [row for row in rows if row["scope"] == scope] or rows
+        if against := [row["scope"] for row in rows if row["against_paper"] == "disagrees"]:
+            found["disagrees"][claim] = "" if scope in against else ", ".join(against)
+        elif all(row["against_paper"] == "agrees" for row in deciding):
+            found["agrees"][claim] = ""
+    return found
 
 
 def summarise(claims: list[Json], scope: str) -> Summary:

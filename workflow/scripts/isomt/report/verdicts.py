@@ -1,5 +1,6 @@
 """Judging one claim on some evidence. docs/method.md states the rule that `Finding` applies."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
@@ -13,6 +14,7 @@ from isomt.specs import Json
 
 _ROUNDING = 1e-12
 _LEVEL = 0.05
+_NOTABLE = 0.001  # the least difference that the report prints
 _SEEDS_FOR_THEIR_OWN_INTERVAL = 3
 
 
@@ -36,6 +38,8 @@ class Finding:
         effect, share = self.effect, fmean(self.holding)
         if effect.replicates == 1:
             return "one training cannot tell it from chance; that takes more seeds or groups"
+        if math.isnan(effect.sentence_error):
+            return "its evaluation set has too few documents for an interval"
         if not effect.has_interval:
             return "its replicates tie exactly, and so show no spread"
         if effect.p_value >= _LEVEL:
@@ -106,6 +110,23 @@ def _each_cell(finding: Finding) -> list[Json]:
     return [{"cell": name, "effect": effect, "holds": holds} for name, effect, holds in cells]
 
 
+def _if_far_rows_decide(claim: Claim, evidence: Evidence, finding: Finding) -> Json:
+    """They do if they make half of its effect, or if its verdict does not stand without them."""
+    scores = evidence.scores.without_far_rows
+    if not (scores and (without := finding_of(claim, replace(evidence, scores=scores)))):
+        return {}
+    effect, left = finding.effect.value, without.effect.value
+    falls = not finding.doubt and without.verdict != finding.verdict
+    if not falls and abs(effect - left) <= max(abs(effect) / 2, _NOTABLE):
+        return {}
+    return {
+        "verdict": "inconclusive",
+        "reason": f"a few far rows decide it: without them the effect is {left:+.3f}",
+        "effect_without_far": left,
+        "seeds_needed": None,
+    }
+
+
 def judge(claim: Claim, evidence: Evidence) -> Json:
     """A row of claims.tsv, with its rows of claim-cells.tsv."""
     if (finding := finding_of(claim, evidence)) is None:
@@ -137,7 +158,7 @@ def judge(claim: Claim, evidence: Evidence) -> Json:
             row["reason"] = (
                 f"{finding.doubt}, and more seeds alone would not settle so small an effect"
             )
-    return row
+    return row | _if_far_rows_decide(claim, evidence, finding)
 
 
 def corrected(rows: list[Json]) -> list[Json]:

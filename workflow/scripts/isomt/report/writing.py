@@ -3,18 +3,25 @@
 from dataclasses import replace
 from pathlib import Path
 
-from isomt.report.formats import Table, as_markdown, as_tsv
+import pandas as pd
+
+from isomt.report.formats import Table, as_markdown, as_tsv, plain_table
 from isomt.report.latex import as_latex
+from isomt.report.panels import notice
 from isomt.report.results import Results, read_table
 from isomt.report.views import figure_kinds, table_kinds
 from isomt.report.views.learning import learning_panels
 from isomt.specs import View
 from isomt.storage.files import write_text
+from isomt.storage.left_out import LeftOut
 
 
 def table_of(view: View, inputs: list[Path]) -> Table:
     kind = table_kinds()[view.kind]
-    return replace(kind.make(Results(view, kind.reads, inputs)), labels=view.labels)
+    try:
+        return replace(kind.make(Results(view, kind.reads, inputs)), labels=view.labels)
+    except LeftOut as reason:
+        return plain_table(str(reason), pd.DataFrame(columns=["experiment"]))
 
 
 def write_table(view: View, inputs: list[Path], tsv: Path, markdown: Path, latex: Path) -> None:
@@ -26,7 +33,10 @@ def write_table(view: View, inputs: list[Path], tsv: Path, markdown: Path, latex
 
 def draw_figure(view: View, inputs: list[Path], png: Path, pdf: Path, tsv: Path) -> None:
     kind = figure_kinds()[view.kind]
-    drawing = kind.make(Results(view, kind.reads, inputs))
+    try:
+        drawing = kind.make(Results(view, kind.reads, inputs))
+    except LeftOut as reason:
+        drawing = notice(str(reason), pd.DataFrame(columns=["setting"]))
     drawing.finish(view.labels)
     drawing.save(png)
     drawing.save(pdf)

@@ -12,6 +12,7 @@ from isomt.storage.arrays import opened_arrays, save_arrays
 from isomt.storage.files import require_format
 
 FORMAT_VERSION = 1
+UNITS_FILE = "units.npz"  # beside the files of one model and evaluation set
 SIDES = ("encoder", "decoder")
 
 

@@ -12,19 +12,16 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from isomt.corpus.sampling import sample_lines
 from isomt.storage import bitext
 from isomt.storage.files import read_json, write_json
+from isomt.text.words import WORD_OR_MARK
 
 MOST_PAIRS = 300_000  # searched; a larger training set is sampled
 _LONGEST_SOURCE = 1000  # characters compared
 _COSINES_AT_ONCE = 1 << 23
-# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han have no spaces, so each character is a word.
-_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_MARKS = r"\s!-/:-@\[-`{-~\u2000-\u206f\u3000-\u303f"
-_WORD = rf"[{_UNSPACED}]|[^{_UNSPACED}{_MARKS}]+|\S"
 
 
 def _nearest_rows(known: list[str], wanted: list[str]) -> Iterator[int]:
     """By the cosine of their words' TF-IDF vectors. A tie goes to the first."""
-    vectorizer = TfidfVectorizer(token_pattern=_WORD, dtype=np.float32)
+    vectorizer = TfidfVectorizer(token_pattern=WORD_OR_MARK, dtype=np.float32)
     by_word = vectorizer.fit_transform(source[:_LONGEST_SOURCE] for source in known).T.tocsr()
     for batch in bitext.batched(wanted, max(1, _COSINES_AT_ONCE // len(known))):
         yield from (vectorizer.transform(batch) @ by_word).toarray().argmax(axis=1)

@@ -1,6 +1,6 @@
 """The metrics of hidden states. Each file of this folder declares its own, with `@metric`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -43,7 +43,9 @@ def _metrics() -> dict[str, Metric]:
     return instances_in(__name__, Metric, first=("spread", "explanation", "matched"))
 
 
-def scores_of(states: SentenceMeans | TokenMoments | TwoModels) -> dict[str, Score]:
-    """By every metric that reads such states."""
-    readers = [known for known in _metrics().values() if isinstance(states, known.reads)]
-    return {reader.name: reader.compute(states) for reader in readers}
+def scores_of(
+    states: SentenceMeans | TokenMoments | TwoModels, names: Iterable[str] | None = None
+) -> dict[str, Score]:
+    """By every metric that reads such states, or by the named ones."""
+    named = (_metrics()[name] for name in names or _metrics())
+    return {known.name: known.compute(states) for known in named if isinstance(states, known.reads)}

@@ -50,9 +50,9 @@ def interventions(results: Results) -> Table:
         row = dict(zip(("experiment", *keys[1:]), key, strict=True))
         for measure in _AFTER_A_CHANGE:
             values = runs[measure.key].replace("", "nan").astype(float)
-            low, high = interval_of_seeds(values)
+            low, high = interval_of_seeds(values if values.notna().all() else [])
             row |= {
-                measure.key: values.mean(),
+                measure.key: values.mean(skipna=False),
                 f"{measure.key}_low": low,
                 f"{measure.key}_high": high,
             }

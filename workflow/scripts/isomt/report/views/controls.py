@@ -19,14 +19,14 @@ from isomt.storage.columns import MAIN
 def _gap(scores: Scores, cells: list[Cell], side: str, main_gap: float) -> Json:
     gaps = [scores.gap(cell, side, DEBIASED) for cell in cells]
     values = pd.Series([gap.value for gap in gaps], [cell.seed for cell in cells])
-    by_seed = list(values.groupby(level=0).mean())
+    by_seed = list(values.groupby(level=0).mean(skipna=False))
     both_tags = [scores.get(cell, "bi", side, "isoscore_both_tags") for cell in cells]
     return {
         **with_interval("gap", gaps),
         **over_models(gaps).as_columns("gap_over_models"),
         "seeds": len(by_seed),
         "seed_sd": seed_sd(by_seed),
-        "share_left": values.mean() / main_gap,
+        "share_left": values.mean(skipna=False) / main_gap,
         "both_tags": mean(both_tags).value,
     }
 

@@ -39,8 +39,9 @@ def explanation_table(results: Results) -> Table:
     final = results.scores.final.query("system == 'multi'")
     rows = []
     for (setting, group, side), scores in final.groupby(["setting", "group", "side"], sort=False):
-        pooled = scores[scores["pair"] == POOLED].groupby("metric")["value"].mean()
-        single = scores[(scores["pair"] != POOLED) & (scores["metric"] == DEBIASED)]["value"].mean()
+        pooled = scores[scores["pair"] == POOLED].groupby("metric")["value"].mean(skipna=False)
+        of_pairs = scores[(scores["pair"] != POOLED) & (scores["metric"] == DEBIASED)]
+        single = of_pairs["value"].mean(skipna=False)
         if len(pooled):
             place = {"experiment": setting, "group": group, "side": side, "per_pair": single}
             by_pair = scores[(scores["pair"] != POOLED) & (scores["metric"] == "length_r2")]

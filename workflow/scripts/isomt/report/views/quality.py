@@ -25,17 +25,20 @@ _FURTHER_COLUMNS = [
 def quality(results: Results) -> Table:
     rows, keys = results.scores.frame, ["experiment", "group", "variant", "model", "pair"]
     rows = rows[rows["variant"] == rows["own_variant"]]  # a main model is listed once
-    frame = rows.pivot_table("value", keys, "metric", sort=False)
+    by_seed = rows.pivot_table("value", [*keys, "seed"], "metric", sort=False)
+    by_model = by_seed.groupby(keys, sort=False)
+    # A score that some seeds lack has no mean, or it would pass for that of all.
+    frame = by_model.mean(skipna=False).assign(seeds=by_model.size())
     shown = []
     for metric, header in _AGAINST_BASELINES.items():
         shown += [Column(metric, header, ".1f"), *baseline_columns(results.scores, metric)]
-    shown += _FURTHER_COLUMNS
+    shown += [*_FURTHER_COLUMNS, Column("seeds", "seeds", "d")]
     frame = frame.reindex(columns=[column.key for column in shown]).reset_index()
     order = frame.groupby(keys[:3], sort=False).ngroup().sort_values(kind="stable").index
     caption = (
         f"Each model's quality and size, as means over seeds. {EXPLANATION} Bits per character "
         "compare across vocabularies. 'Off target' is the share of translations in another of "
-        f"the group's languages; where it is blank, its signature says why. "
+        f"the group's languages; where it is blank, some seed's signature says why. "
         f"{results.evaluated_on}"
     )
     frame = frame.loc[order].rename(columns={"model": "system"}).reset_index(drop=True)

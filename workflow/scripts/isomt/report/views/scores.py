@@ -58,10 +58,16 @@ def _rows_of_systems(scores: Scores, cells: list[Cell], shown: _Shown) -> list[J
     return rows
 
 
-def _is_within_noise(scores: Scores, cells: list[Cell], side: str, metric: str) -> bool:
-    gap = widest_interval([scores.gap(cell, side, metric) for cell in cells], scores.independent)
+def _is_clear(scores: Scores, cells: list[Cell], side: str, metric: str, over: str) -> bool:
+    """By the interval that the caption names, and also without any far rows."""
+    gaps = [
+        widest_interval([shown.gap(cell, side, metric) for cell in cells], scores.independent)
+        for shown in filter(None, (scores, scores.without_far_rows))
+    ]
     p_value = scores.get(cells[0], "bi", side, f"{metric}_p_value").value
-    return gap.includes_zero or (len(cells) == 1 and p_value >= 0.05)
+    if gaps[0].value * gaps[-1].value <= 0 or (len(cells) == 1 and p_value >= 0.05):
+        return False
+    return all(gap.excludes_zero and gap.over == over for gap in gaps)
 
 
 def _table_of_scores(scores: Scores, metrics: list[str], caption: str) -> Table:
@@ -69,22 +75,24 @@ def _table_of_scores(scores: Scores, metrics: list[str], caption: str) -> Table:
     bold: set[tuple[int, str]] = set()
     within_noise: set[tuple[int, str]] = set()
     rows: list[Json] = []
+    seeds = {len(cells) for cells in scores.runs()}
+    has_seeds = max(seeds) > 1
+    over = "trained models" if has_seeds else scores.independent
     for cells in scores.runs(pooled=True):
         systems = _rows_of_systems(scores, cells, shown)
         for column in shown if len(systems) == 2 else []:
             first, second = (float(format(row[column.key], str(column.format))) for row in systems)
             if first > second or second > first:  # as printed, so that a tie looks like one
-                marks = within_noise if _is_within_noise(scores, cells, *shown[column]) else bold
+                marks = bold if _is_clear(scores, cells, *shown[column], over) else within_noise
                 marks.add((len(rows) + (second > first), column.key))
         rows += systems
-    has_seeds = any(row["seeds"] > 1 for row in rows)
-    over = "trained models" if has_seeds else f"{scores.independent}, for these models"
     caption += (
-        f" The higher of bi and multi is bold, or has {WITHIN_NOISE} if the difference is within "
-        f"its noise (95%, over {over}); '{POOLED}' pools the "
-        f"pairs.{' Means over seeds.' * has_seeds} {evaluated_on(scores.view)}"
+        f" The higher of bi and multi is bold, or has {WITHIN_NOISE} if the difference is not "
+        f"shown to exceed its noise (95%, over {over}{', for these models' * (not has_seeds)}); "
+        f"'{POOLED}' pools the pairs.{' Means over seeds.' * has_seeds} {evaluated_on(scores.view)}"
     )
     columns = [*label_columns("experiment", "group", "pair", "system"), *shown]
+    columns += [Column("seeds", "seeds", "d")] * (len(seeds) > 1)
     return Table(caption, columns, pd.DataFrame(rows), bold, within_noise=within_noise)
 
 

@@ -9,11 +9,12 @@ from isomt.report import panels
 from isomt.report.contrasts import changes, gap
 from isomt.report.formats import Column, Table, label_columns
 from isomt.report.replication import over_models, widest_interval
-from isomt.report.results import Results
+from isomt.report.results import NOTHING_LEFT, Results
 from isomt.report.scores import DEBIASED, Scores
 from isomt.report.views import Needs, every_variant, figure, table
 from isomt.specs import Comparison, Json
 from isomt.storage.columns import MAIN
+from isomt.storage.left_out import LeftOut
 
 _READS = ["quality", "geometry"]
 _GAP, _BLEU = "debiased IsoScore, bi - multi", "BLEU, variant - main"
@@ -86,6 +87,8 @@ def variants_figure(results: Results) -> panels.Drawing:
 @figure("sweep", _READS, Needs.SWEEP, shows=lambda comparison: bool(comparison.swept))
 def sweep(results: Results) -> panels.Drawing:
     """The gap, and the change in BLEU from the main model, along each sweep."""
+    if not any(comparison.swept for comparison in results.view.comparisons):
+        raise LeftOut(NOTHING_LEFT)
     data = pd.DataFrame(
         point | {"key": comparison.swept, "value": comparison.value}
         for comparison in results.view.comparisons

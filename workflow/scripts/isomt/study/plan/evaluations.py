@@ -93,10 +93,20 @@ class Evaluation(Planned):
         return [self.path(record, pair=pair) for pair in self._pairs_of_experiment]
 
     @property
+    def _texts_of_experiment(self) -> list[Text]:
+        """Of all its pairs, so that its models agree on each sentence's unit."""
+        return [Text(self.study, self.dev, pair, self.split) for pair in self._pairs_of_experiment]
+
+    @property
     def documents(self) -> list[str]:
-        """Of all the experiment's pairs, so that its models agree on each sentence's document."""
-        texts = (Text(self.study, self.dev, pair, self.split) for pair in self._pairs_of_experiment)
-        return list(dict.fromkeys(path for text in texts for path in text.documents))
+        paths = (path for text in self._texts_of_experiment for path in text.documents)
+        return list(dict.fromkeys(paths))
+
+    @property
+    def parts(self) -> list[str]:
+        return list(
+            dict.fromkeys(path for text in self._texts_of_experiment for path in text.files)
+        )
 
     def _has(self, analysis: str) -> bool:
         return self.is_main and analysis in self.model.settings.analyses

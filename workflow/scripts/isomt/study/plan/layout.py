@@ -27,9 +27,10 @@ class Layout:
 
     wildcards: ClassVar[dict[str, str]] = {
         **dict.fromkeys(_NAMED, "[A-Za-z0-9_-]+"),
-        **dict.fromkeys(("part", "vocabulary", "direction", "dataset", "repository"), "[^/]+"),
+        **dict.fromkeys(("part", "vocabulary", "dataset", "repository"), "[^/]+"),
         "recipe": _VARIED,
         "data": rf"{_VARIED}/[A-Za-z0-9_-]+(?:\.seed\d+)?",
+        "direction": "[^/]+-[^/]+",
         "split": "dev|test",
         "shard": r"\d+",
         "download": "[0-9a-f]+/[^/]+",
@@ -84,11 +85,13 @@ class Layout:
         evaluation = "{model}/{dev}.{split}"
         self.translations = f"{root}/translations/{evaluation}/{{pair}}.txt"
         self.features = f"{root}/features/{evaluation}/{{direction}}.npz"
+        self.units = f"{root}/features/{evaluation}/units.npz"
         self.snapshot_features = f"{root}/snapshots/{evaluation}"
         self.token_moments = f"{root}/token-moments/{evaluation}"
         self.intervened = f"{root}/intervened/{evaluation}"
         scores = f"{root}/scores/{evaluation}"
         self.plausibility = f"{scores}/plausibility.tsv"
+        self.prompts = f"{scores}/prompts.tsv"
         self.quality = f"{scores}/quality.tsv"
         self.quality_influence = f"{scores}/quality.npz"
         self.likelihood = f"{scores}/likelihood.tsv"

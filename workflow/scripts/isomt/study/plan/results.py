@@ -52,6 +52,7 @@ class Results:
                 dict.fromkeys(path for run in self._main for path in run.data_files(layout.overlap))
             ),
             "audit/vocabulary": readings_of(self._main, "vocabulary"),
+            "provenance/prompts": _paths(of_imported, layout.prompts),
             "provenance/signatures": _paths(self._all, layout.signatures),
         }
         return {name: pieces for name, pieces in tables.items() if pieces}

@@ -15,7 +15,7 @@ def _shaped_by(model: TrainedModel) -> tuple[object, ...]:
     settings, dataset, vocabulary = model.settings, model.dataset, model.vocabulary
     return (
         (settings.multiparallel, settings.disjoint, settings.balance, *dataset.rows_chosen_by),
-        (dataset.validation_peers, dataset.scored_texts),
+        dataset.validation_peers,
         (vocabulary.name, vocabulary.spec, model.tagging),
         model.training.without_paths,
     )

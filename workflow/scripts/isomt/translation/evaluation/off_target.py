@@ -11,6 +11,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+from isomt.text.words import telling_words
+
 _MOST_MISJUDGED = 0.1
 _FEWEST_SENTENCES = 10
 
@@ -30,6 +32,9 @@ class GroupIdentifier:
         """Each side of each pair's evaluation set, with its language."""
         self._texts = texts
         self.languages = sorted({language for language, _ in texts})
+        self._words: dict[str, set[str]] = {language: set() for language in self.languages}
+        for language, lines in texts:
+            self._words[language].update(*map(telling_words, lines))
         self._usable = all(
             sum(map(_has_letters, lines[half::2])) >= _FEWEST_SENTENCES / 2
             for _, lines in texts
@@ -72,6 +77,13 @@ class GroupIdentifier:
         for other in sorted(others):
             if (missed := self._share_taken_for(other, {target})) > _MOST_MISJUDGED:
                 return OffTarget(None, f"left out: {missed:.0%} of {other} is taken for {target}")
-        rate = float(np.isin(self._labels(translations), list(others)).mean())
+        # The classifier must choose some language, even for `ssss`. A real word bears it out.
+        labels = [
+            label if telling_words(line) & self._words.get(label, set()) else ""
+            for line, label in zip(translations, self._labels(translations), strict=True)
+        ]
+        if labels.count("") > len(labels) / 2:
+            return OffTarget(None, "left out: most translations have no word of any language")
+        rate = float(np.isin(labels, list(others)).mean())
         among = ",".join(self.languages)
         return OffTarget(rate, f"character n-grams|among:{among}|of the references:{floor:.3f}")

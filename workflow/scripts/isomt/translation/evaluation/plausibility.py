@@ -1,5 +1,6 @@
 """A model with a wrong dictionary or language order still gives scores. Only its loss tells."""
 
+import json
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -77,6 +78,7 @@ def check_import(
     evaluation_sets: list[Path],
     labels: SystemLabels,
     output: Path,
+    prompts: Path,
     max_loss: float | None = None,
     device: str = "cpu",
 ) -> None:
@@ -98,4 +100,14 @@ def check_import(
         rows.append(
             {**labels, "pair": direction.pair, "metric": "loss", "value": loss, "n": len(pairs)}
         )
+    asked = (
+        {
+            "model": card.name,
+            "pair": direction.pair,
+            "prompt": json.dumps(prompt, ensure_ascii=False),
+        }
+        for direction in directions
+        if (prompt := translator.prompt_used(direction))
+    )
+    write_tsv(prompts, ("model", "pair", "prompt"), asked)
     write_tsv(output, METRIC_COLUMNS, rows)

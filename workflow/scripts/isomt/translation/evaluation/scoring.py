@@ -6,17 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
+from isomt.findings import note
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.documents import Documents
-from isomt.messages import say
 from isomt.specs import Json, target_of
+from isomt.storage.arrays import save_arrays
 from isomt.storage.bitext import Pair, read_pairs
 from isomt.storage.columns import METRIC_COLUMNS, POOLED, SYSTEM_COLUMNS, SystemLabels
 from isomt.storage.features import Features, sentence_ids
-from isomt.storage.files import read_json, whole_file, write_tsv
+from isomt.storage.files import read_json, write_tsv
+from isomt.storage.left_out import present
 from isomt.translation.evaluation.halves import SCORED_ROWS
 from isomt.translation.evaluation.off_target import GroupIdentifier
-from isomt.translation.evaluation.quality import metrics_for, paired_p_value, score_and_influence
+from isomt.translation.evaluation.quality import (
+    corpus_score,
+    metrics_for,
+    paired_p_value,
+    score_and_influence,
+)
 
 _SAMPLES = 3
 _BROKEN = "\ufffd"  # what bytes that make no character are decoded to
@@ -45,6 +52,7 @@ def score_translations(
     group: list[str],
     evaluation_sets: list[Path],
     documents: list[Path],
+    parts: list[Path],
     labels: SystemLabels,
     output: Path,
     influence: Path,
@@ -55,7 +63,7 @@ def score_translations(
     sets = {pair: list(read_pairs(path)) for pair, path in zip(group, evaluation_sets, strict=True)}
     identifier = _identifier(sets)
     lookups = {pair: lookup for path in looked_up for pair, lookup in read_json(path).items()}
-    scores, signed, shown, influences, known = [], [], [], {}, Documents.read(documents)
+    scores, signed, shown, influences, known = [], [], [], {}, Documents.read(documents, parts)
     for index, (pair, tokenizer) in enumerate(tokenizers.items()):
         rows, lines = sets[pair], _lines(translations[index])
         references = [target for (_, target), _ in zip(rows, lines, strict=True)]
@@ -72,15 +80,16 @@ def score_translations(
             )
             signed.append({**key, "metric": name, "signature": metric.get_signature()})
             for kind, guesses in without_a_model.items():
-                values[f"{name}_{kind}"] = metric.corpus_score(guesses, [references]).score
+                values[f"{name}_{kind}"] = corpus_score(metric, guesses, references)
         values["broken_lines"] = sum(_BROKEN in line for line in lines)
-        if baselines:
+        if present(baselines):
             baseline = _lines(baselines[index])
             values["bleu_p_value"] = paired_p_value(lines, baseline, references, tokenizer)
         off_target = identifier.off_target(lines, target_of(pair))
         signed.append({**key, "metric": "off_target_rate", "signature": off_target.method})
         if off_target.rate is None:
-            say(f"{pair}: off_target_rate is {off_target.method}.")
+            subject = f"{labels['experiment']} {labels['system']} {pair}"
+            note(subject, f"off_target_rate is {off_target.method}.")
         else:
             values["off_target_rate"] = off_target.rate
         for name, value in values.items():
@@ -88,8 +97,7 @@ def score_translations(
         for row in range(0, len(rows), -(-len(rows) // _SAMPLES)):
             texts = {"source": rows[row][0], "reference": rows[row][1], "translation": lines[row]}
             shown.append({**key, "row": row, **texts})
-    with whole_file(influence) as file:
-        np.savez(file, **influences)  # type: ignore[arg-type]
+    save_arrays(influence, influences)
     write_tsv(signatures, list(signed[0]), signed)
     write_tsv(samples, list(shown[0]), shown)
     write_tsv(output, METRIC_COLUMNS, scores)
@@ -105,6 +113,7 @@ def score_interventions(
     tokenizers: dict[str, str],
     evaluation_sets: list[Path],
     documents: list[Path],
+    parts: list[Path],
     labels: SystemLabels,
     output: Path,
 ) -> None:
@@ -115,7 +124,11 @@ def score_interventions(
         pair: list(read_pairs(path))[SCORED_ROWS]
         for pair, path in zip(tokenizers, evaluation_sets, strict=True)
     }
-    identifier, known, by_pair = _identifier(sets), Documents.read(documents), defaultdict(list)
+    identifier, known, by_pair = (
+        _identifier(sets),
+        Documents.read(documents, parts),
+        defaultdict(list),
+    )
     for change, towards in done["changes"].items():
         key, clouds = {**labels, "layer": done["layer"], "size": done["size"], "change": change}, []
         for pair, tokenizer in tokenizers.items():

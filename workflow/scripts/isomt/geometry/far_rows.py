@@ -1,0 +1,27 @@
+"""The few rows that lie far from all the rest, and the scores without them."""
+
+import numpy as np
+
+from isomt.geometry.clouds import SentenceMeans
+from isomt.geometry.metrics import Score, scores_of
+from isomt.storage.columns import WITHOUT_FAR
+
+_FAR = 10  # times the median row's squared distance from the mean
+_FEW = 0.05  # of the rows. More would be a part of the text, and no oddity
+_OF_CLAIMS = ("isoscore", "isoscore_debiased", "id", "mean_singular_value", "isoscore_centred")
+
+
+def far_rows(points: np.ndarray) -> np.ndarray:
+    """The farthest first."""
+    distances = np.square(points - points.mean(axis=0, dtype=np.float64)).sum(axis=1)
+    far = np.flatnonzero(distances > _FAR * np.median(distances))
+    is_few = len(far) <= max(1, _FEW * len(points))
+    return far[np.argsort(-distances[far])] if is_few else far[:0]
+
+
+def scores_without(cloud: SentenceMeans, rows: np.ndarray) -> dict[str, Score]:
+    """Those that a claim may rest on. There are none where no row is left out."""
+    rest = cloud.rows(np.delete(np.arange(len(cloud.points)), rows))
+    if not len(rows) or (rest.points == rest.points[0]).all():
+        return {}
+    return {name + WITHOUT_FAR: score for name, score in scores_of(rest, _OF_CLAIMS).items()}
