@@ -2,6 +2,7 @@
 
 import io
 import json
+import string
 
 import numpy as np
 import pytest
@@ -18,6 +19,9 @@ from support.text import ENVS, ROOT, clean_pairs
 CARD = ModelCard("theirs", "huggingface", ["folder"])
 PAIRS = clean_pairs("dev", "de", 12)
 NAMES = (["English", "en", "eng", "eng_Latn"], ["German", "de", "deu", "deu_Latn"])
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+SMALL_T5 = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 2, "num_heads": 2}
 OTHER_TAGS = (">>cmn<<", ">>cmn_Hans<<", ">>cmn_Hant<<")
 SMALL = {
     "d_model": 16,
@@ -40,6 +44,19 @@ def hub(name):
         output = job.communicate()[0]
         assert job.returncode == 0, output
     return folder
+
+
+def saved(folder, config, tokenizer):
+    is_seq2seq = config.is_encoder_decoder
+    kind = transformers.AutoModelForSeq2SeqLM if is_seq2seq else transformers.AutoModelForCausalLM
+    model = kind.from_config(config).eval()
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return model
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
 def assert_pooled(ours, layers, span=slice(None)):
@@ -102,3 +119,15 @@ def small_tokenizer(folder, family):
     (folder / "bare/sentencepiece.bpe.model").write_bytes(model.getvalue())
     codes = {"extra_special_tokens": [source, target]} if family == "nllb" else {}
     return kind.from_pretrained(folder / "bare", src_lang=source, tgt_lang=target, **codes)
+
+
+def madlad_tokenizer():
+    """Of single letters, with MADLAD-400's order of special tokens and its kind of tags."""
+    tags = ["<2de>", "<2zh>", "<2zh_Hant>"]
+    pieces = ["<unk>", "<s>", "</s>", *tags, "▁", *string.ascii_letters, *".,:"]
+    vocabulary = [(piece, -1.0) for piece in pieces]
+    return transformers.T5Tokenizer(vocab=vocabulary, pad_token="<s>", extra_ids=0)
+
+
+def small_t5_config(kind=transformers.T5Config, **settings):
+    return kind(vocab_size=70, decoder_start_token_id=0, **SMALL_T5, **settings)

@@ -12,20 +12,21 @@ from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.translation.evaluation.inference import features_of
 from isomt.translation.loading import load_translator
-from support.hub import CARD, NAMES, PAIRS, SMALL, assert_pooled, german, hub, small_tokenizer
+from support.hub import (
+    CARD,
+    CHAT_MODEL,
+    NAMES,
+    PAIRS,
+    SMALL,
+    TINY,
+    assert_pooled,
+    german,
+    hub,
+    saved,
+    small_tokenizer,
+)
 
 pytestmark = pytest.mark.slow
-CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
-
-
-def saved(folder, config, tokenizer):
-    is_seq2seq = config.is_encoder_decoder
-    kind = transformers.AutoModelForSeq2SeqLM if is_seq2seq else transformers.AutoModelForCausalLM
-    model = kind.from_config(config).eval()
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return model
 
 
 @pytest.fixture(scope="module")

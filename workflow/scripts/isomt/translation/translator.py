@@ -97,6 +97,10 @@ class Translator(ABC):
         padded = [gap + row if left else row + gap for gap, row in zip(gaps, rows, strict=True)]
         return torch.tensor(padded, device=self.device)
 
+    def prompt_used(self, direction: Direction) -> str | None:
+        """All the text that the model reads around `{source}`, if it is prompted in text."""
+        return None
+
     def stray_share(self) -> float:
         """The share of the model's vocabulary that its tokenizer does not have."""
         return 0.0

@@ -43,7 +43,8 @@ class Imported(Section):
     fairseq: FairseqFiles | None = Field(None, description="A fairseq checkpoint and its files.")
     huggingface: Location | None = Field(
         None,
-        description="A hub name or a folder: T5, Marian, M2M-100, NLLB, mBART, or decoder-only.",
+        description="A hub name or a folder: T5, MADLAD-400, Marian, M2M-100, NLLB, mBART, or "
+        "decoder-only.",
     )
     revision: Annotated[str, Field(pattern=r"^\w[\w./-]*$")] | None = Field(
         None, description="A commit, tag or branch on the hub. By default, main when first fetched."
@@ -54,12 +55,12 @@ class Imported(Section):
     chat: bool | None = Field(
         None,
         description="Send the prompt through the chat template. By default, only for a model that "
-        "has one and is given no `prompt`.",
+        "has learnt its template and is given no `prompt`.",
     )
     prompt: str | None = Field(
         None,
         description="Text around `{source}`; may hold `{source_language}` and `{target_language}`. "
-        "T5 and decoder-only models have a default.",
+        "T5, MADLAD-400 and decoder-only models have a default.",
     )
     language_names: dict[LanguageTag, str] = Field(
         {}, description="The model's own code or word for a language, such as `de: deu_Latn`."

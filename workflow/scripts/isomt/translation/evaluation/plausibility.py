@@ -17,6 +17,8 @@ from isomt.translation.translator import Example, Translator
 _OF_CHANCE = 0.9  # of the loss of guessing uniformly
 _MOST_UNKNOWN = 0.2
 _CLEARLY_LOWER = 0.98
+# Of the loss with wrong sources. flan-t5-small has 0.69, and with wrong embeddings 0.98.
+_USES_SOURCE = 0.95
 _SENTENCES_TO_COMPARE = 100
 
 
@@ -29,17 +31,31 @@ def _unknown_share(translator: Translator, examples: list[Example]) -> float:
     return max(shares)
 
 
-def _with_tag(direction: Direction, tag: str) -> Direction:
-    if not direction.target_tag:
-        return replace(direction, source_tag=tag)
-    same = direction.source_tag == direction.target_tag
-    return replace(direction, source_tag=tag if same else direction.source_tag, target_tag=tag)
+def _with_tag(direction: Direction, tag: str, rival: str) -> Direction:
+    return replace(
+        direction,
+        source_tag=rival if direction.source_tag == tag else direction.source_tag,
+        target_tag=rival if direction.target_tag == tag else direction.target_tag,
+    )
+
+
+def _share_of_loss_with_wrong_sources(
+    translator: Translator, direction: Direction, pairs: list[Pair]
+) -> float:
+    """A target's wrong source is the one before its own. It is 0 if all sources are the same."""
+    rows = [row for row, (source, _) in enumerate(pairs) if source != pairs[row - 1][0]]
+    if not rows:
+        return 0.0
+    right = translator.examples([pairs[row] for row in rows], direction)
+    wrong = translator.examples([(pairs[row - 1][0], pairs[row][1]) for row in rows], direction)
+    return translator.loss(right) / translator.loss(wrong)
 
 
 def likely_fault(
     translator: Translator, card: ModelCard, direction: Direction, pairs: list[Pair], loss: float
 ) -> str | None:
-    if (share := _unknown_share(translator, translator.examples(pairs, direction))) > _MOST_UNKNOWN:
+    examples = translator.examples(pairs, direction)
+    if (share := _unknown_share(translator, examples)) > _MOST_UNKNOWN:
         return (
             f"{share:.0%} of a side's tokens are unknown. Most likely the tokenizer and the "
             "dictionary do not belong together, or the model does not know this language"
@@ -55,19 +71,27 @@ def likely_fault(
             "in another order, the tags are misplaced, or the model does not know this pair"
         )
     few = pairs[:_SENTENCES_TO_COMPARE]
-    own = translator.loss(translator.examples(few, direction))
-    if tag := direction.target_tag or direction.source_tag:
+    as_given = translator.loss(examples[:_SENTENCES_TO_COMPARE])
+    for tag in dict.fromkeys(filter(None, (direction.target_tag, direction.source_tag))):
         for other in card.language_tags:
-            rival = translator.loss(translator.examples(few, _with_tag(direction, other)))
-            if rival < _CLEARLY_LOWER * own:
+            rival = translator.loss(translator.examples(few, _with_tag(direction, tag, other)))
+            if rival < _CLEARLY_LOWER * as_given:
                 return (
-                    f"on a sample, {other} in place of {tag} lowers it from {own:.2f} to "
+                    f"on a sample, {other} in place of {tag} lowers it from {as_given:.2f} to "
                     f"{rival:.2f}. Most likely `languages` is not in the order used in training"
                 )
     if "target_dictionary" in card.files:
-        crossed = [(few[row - 1][0], target) for row, (_, target) in enumerate(few)]
-        if own > _CLEARLY_LOWER * translator.loss(translator.examples(crossed, direction)):
-            return "wrong sources do just as well. Most likely the source's dictionary is wrong"
+        most, cause = _CLEARLY_LOWER, "the source's dictionary is wrong"
+    elif card.kind == "huggingface" and examples[0].encoder:
+        most = _USES_SOURCE
+        cause = (
+            "the model was not trained to translate this pair, it needs another `prompt`, or its "
+            "tokenizer or embeddings are another model's"
+        )
+    else:
+        return None
+    if _share_of_loss_with_wrong_sources(translator, direction, few) > most:
+        return f"wrong sources do just as well. Most likely {cause}"
     return None
 
 

@@ -32,10 +32,18 @@ class EncoderDecoder(HubFamily):
         """What the decoder starts with, given what the tokenizer puts after a target."""
         return int(self.model.config.decoder_start_token_id)
 
-    def encode(self, pair: Pair, direction: Direction) -> Example:
+    def _prompt(self, direction: Direction) -> tuple[str, str]:
         if self.card.chat:
             raise IsomtError(f"imported.{self.card.name}.chat: this is for decoder-only models")
-        before, after = around_source(self.select_languages(direction), direction)
+        return around_source(self.select_languages(direction), direction)
+
+    def prompt_used(self, direction: Direction) -> str:
+        before, after = self._prompt(direction)
+        opening, closing = map(self.tokenizing.spelt, self.tokenizing.frame())
+        return f"{opening}{before}{{source}}{after}{closing}"
+
+    def encode(self, pair: Pair, direction: Direction) -> Example:
+        before, after = self._prompt(direction)
         tokenizing = self.tokenizing
         opening, closing = tokenizing.frame()
         source = [*opening, *tokenizing.ids(Prompt(before), pair[0], Prompt(after)), *closing]

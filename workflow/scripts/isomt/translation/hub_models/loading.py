@@ -9,6 +9,8 @@ import transformers
 from isomt.declarations import subclasses_in
 from isomt.errors import IsomtError
 from isomt.specs import ModelCard
+from isomt.translation.hub_models.embeddings import restore_embeddings
+from isomt.translation.hub_models.encoders import has_only_an_encoders_class, reads_ahead
 from isomt.translation.hub_models.family import HubFamily
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
@@ -29,13 +31,30 @@ def _family_of(config: Any) -> type[HubFamily]:
     raise ValueError(f"'{config.model_type}' is not among {', '.join(families)}")
 
 
+def _encoder_refusal(config: Any) -> ValueError:
+    return ValueError(
+        f"this {config.model_type} model is an encoder, whose tokens attend to later ones, so it "
+        "cannot write or score a translation. Set `huggingface` to an encoder-decoder or a "
+        "decoder-only model."
+    )
+
+
 def load(card: ModelCard, files: dict[str, Path], device: str) -> HubFamily:
     folder = files["folder"]
     try:
-        family = _family_of(transformers.AutoConfig.from_pretrained(folder, **_LOCAL))
+        config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
+        if has_only_an_encoders_class(config):
+            raise _encoder_refusal(config)
+        family = _family_of(config)
         model, loaded = family.auto_class.from_pretrained(
             folder, dtype=getattr(torch, card.dtype), output_loading_info=True, **_LOCAL
         )
+        if config.is_encoder_decoder:
+            restore_embeddings(model, folder)
+        model = model.eval().to(device)
+        # Before missing weights, since many encoders are saved without an output layer.
+        if not config.is_encoder_decoder and reads_ahead(model):
+            raise _encoder_refusal(config)
         if loaded["missing_keys"]:  # transformers would fill them with noise
             raise ValueError(
                 f"it has no weights for {', '.join(sorted(loaded['missing_keys'])[:3])}"
@@ -46,4 +65,4 @@ def load(card: ModelCard, files: dict[str, Path], device: str) -> HubFamily:
     model.generation_config = transformers.GenerationConfig(
         **{key: getattr(model.generation_config, key) for key in _KEPT_FOR_DECODING}
     )
-    return family(card, model.eval().to(device), tokenizer)
+    return family(card, model, tokenizer)

@@ -30,6 +30,15 @@ class Tokenizing:
         start = next(at for at in range(len(framed)) if framed[at : at + len(bare)] == bare)
         return framed[:start], framed[start + len(bare) :]
 
+    def spelt(self, ids: list[int]) -> str:
+        """A frame's tokens as text."""
+        return "".join(self._tokenizer.convert_ids_to_tokens(ids))
+
+    def codes_of_tags(self, pattern: str) -> list[str]:
+        """The pattern's group, in each token of the source's vocabulary that it matches."""
+        matches = map(re.compile(pattern).fullmatch, self._tokenizer.get_vocab())
+        return [match[1] for match in matches if match]
+
     def ids(self, *pieces: str, target: bool = False) -> list[int]:
         """Of the pieces as one text, without a frame."""
         if not any(self._marks.search(own) for own in pieces if not isinstance(own, Prompt)):

@@ -1,6 +1,6 @@
 """Language models, which read the prompt and then the target. Only the target is measured."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM
 from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.storage.bitext import Pair
+from isomt.translation.hub_models.chat import ChatTemplate
 from isomt.translation.hub_models.family import HubFamily, around_source
 from isomt.translation.hub_models.tokenizing import Prompt
 from isomt.translation.translator import UNSCORED, Example, Pass, Tokens
@@ -20,7 +21,6 @@ _REQUEST = (
     "Translate from {source_language} to {target_language}. Answer with the translation alone."
     "\n\n{source}"
 )
-_SOURCE, _ANSWER = "\ue000", "\ue001"  # hold their places in a template
 
 
 class DecoderOnly(HubFamily):
@@ -31,20 +31,15 @@ class DecoderOnly(HubFamily):
     def recognises(cls, config: Any) -> bool:
         return not config.is_encoder_decoder
 
-    def _as_chat(self, request: str) -> str:
-        """All that the template puts before the answer."""
-        if not self.tokenizer.chat_template:
-            raise IsomtError(f"imported.{self.card.name}.chat: this model has no chat template")
-        turns = [{"role": "user", "content": request}, {"role": "assistant", "content": _ANSWER}]
-        # Some templates would write today's date.
-        text = self.tokenizer.apply_chat_template(turns, tokenize=False, date_string="01 Jan 2025")
-        return str(text.split(_ANSWER)[0])
+    @cached_property
+    def _chat(self) -> ChatTemplate:
+        return ChatTemplate(self.card.name, self.model, self.tokenizer)
 
     def _prompt(self, direction: Direction) -> tuple[list[int], str, str, str]:
         """Any BOS; the text before and after the source; and what parts that from the target."""
         is_chat = self.card.chat
         if is_chat is None:
-            is_chat = bool(self.tokenizer.chat_template) and not direction.prompt
+            is_chat = not direction.prompt and self._chat.is_learnt
         prompt = direction.prompt or (_REQUEST if is_chat else _PROMPT)
         before, after = around_source(prompt, direction)
         if not is_chat:
@@ -56,8 +51,12 @@ class DecoderOnly(HubFamily):
                 after,
                 "" if after.endswith("\n") else " ",
             )
-        before, after = self._as_chat(before + _SOURCE + after).split(_SOURCE)
+        before, after = self._chat.around_source(before, after)
         return [], before, after.rstrip(" "), " " if after.endswith(" ") else ""
+
+    def prompt_used(self, direction: Direction) -> str:
+        opening, before, after, _ = self._prompt(direction)
+        return f"{self.tokenizing.spelt(opening)}{before}{{source}}{after}"
 
     def encode(self, pair: Pair, direction: Direction) -> Example:
         opening, before, after, space = self._prompt(direction)
@@ -85,10 +84,14 @@ class DecoderOnly(HubFamily):
 
     @cached_property
     def _ends(self) -> list[int]:
-        """Its own, such as the end of a chat's turn, and a line break if it can write one."""
-        own = [self.tokenizer.eos_token_id, self.model.generation_config.eos_token_id]
-        breaks = [own for own in self.tokenizing.ids("\n") if "\n" in self.tokenizer.decode([own])]
-        return sorted(set(flatten([own, breaks])) - {None})
+        """EOS, the end of a chat's turn, and a line break if it can write one."""
+        ends = [self.tokenizer.eos_token_id, self.model.generation_config.eos_token_id]
+        with suppress(IsomtError):  # it has no template that can be used
+            ends += self._chat.ends_of_turn
+        ends += [
+            token for token in self.tokenizing.ids("\n") if "\n" in self.tokenizer.decode([token])
+        ]
+        return sorted(set(flatten(ends)) - {None})
 
     def generate(self, batch: list[Example], beam: int) -> list[str]:
         prompts = [example.decoder.ids[: example.decoder.pooled_from] for example in batch]

@@ -1,5 +1,7 @@
 """Marian. A model with several targets reads `>>deu<<` before the source."""
 
+from functools import cached_property
+
 from isomt.specs import Direction
 from isomt.translation.hub_models.encoder_decoder import EncoderDecoder
 
@@ -7,8 +9,12 @@ from isomt.translation.hub_models.encoder_decoder import EncoderDecoder
 class Marian(EncoderDecoder):
     name = "marian"
 
+    @cached_property
+    def _codes(self) -> list[str]:
+        """The tokenizer lists none itself where each side has a separate vocabulary."""
+        return self.tokenizing.codes_of_tags(">>(.+)<<")
+
     def select_languages(self, direction: Direction) -> str:
-        codes = [tag.strip("<>") for tag in self.tokenizer.supported_language_codes]
-        if direction.prompt or not codes:
+        if direction.prompt or not self._codes:
             return direction.prompt or "{source}"
-        return f">>{self.code_among(direction.target_names, codes)}<< {{source}}"
+        return f">>{self.code_among(direction.target_names, self._codes)}<< {{source}}"
