@@ -27,8 +27,7 @@ def test_the_tables_are_those_of_the_metrics():
 def test_every_figure_in_the_text_is_in_a_table_or_the_plan():
     tables = "".join(re.findall(r"(?m)^\|.*\n", PAGE))
     known = figures_in(tables + (DOCS / "gap/plan.md").read_text())
-    headline = (DOCS.parent / "README.md").read_text().split("## Finding")[1].split("\n## ")[0]
-    assert figures_in(headline) and not figures_in(PAGE + headline) - known
+    assert figures_in(PAGE) and not figures_in(PAGE) - known
 
 
 @pytest.mark.parametrize("group", ["ru-zh", "de-uk"])

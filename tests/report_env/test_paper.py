@@ -51,12 +51,12 @@ def test_tables_2_to_4_print_all_258_values(tmp_path):
             {own["experiment"] for own in read_tsv(tsv)}
         )
         for row, record, line in zip(rows, read_tsv(tsv), in_latex, strict=True):
-            cells = [cell.strip(" \\}").removeprefix("textbf{") for cell in line.split("&")]
+            cells = [cell.strip(" \\") for cell in line.replace(r"\rlap{\dag}", "†").split("&")]
             assert cells == row[2:]
             for column, text, exact in zip(
                 header[4:], row[4:], list(record.values())[4:-1], strict=True
             ):
-                if text:
+                if text := text.removesuffix("†"):
                     assert float(text) == float(exact)
                     printed[(name, *list(record.values())[:4], column)] = text
     headers = {"bleu": "BLEU", "isoscore": "iso-", "id": "ID-"}

@@ -99,7 +99,7 @@ def test_only_running_text_is_asked_for_its_documents(tmp_path, capsys, likeness
 
 
 def test_seeds_that_tie_are_not_bold_by_the_interval_over_sentences(tmp_path):
-    alone = with_a_gap(seeds=[1])
+    alone = {("bi", 1): states(1, power=0.2), ("multi", 1): states(1, power=1.5)}
     assert table_of(view("scores", "id"), measured(tmp_path, alone)).bold
     tied = alone | {(system, 2): points for (system, _), points in alone.items()}
     table = table_of(view("scores", "id"), measured(tmp_path, tied))

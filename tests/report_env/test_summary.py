@@ -169,8 +169,8 @@ def test_agreement_goes_by_the_headlines_scope_and_any_disagreement_is_named():
 def test_the_p_value_is_that_of_sacrebleus_bootstrap(monkeypatch):
     references = lines("multiparallel/dev.de", 60)
     first, second = (
-        [line.replace(letter, "x", row % 2) for row, line in enumerate(references)]
-        for letter in "en"
+        [line.replace("e", "x", row % 2 == half) for row, line in enumerate(references)]
+        for half in (0, 1)
     )
     monkeypatch.setenv("SACREBLEU_SEED", "12345")
     metrics = {"BLEU": type(metrics_for("13a")["bleu"])(references=[references])}

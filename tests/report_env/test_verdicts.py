@@ -10,6 +10,7 @@ from isomt.report.claims_table import claim_rows
 from isomt.report.results import Results
 from isomt.report.writing import table_of
 from isomt.specs import Arm, Comparison, Evaluated, Overview, View
+from isomt.storage.bitext import write_pairs
 from isomt.storage.features import save_features
 from isomt.storage.files import write_json
 from isomt.translation.evaluation.quality import metrics_for, paired_p_value
@@ -47,6 +48,7 @@ def measure(folder, system, seed, pairs, variant="main", experiment="NA"):
             }
         save_features(folder / f"{pair}.npz", arrays)
     write_json(folder / "size.json", {"pairs": 100})
+    write_pairs(folder / "dev", [(f"source {row}", f"target {row}") for row in range(ROWS)])
     labels = {
         "experiment": experiment,
         "variant": variant,
@@ -54,13 +56,15 @@ def measure(folder, system, seed, pairs, variant="main", experiment="NA"):
         "system": system,
         "seed": seed,
     }
-    outputs = [folder / name for name in ("geometry.tsv", "curves.tsv", "influence.npz")]
+    outputs = [folder / name for name in ("geometry.tsv", "curves.tsv", "influence.npz", "units")]
     features = [folder / f"{pair}.npz" for pair in pairs]
     measure_geometry(
         pairs,
         features,
         [folder / "size.json"],
+        [folder / "dev"] * len(pairs),
         [],
+        [folder / "dev"],
         labels | {"dev": "text", "split": "dev"},
         *outputs,
     )
