@@ -14,6 +14,7 @@ from isomt.geometry.intervals import units_of
 from isomt.geometry.study_features import StudyFeatures
 from isomt.storage.columns import MAIN, POOLED, SYSTEM_COLUMNS
 from isomt.storage.features import Features
+from isomt.storage.tsv_cells import TEXT_MARK
 
 # An experiment may well be named `NA` or `2022`.
 _TEXTS = (*(key for key in SYSTEM_COLUMNS if key != "seed"), "pair", "side", "scope", "section")
@@ -35,9 +36,10 @@ class StudyResults:
             raise IsomtError(f"There is no {path} yet. Run the study to its end.")
         types = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(_COUNTS, "Int64")
         types |= dict.fromkeys(("is_final_layer", "survives_correction"), "boolean")
-        return pd.read_csv(
+        frame = pd.read_csv(
             path, sep="\t", dtype=types, keep_default_na=False, na_values=["", "nan"]
         )
+        return frame.replace(TEXT_MARK, "", regex=True)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

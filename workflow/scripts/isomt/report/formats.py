@@ -8,6 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from isomt.report.labels import labelled
+from isomt.storage.tsv_cells import marked
 
 WITHIN_NOISE = "†"
 _HEADINGS = ("experiment", "group")
@@ -98,7 +99,12 @@ def plain_table(
 
 
 def as_tsv(frame: pd.DataFrame) -> str:
-    return str(frame.to_csv(sep="\t", index=False, lineterminator="\n"))
+    written = frame.rename(columns=marked)
+    for place, (_, cells) in enumerate(frame.items()):
+        if not pd.api.types.is_numeric_dtype(cells):
+            # As objects, or pandas would turn whole numbers beside a gap into floats.
+            written.isetitem(place, pd.Series(map(marked, cells), frame.index, dtype=object))
+    return str(written.to_csv(sep="\t", index=False, lineterminator="\n"))
 
 
 def _markdown(text: str) -> str:

@@ -18,6 +18,7 @@ from isomt.specs import Json, View
 from isomt.storage.columns import POOLED
 from isomt.storage.files import read_json
 from isomt.storage.left_out import LeftOut, present
+from isomt.storage.tsv_cells import TEXT_MARK, unmarked
 
 _NUMBERS = ("value", "n", "dim", "x", "layer", "updates")
 _SCORES = ("quality", "likelihood", "geometry", "tokens", "similarity")
@@ -35,6 +36,7 @@ def _model_of(path: Path) -> tuple[str, ...]:
 def read_table(path: Path) -> pd.DataFrame:
     """All as text but the known numbers: an experiment may well be named `NA` or `2022`."""
     frame = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
+    frame = frame.replace(TEXT_MARK, "", regex=True).rename(columns=unmarked)
     for column in frame.columns.intersection(_NUMBERS):
         frame[column] = frame[column].replace("", "nan").astype(float)
     return frame

@@ -15,6 +15,7 @@ from boltons.fileutils import atomic_save
 
 from isomt.errors import NewerFormatError
 from isomt.storage.damage import MAKE_IT_AGAIN, naming_a_full_disk, naming_damage
+from isomt.storage.tsv_cells import marked, unmarked
 
 _PARTIAL = ".partial-"
 
@@ -82,14 +83,17 @@ def read_json(path: Path, way_out: str = MAKE_IT_AGAIN) -> Any:
 def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     text = io.StringIO()
     writer = csv.DictWriter(text, columns, delimiter="\t", lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
+    writer.writerow({column: marked(column) for column in columns})
+    writer.writerows({column: marked(cell) for column, cell in row.items()} for row in rows)
     write_text(path, text.getvalue())
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+        return [
+            {unmarked(column): unmarked(cell) for column, cell in row.items()}
+            for row in csv.DictReader(file, delimiter="\t")
+        ]
 
 
 def require_format(path: Path, found: int, known: int) -> None:
