@@ -150,13 +150,18 @@ def run(
     Without --configfile, the study is the paper's. Start again to go on after an interruption, and
     watch with `isomt status`.
     """
+    from snakemake.cli import get_argument_parser
+
     from isomt.launch.snakemake import prepared_command
     from isomt.signals import die_with_parent
+    from isomt.study.config.loading import read_yaml
 
     # As typed: the parser would swallow `--`.
-    command = prepared_command(
-        ["--help" if word == "--snakemake-help" else word for word in sys.argv[2:]]
-    )
+    words = ["--help" if word == "--snakemake-help" else word for word in sys.argv[2:]]
+    # Snakemake reads these before the Snakefile can, and knows no limits.
+    for config in get_argument_parser().parse_known_args(words)[0].configfile or []:
+        read_yaml(Path(config))
+    command = prepared_command(words)
     if "ISOMT_START" in os.environ:  # set by profiles/slurm/submit.sh
         die_with_parent()  # on SIGTERM it would wait for its jobs, with its successor's lock
     os.execv(command[0], command)

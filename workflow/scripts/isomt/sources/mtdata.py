@@ -18,6 +18,7 @@ from isomt.sources import SourceKind, other_variety
 from isomt.sources.tmx import Tmx
 from isomt.specs import Language, Reading
 from isomt.text.alignment import aligned_rows
+from isomt.text.limits import MAX_COLUMNS, too_wide
 from isomt.text.lines import TextFile
 from isomt.text.rows import Row, Sides, Skipped
 from isomt.text.varieties import Variety
@@ -90,6 +91,8 @@ def _csv_rows(path: Any, columns: tuple[int, int]) -> Iterator[Row]:
 
     with IO.reader(path) as file:
         for number, cells in enumerate(csv.reader(file), 1):
+            if len(cells) > MAX_COLUMNS:
+                raise too_wide(f"{path}, row {number}")
             if number == 1:
                 yield Skipped(number, "header")
             else:

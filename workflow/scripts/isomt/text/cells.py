@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from statistics import multimode
 from typing import Any
 
 from isomt.errors import IsomtError
 from isomt.findings import warn
+from isomt.text.limits import MAX_COLUMNS, too_wide
 from isomt.text.lines import MAX_LINE_BYTES
 
 ROWS_TO_INSPECT = 50
@@ -28,7 +29,9 @@ class Record:
     @property
     def width(self) -> int:
         """Up to the last cell that is not blank."""
-        return max((count for count, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+        backwards = self.cells[::-1]  # without a loop in Python, since thousands may be blank
+        last = next(filter(str.strip, backwards), None)
+        return 0 if last is None else len(backwards) - backwards.index(last)
 
 
 def _csv_reader(lines: Iterable[str], delimiter: str, strict: bool) -> Any:
@@ -36,7 +39,10 @@ def _csv_reader(lines: Iterable[str], delimiter: str, strict: bool) -> Any:
     return csv.reader(ended, delimiter=delimiter, strict=strict, skipinitialspace=True)
 
 
-def _likeliest_delimiter(lines: list[str]) -> str:
+def _likeliest_delimiter(start: list[str]) -> str:
+    ends = accumulate(len(line) + 1 for line in start)
+    lines = start[: max(1, sum(end <= MAX_LINE_BYTES for end in ends))]
+
     def evenly_split_rows(delimiter: str) -> int:
         rows = _csv_reader(lines, delimiter, strict=False)
         return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
@@ -64,6 +70,8 @@ def csv_records(lines: Iterator[str], name: str) -> Iterator[Record]:
     rows, line = _csv_reader(chain(start, lines), delimiter, strict=True), 1
     try:
         for cells in rows:
+            if len(cells) > MAX_COLUMNS:
+                raise too_wide(f"{name}, line {line}")
             if rows.line_num > line and _swallows_rows(cells, delimiter):
                 raise IsomtError(
                     f"{name}, line {line}: a quote mark opens here and swallows the rows up to "

@@ -20,6 +20,11 @@ _SPACE_LIKE = "\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029"
 _CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
 MARKUP = "\udc82"  # where a format has left out a formatting code
 _NEEDS_REPAIR = re.compile(f"[{_CONTROL}{MARKUP}]")
+_REPAIRS = {
+    "tab_or_line_break": (re.compile(f"[{_SPACE_LIKE}]"), " "),
+    "formatting_code": (re.compile(MARKUP), ""),
+    "control_character": (_NEEDS_REPAIR, ""),
+}
 _SURROGATE = re.compile(r"[\ud800-\udc81\udc83-\udfff]")  # our marks, or half of a JSON escape
 _MISSING = ("__NULL__", "_ _ NULL _ _")  # TED's marks
 _HARMLESS = ("header", "empty_row", "alternative")
@@ -43,14 +48,12 @@ class Tally:
 
 def repair(sentence: str, tally: Tally) -> str:
     """White space of any kind becomes a space, and other control characters go."""
-
-    def replacement(match: re.Match[str]) -> str:
-        is_space = match[0] in _SPACE_LIKE
-        removed = "formatting_code" if match[0] == MARKUP else "control_character"
-        tally.repaired["tab_or_line_break" if is_space else removed] += 1
-        return " " if is_space else ""
-
-    return _NEEDS_REPAIR.sub(replacement, sentence).strip()
+    if _NEEDS_REPAIR.search(sentence):
+        for reason, (pattern, replacement) in _REPAIRS.items():
+            sentence, count = pattern.subn(replacement, sentence)
+            if count:
+                tally.repaired[reason] += count
+    return sentence.strip()
 
 
 def marked_fault(text: str) -> str | None:

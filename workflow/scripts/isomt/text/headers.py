@@ -23,6 +23,10 @@ class _Column:
     cells: list[str]
 
     @property
+    def is_of_text(self) -> bool:
+        return self.holds_text and bool(self.title)
+
+    @property
     def holds_numbers(self) -> bool:
         return bool(self.cells) and all(map(is_number, self.cells))
 
@@ -53,7 +57,7 @@ class Header:
                 ColumnName() if counts_rows or is_its_own_value else column_name(title, languages)
             )
             self._columns.append(_Column(index, title, name, holds_text, own))
-        self._of_text = [column for column in self._columns if column.holds_text and column.title]
+        self._of_text = [column for column in self._columns if column.is_of_text]
 
     def __str__(self) -> str:
         return ", ".join(column.title for column in self._columns)
@@ -151,7 +155,7 @@ class Header:
     def _completed(self, found: list[_Column | None], where: str) -> list[_Column | None]:
         """By `source` and `target`, and last by being the one labelled column left."""
         rest = [column for column in self._columns if column not in found]
-        of_sentences = [own for own in rest if own in self._of_text and not own.holds_categories]
+        of_sentences = [own for own in rest if own.is_of_text and not own.holds_categories]
         if len(of_sentences) >= found.count(None):
             rest = of_sentences
 
@@ -161,7 +165,7 @@ class Header:
         for role, word in enumerate(("the source", "the target")):
             with_role = [column for column in rest if column.name.role == role]
             found[role] = found[role] or self._best(with_role, rank, word, where)
-        left = [column for column in rest if column in self._of_text and column not in found]
+        left = [column for column in rest if column.is_of_text and column not in found]
         if any(found) and len(left) == 1 and left[0].name.is_label:
             return [column or left[0] for column in found]
         return found

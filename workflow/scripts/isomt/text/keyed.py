@@ -10,6 +10,7 @@ from isomt.storage.bitext import batched
 from isomt.text.cells import ROWS_TO_INSPECT
 from isomt.text.column_names import column_name
 from isomt.text.headers import CHOOSE, Header
+from isomt.text.limits import MAX_COLUMNS, too_wide
 from isomt.text.lines import MARK_INVALID, MAX_LINE_BYTES
 from isomt.text.rows import Row, Sides, Skipped
 
@@ -23,10 +24,10 @@ class Entry:
     repeated: tuple[str, ...] = ()  # a key for each further translation, which is left out
 
     def add(self, key: str, cell: Any) -> None:
-        if key in self.cells:
-            self.repeated += (key,)
-        else:
+        if key not in self.cells:
             self.cells[key] = cell
+        elif len(self.repeated) < MAX_COLUMNS:  # with more, it is refused anyway
+            self.repeated += (key,)
 
 
 def flattened(line: int, fields: dict[str, Any]) -> Entry:
@@ -54,8 +55,8 @@ def _text(cell: Any) -> str:
 class _Spellings:
     """Merged files call one language `en` here and `en-US` there. In one row, those are two."""
 
-    def __init__(self, languages: list[Language]) -> None:
-        self._languages, self._usual = languages, dict[str, str]()
+    def __init__(self, languages: list[Language], name: str) -> None:
+        self._languages, self._name, self._usual = languages, name, dict[str, str]()
         self._of_side: dict[int, str] = {}
 
     def _learn(self, key: str, batch: list[Entry]) -> None:
@@ -69,6 +70,8 @@ class _Spellings:
 
     def unify(self, batch: list[Entry]) -> None:
         keys = dict.fromkeys(key for entry in batch for key in entry.cells)
+        if len(keys) > MAX_COLUMNS:
+            raise too_wide(f"{self._name}, lines {batch[0].line} to {batch[-1].line}")
         for key in (key for key in keys if key not in self._usual):
             self._learn(key, batch)
         for key in (key for key in keys if self._usual[key] != key):
@@ -103,12 +106,19 @@ def _row(entry: Entry, source_key: str, target_key: str) -> Row:
     return Sides(entry.line, source, target)
 
 
+def _within_limit(entries: Iterable[Entry | Skipped], name: str) -> Iterator[Entry | Skipped]:
+    for entry in entries:
+        if isinstance(entry, Entry) and len(entry.cells) + len(entry.repeated) > MAX_COLUMNS:
+            raise too_wide(f"{name}, line {entry.line}")
+        yield entry
+
+
 def keyed_rows(entries: Iterable[Entry | Skipped], reading: Reading, name: str) -> Iterator[Row]:
     """In a file of many languages, the pair may first appear a long way down."""
     keys: list[str] = []
     fault: IsomtError | None = None
-    spellings = _Spellings(reading.languages)
-    for batch in batched(entries, _ENTRIES_AT_ONCE):
+    spellings = _Spellings(reading.languages, name)
+    for batch in batched(_within_limit(entries, name), _ENTRIES_AT_ONCE):
         spellings.unify(whole := [entry for entry in batch if isinstance(entry, Entry)])
         if whole and not keys:
             try:

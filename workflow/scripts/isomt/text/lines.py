@@ -13,6 +13,7 @@ from typing import IO, Any
 from isomt.errors import IsomtError
 from isomt.text.compression import blaming_damage_on, decompressed, open_bytes
 from isomt.text.encodings import encoding_of, is_utf_8
+from isomt.text.limits import MAX_COLUMNS, refuse_inflation, too_wide
 
 MAX_LINE_BYTES = 1 << 20
 _OPENING_BYTES = 1 << 18
@@ -90,7 +91,14 @@ def _as_text(stream: Any, name: str, stated: str | None) -> IO[str]:
     return io.TextIOWrapper(buffered, encoding, MARK_INVALID, newline)
 
 
-def _line_batches(text: IO[str]) -> Iterator[list[str]]:
+def _may_hold_a_wide_line(block: str) -> bool:
+    """Such a line covers a whole one of these stretches. It spares plain text a second pass."""
+    step = MAX_COLUMNS // 2
+    return any(block.find("\n", start, start + step) < 0 for start in range(0, len(block), step))
+
+
+def _line_batches(text: IO[str], file: IO[bytes], name: str) -> Iterator[list[str]]:
+    characters = lines_read = 0
     while block := text.read(_BLOCK_CHARACTERS):
         rest = text.readline(MAX_LINE_BYTES + len("\r\n"))
         whole = (block + rest).removesuffix("\n").removesuffix("\r")
@@ -99,13 +107,20 @@ def _line_batches(text: IO[str]) -> Iterator[list[str]]:
             lines[-1] = TOO_LONG
             while rest and not rest.endswith("\n"):
                 rest = text.readline(_BLOCK_CHARACTERS)
+        if _may_hold_a_wide_line(whole):
+            for number, line in enumerate(lines, lines_read + 1):
+                if len(line) >= MAX_COLUMNS and line.count("\t") >= MAX_COLUMNS:
+                    raise too_wide(f"{name}, line {number}")
+        characters, lines_read = characters + len(whole), lines_read + len(lines)
+        if file.seekable():  # a pipe does not tell how much it gave
+            refuse_inflation(characters, lines_read, file.tell(), name)
         yield lines
 
 
 def _checked_batches(file: IO[bytes], name: str, encoding: str | None) -> Iterator[list[str]]:
     total = non_ascii = invalid = first_invalid = 0
     with blaming_damage_on(name):
-        for lines in _line_batches(_as_text(decompressed(file), name, encoding)):
+        for lines in _line_batches(_as_text(decompressed(file), name, encoding), file, name):
             bad = [index for index, line in enumerate(lines) if INVALID in line]
             first_invalid = first_invalid or (total + bad[0] + 1 if bad else 0)
             total, invalid = total + len(lines), invalid + len(bad)

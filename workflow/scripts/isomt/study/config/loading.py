@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from isomt.errors import IsomtError
 from isomt.sections import AnySection, faults_in, laid_over
+from isomt.study.config.bounded_yaml import BoundedLoader
 from isomt.study.config.faults import find_faults
 from isomt.study.config.rehearsal import as_rehearsed
 from isomt.study.config.site import Site
@@ -17,9 +18,10 @@ from isomt.study.config.study import Study
 
 DEFAULT_CONFIG = Path("config/config.yaml")
 SITE_FILE = Path("profiles/site.yaml")
+_MAX_CONFIG_BYTES = 1 << 20
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(BoundedLoader):
     """YAML 1.2's scalars, so that `no` is Norwegian and `5e-4` a number, and no repeated keys."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
@@ -51,7 +53,11 @@ for _tag, _pattern in {
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.load(path.read_bytes(), _Loader)
+        with path.open("rb") as file:
+            typed = file.read(_MAX_CONFIG_BYTES + 1)
+        if len(typed) > _MAX_CONFIG_BYTES:
+            raise IsomtError(f"{path} is over 1 MB, the limit for a config. Is it the right file?")
+        content = yaml.load(typed, _Loader)
     except OSError as error:
         raise IsomtError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
