@@ -9,6 +9,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append((self.path, self.headers.get("Range")))
+        server.logins.append(self.headers.get("Authorization"))
         body = server.files.get(self.path)
         if body is None or (status := server.statuses and server.statuses.pop(0)):
             self.send_response(404 if body is None else status)
@@ -66,4 +67,5 @@ def serving():
     with on_loopback(_Handler) as server:
         server.files, server.headers, server.drops, server.statuses = {}, {}, [], []
         server.resumes, server.chunked, server.retry_after = True, False, 0
+        server.logins = []
         yield server

@@ -1,5 +1,7 @@
 # Downloads stay off the queue, since compute nodes often have no network.
 
+from isomt.downloads.addresses import shown
+
 
 rule download_file:
     output:
@@ -14,7 +16,7 @@ rule download_file:
         **request.local(minutes=600),
     params:
         **arguments(
-            address=lambda w: plan.downloads.files[w.download].at,
+            address=lambda w: shown(plan.downloads.files[w.download].at),
             sha256=lambda w: plan.downloads.files[w.download].sha256,
             unrecorded={"local_copies": session.site.local_copies},
         ),

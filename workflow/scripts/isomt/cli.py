@@ -212,4 +212,9 @@ def sbatch_options() -> None:
 
 def main() -> None:
     with exit_on_error():
-        app()
+        try:
+            app()
+        except IsomtError as error:
+            from isomt.downloads.addresses import shown_in
+
+            raise IsomtError(shown_in(str(error))) from None  # an address, given for a file

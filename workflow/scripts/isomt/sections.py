@@ -96,7 +96,8 @@ def _describe(error: Any) -> str:
         message = "this key is required"
     else:
         expected = re.sub(" or instance of .*", "", error["msg"])
-        message = f"{expected}; found {error['input']!r:.60}"
+        found = re.sub("://.*", "://...", repr(error["input"]))  # an address may hold a secret
+        message = f"{expected}; found {found:.60}"
     return f"{'.'.join(path)}: {message}"
 
 
@@ -127,11 +128,23 @@ def is_hub_name(location: str) -> bool:
     )
 
 
+def _check_address(address: str) -> str:
+    try:
+        _ = urlparse(address).port
+    except ValueError:
+        raise IsomtError(
+            "this address has no valid host and port. In a password, write / ? # [ and ] as "
+            "%2F %3F %23 %5B and %5D"
+        ) from None
+    return address
+
+
 def _check_location(location: str) -> str:
     if is_address(location):
-        return location
+        return _check_address(location)
     if "://" in location:
-        raise IsomtError(f"'{location}': only http and https addresses can be downloaded")
+        scheme = location.partition("://")[0]
+        raise IsomtError(f"'{scheme}://...': only http and https addresses can be downloaded")
     # Snakemake reads braces as wildcards, and its quoting lets these through to the shell.
     if fault := re.search(r'[{}"$`\\\n\t]', location.replace("{language}", "")):
         raise IsomtError(f"the path '{location}' holds {fault[0]!r}; rename the file or link to it")

@@ -10,6 +10,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
+from isomt.downloads.addresses import shown, shown_in
 from isomt.messages import say
 
 # A folder for one run. Without it, each of a dead host's forty files would be waited for in turn.
@@ -30,13 +31,14 @@ class _AnnouncedRetry(Retry):
         asked = self.get_retry_after(response) if response else None
         seconds = max(min(asked or 0, _LONGEST_RETRY_AFTER_SECONDS), self.get_backoff_time())
         last = self.history[-1]
-        say(f"{last.url}: {last.status or 'no answer'}; trying again in {seconds:.0f} s")
+        where = shown_in(str(last.url))
+        say(f"{where}: {last.status or 'no answer'}; trying again in {seconds:.0f} s")
         time.sleep(seconds)
 
 
 def _silence_mark(address: str) -> Path | None:
     folder = os.environ.get(SILENT_HOSTS_VARIABLE)
-    return Path(folder, urlparse(address).netloc) if folder else None
+    return Path(folder, urlparse(address).netloc.rpartition("@")[2]) if folder else None
 
 
 def note_silent_host(address: str) -> None:
@@ -69,18 +71,18 @@ def is_untrusted(error: Exception) -> bool:
 def explain_silence(address: str, error: Exception) -> str:
     if is_untrusted(error):
         return (
-            f"{address}: its certificate is not trusted. If your site inspects TLS, name its "
-            "certificate in REQUESTS_CA_BUNDLE; otherwise name a local copy."
+            f"{shown(address)}: its certificate is not trusted. If your site inspects TLS, name "
+            "its certificate in REQUESTS_CA_BUNDLE; otherwise name a local copy."
         )
     return (
-        f"{address} could not be downloaded ({type(error).__name__}). Where nodes have no network, "
-        "run `snakemake download` on one that has; a new run resumes this file."
+        f"{shown(address)} could not be downloaded ({type(error).__name__}). Where nodes have no "
+        "network, run `snakemake download` on one that has; a new run resumes this file."
     )
 
 
 def explain_status(address: str, reply: requests.Response) -> str:
     first_remedy = "Try again later" if reply.status_code in PASSING_STATUSES else "Correct it"
     return (
-        f"{address} answered {reply.status_code} {reply.reason}. {first_remedy}, name a local "
-        "copy, or leave this part out with `enabled: false`."
+        f"{shown(address)} answered {reply.status_code} {reply.reason}. {first_remedy}, name a "
+        "local copy, or leave this part out with `enabled: false`."
     )

@@ -7,7 +7,9 @@ from pathlib import Path
 import requests
 
 from isomt.downloads import connection
+from isomt.downloads.addresses import shown, shown_in
 from isomt.downloads.cache import missing_from_model, unfinished_model
+from isomt.downloads.secret_keeping import hide_secrets_that_libraries_print
 from isomt.errors import IsomtError
 from isomt.messages import say
 from isomt.storage.files import remove
@@ -30,7 +32,7 @@ def explain_hub_fault(name: str, error: requests.RequestException | OSError) -> 
         )
     if reply is not None and reply.status_code == 404 and "@" in name:
         return f"The hub has no '{name}'. Check the model's `revision`."
-    cause = str(error).splitlines()[0] if reply is not None else type(error).__name__
+    cause = shown_in(str(error)).splitlines()[0] if reply is not None else type(error).__name__
     return (
         f"The model '{name}' could not be downloaded ({cause}). Check the name and the network, "
         "or give the path of a folder; a new run resumes it."
@@ -56,10 +58,11 @@ def download_hub_model(name: str, output: Path) -> None:
     """
     import huggingface_hub as hub
 
+    hide_secrets_that_libraries_print()
     endpoint, folder = hub_endpoint(), unfinished_model(output)
     hub.configure_http_backend(lambda: connection.patient_session(endpoint))
     client = hub.HfApi(endpoint)
-    say(f"{name}: downloading from {endpoint}")
+    say(f"{name}: downloading from {shown(endpoint)}")
     try:
         repository, _, revision = name.partition("@")
         model = client.model_info(repository, revision=revision or None)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
+from isomt.downloads.addresses import shown
 from isomt.downloads.cache import mtdata_folder
 from isomt.messages import say
 from isomt.storage.digests import file_digest
@@ -20,7 +21,7 @@ def _by_digest(folder: Path, address: str, sha256: str) -> Iterator[Path]:
         if file_digest(path) == sha256.lower():
             yield path
         else:
-            say(f"{path} does not have the SHA-256 of {address}, so it is passed over")
+            say(f"{path} does not have the SHA-256 of {shown(address)}, so it is passed over")
 
 
 def _by_address(folder: Path, address: str) -> Iterator[Path]:

@@ -14,6 +14,7 @@ from isomt.downloads import connection, mtdata_index, vetting
 from isomt.downloads.closed_hosts import replacement_for
 from isomt.downloads.hub import explain_hub_fault, hub_endpoint
 from isomt.downloads.local_copies import local_copy
+from isomt.downloads.secret_keeping import hide_secrets_that_libraries_print
 from isomt.errors import IsomtError
 
 _AT_ONCE = 4
@@ -78,6 +79,7 @@ def online_faults(
 ) -> list[str]:
     """`files` gives each address's file name."""
     logging.disable(logging.INFO)  # mtdata reports on every step of its index
+    hide_secrets_that_libraries_print()
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         faults = list(pool.map(file_fault, files, files.values()))
         faults += pool.map(

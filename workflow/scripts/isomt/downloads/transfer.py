@@ -9,7 +9,9 @@ import requests
 import tenacity
 
 from isomt.downloads import connection, vetting
+from isomt.downloads.addresses import shown, shown_in
 from isomt.downloads.local_copies import local_copy
+from isomt.downloads.secret_keeping import address_to_ask, hide_secrets_that_libraries_print
 from isomt.errors import IsomtError
 from isomt.messages import say
 from isomt.storage.digests import file_digest
@@ -50,7 +52,7 @@ class _Transfer:
     def finish(self, sha256: str | None) -> str:
         try:
             while not self._get_further():
-                say(f"{self.address}: the connection broke; going on")
+                say(f"{shown(self.address)}: the connection broke; going on")
         except _Dropped as dropped:
             raise IsomtError(connection.explain_silence(self.address, dropped.args[0])) from None
         try:
@@ -120,7 +122,7 @@ class _Transfer:
             for block in reply.iter_content(1 << 16):
                 file.write(block)
                 if time.monotonic() - reported > _REPORT_EVERY_SECONDS:
-                    say(f"{self.address}: {file.tell() / 1e6:,.0f}{of_total} MB")
+                    say(f"{shown(self.address)}: {file.tell() / 1e6:,.0f}{of_total} MB")
                     reported = time.monotonic()
 
     def _vet(self, sha256: str | None) -> str:
@@ -133,16 +135,17 @@ class _Transfer:
             raise IsomtError(vetting.explain_wrong_kind(self.address, kind))
         if sha256:
             raise IsomtError(
-                f"{self.address} has the SHA-256 {found}, not {sha256}. The file was damaged on "
-                "the way or has changed: try again, and correct `sha256` only if you trust it."
+                f"{shown(self.address)} has the SHA-256 {found}, not {sha256}. The file was "
+                "damaged on the way or has changed: try again, and correct `sha256` only if you "
+                "trust it."
             )
         try:
             vetting.require_whole(self.partial, self.target.name)
         except IsomtError as error:
             cause = str(error).replace(str(self.partial), self.target.name)
             raise _Damaged(
-                f"{self.address} was not kept: {cause} If it stays so, name a local copy, or "
-                "leave this part out with `enabled: false`."
+                f"{shown(self.address)} was not kept: {cause} If it stays so, name a local copy, "
+                "or leave this part out with `enabled: false`."
             ) from None
         return found
 
@@ -165,13 +168,16 @@ def _download(address: str, target: Path, sha256: str | None) -> str:
 
 def _take_copy(address: str, source: Path, target: Path, sha256: str | None) -> str:
     """Copied and not linked, so that it stays as it was when its digest was taken."""
-    say(f"{address}: taken from {source}")
+    name = shown_in(str(source))  # wget puts an address's query in the file's name
+    say(f"{shown(address)}: taken from {name}")
     if not sha256:
         with source.open("rb") as file:
             kind = vetting.wrong_kind(file.read(vetting.OPENING_BYTES), target.name, "")
         if kind:
-            raise IsomtError(f"{source} is {kind}, not a copy of {address}. Replace or remove it.")
-        vetting.require_whole(source, str(source))
+            raise IsomtError(
+                f"{name} is {kind}, not a copy of {shown(address)}. Replace or remove it."
+            )
+        vetting.require_whole(source, name)
     copy(source, target)
     return file_digest(target)
 
@@ -180,6 +186,7 @@ def fetch(
     address: str, target: Path, sha256: str | None = None, local_copies: Sequence[Path] = ()
 ) -> str:
     """Bring it to `target` unless it is there, and return its SHA-256."""
+    hide_secrets_that_libraries_print()
     with locked(target.with_name(f".{target.name}.lock")):
         if target.exists():
             found = file_digest(target)
@@ -187,7 +194,8 @@ def fetch(
             found = _take_copy(address, source, target, sha256)
         else:
             found = _download(address, target, sha256)
-        write_json(target.with_name(f"{target.name}.json"), {"address": address, "sha256": found})
+        receipt = {"address": shown(address), "sha256": found}
+        write_json(target.with_name(f"{target.name}.json"), receipt)
     return found
 
 
@@ -195,4 +203,4 @@ def download_file(
     address: str, output: Path, sha256: str | None = None, local_copies: Sequence[Path] = ()
 ) -> None:
     """Download one file into the shared cache."""
-    fetch(address, output, sha256, local_copies)
+    fetch(address_to_ask(address, output), output, sha256, local_copies)

@@ -4,6 +4,7 @@ import re
 import zipfile
 from pathlib import Path
 
+from isomt.downloads.addresses import shown
 from isomt.text.archives import extract
 from isomt.text.compression import blaming_damage_on, decompressed, open_bytes
 
@@ -33,8 +34,8 @@ def wrong_kind(opening: bytes, name: str, content_type: str) -> str | None:
 
 def explain_wrong_kind(address: str, kind: str) -> str:
     return (
-        f"{address} gave {kind}, not data. It may need a login, or have moved. Correct it, name "
-        "a local copy, or leave this part out with `enabled: false`."
+        f"{shown(address)} gave {kind}, not data. It may need a login, or have moved. "
+        "Correct it, name a local copy, or leave this part out with `enabled: false`."
     )
 
 

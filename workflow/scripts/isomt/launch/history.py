@@ -14,6 +14,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from isomt.downloads.addresses import shown, with_addresses
 from isomt.errors import IsomtError
 from isomt.installation import WORKFLOW_ROOT
 from isomt.launch.state import STATE
@@ -37,7 +38,8 @@ def _commit() -> str:
 
 class History:
     def __init__(self, study: Study) -> None:
-        self._config, self._layout = study.model_dump(mode="json"), layout_of(study.name)
+        self._config = with_addresses(shown, study.model_dump(mode="json"))
+        self._layout = layout_of(study.name)
         self._of_all_results, self._runs = (
             Path(self._layout.resolved_config),
             Path(self._layout.runs),
@@ -61,7 +63,7 @@ class History:
         config = read_json(earlier)
         with suppress(ValidationError):  # gives keys that are newer than the file their defaults
             config = Study.model_validate(config).model_dump(mode="json")
-        return changed_keys(config, self._config)
+        return changed_keys(with_addresses(shown, config), self._config)
 
     def refuse_edits_that_would_go_unnoticed(self) -> None:
         if self._tracked.exists():

@@ -4,10 +4,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import yaml
 
+from isomt.downloads.addresses import shown, with_addresses
 from isomt.errors import IsomtError
 from isomt.languages import canonical_language
 from isomt.launch.scratch import link_to_scratch
@@ -60,6 +62,10 @@ def _config(model: str, texts: list[str], imported: Json, max_lines: int | None,
     }
 
 
+def _as_yaml(config: Json) -> str:
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+
+
 def inspect_model(
     model: str,
     texts: list[str],
@@ -74,12 +80,15 @@ def inspect_model(
     link_to_scratch(load_site(), _NAME)
     layout = layout_of(_NAME)
     file = Path(layout.root, "study.yaml")
-    write_text(file, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+    write_text(file, _as_yaml(with_addresses(shown, config)))
 
     def build(target: str) -> None:
-        options = ["--quiet", "rules", "progress", "host", "--configfile", str(file)]
-        if status := subprocess.run(prepared_command([target, *options])).returncode:
-            sys.exit(status)
+        # Only this user can read it. The copy among the results has no address's secret.
+        with tempfile.NamedTemporaryFile(suffix=".yaml", buffering=0) as whole:
+            whole.write(_as_yaml(config).encode())
+            options = ["--quiet", "rules", "progress", "host", "--configfile", whole.name]
+            if status := subprocess.run(prepared_command([target, *options])).returncode:
+                sys.exit(status)
 
     build("figure_models")
     figure = layout.figure.format(figure="figure_models")

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from isomt import findings
+from isomt.downloads.addresses import shown, shown_in, with_addresses
 from isomt.downloads.cache import forget_incomplete
 from isomt.downloads.closed_hosts import closed_host_warnings
 from isomt.downloads.connection import SILENT_HOSTS_VARIABLE
+from isomt.downloads.secret_keeping import hand_to_jobs
 from isomt.errors import IsomtError
 from isomt.installation import WORKFLOW_ROOT
 from isomt.launch import lookups, patches
@@ -26,12 +28,13 @@ from isomt.launch.recovery import Presence
 from isomt.launch.resources import Resources
 from isomt.launch.retries import RetryPolicy
 from isomt.launch.scratch import link_to_scratch
+from isomt.launch.scrubbing import scrub_secrets
 from isomt.launch.slurm.queue import require_slurm
 from isomt.launch.state import STATE
 from isomt.launch.watching.watcher import Watcher
 from isomt.messages import RESULTS_VARIABLE
 from isomt.storage.digests import digest
-from isomt.storage.files import read_json, remove, write_json, write_tsv
+from isomt.storage.files import PRIVATE, read_json, remove, write_json, write_tsv
 from isomt.study.config.loading import load_site, load_study
 from isomt.study.config.site import Site
 from isomt.study.config.study import Study
@@ -85,6 +88,8 @@ class Session:
         patches.apply_to_the_driver(self.site, self._retry_policy)
         patches.spare_the_user(self._workflow)
         self._presence = Presence(self.plan.study.name)
+        sys.argv[:] = map(shown_in, sys.argv)  # Snakemake logs its command, with any --config
+        scrub_secrets(self.plan.layout, self._workflow.output_settings.dryrun)
         self._history.refuse_edits_that_would_go_unnoticed()
         downloads, mtdata_cache = self.plan.downloads, Path(self.plan.layout.mtdata_cache)
         receipts, models = map(Path, downloads.mtdata_receipts), map(Path, downloads.hub_folders)
@@ -132,7 +137,8 @@ class Session:
         self._presence.take_over(Path(self.plan.layout.store), adopt)
         if any(job.rule.name.startswith("download_") for job in workflow.dag.needrun_jobs()):
             self._prepare_downloads()
-        self._freeze_settings()
+        if workflow.non_local_exec:
+            self._freeze_settings()
         self._history.note_start(sorted(workflow.dag_settings.targets) or ["all"])
         self._watcher = Watcher(workflow, self.plan)
         self._retry_policy.when_given_up = self._watcher.note_failure
@@ -143,6 +149,7 @@ class Session:
         silent_hosts = STATE.resolve() / f"{self.plan.study.name}.silent-hosts"
         remove(silent_hosts)
         os.environ[SILENT_HOSTS_VARIABLE] = str(silent_hosts)
+        hand_to_jobs(self.plan.downloads.address_of_path, STATE.resolve())
         for warning in closed_host_warnings(self.plan.downloads.mtdata_ids):
             print(warning, file=sys.stderr)
 
@@ -151,7 +158,8 @@ class Session:
         settings = {name: section.model_dump(mode="json") for name, section in sections.items()}
         settings["spellings"] = self.plan.study.spellings
         frozen = STATE.resolve() / f"settings-{digest(settings)[:16]}.json"
-        write_json(frozen, settings)
+        has_secret = with_addresses(shown, settings) != settings
+        write_json(frozen, settings, PRIVATE if has_secret else None)
         os.environ[_FROZEN_SETTINGS] = str(frozen)
 
     def _end(self, last_words: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from isomt.declarations import subclasses_in
+from isomt.downloads.addresses import shown
 from isomt.sections import File
 from isomt.specs import DocumentIds, Language, Reading
 from isomt.text.lines import TextFile
@@ -53,7 +54,7 @@ class SourceKind:
     @property
     def label(self) -> str:
         """In the audit."""
-        return " + ".join(file.at for file in self.texts)
+        return " + ".join(shown(file.at) for file in self.texts)
 
     @property
     def short_name(self) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from isomt.downloads.addresses import shown
 from isomt.errors import IsomtError
 from isomt.findings import warn
 from isomt.sections import File
@@ -24,7 +25,7 @@ _MOSTLY = 0.7
 
 def _differ(files: list[File]) -> list[File]:
     if files[0] == files[1]:
-        raise IsomtError(f"files names {files[0].at} for both languages")
+        raise IsomtError(f"files names {shown(files[0].at)} for both languages")
     return files
 
 

@@ -17,16 +17,17 @@ from isomt.errors import NewerFormatError
 from isomt.storage.damage import MAKE_IT_AGAIN, naming_a_full_disk, naming_damage
 from isomt.storage.tsv_cells import marked, unmarked
 
+PRIVATE = 0o600  # the permissions of a file with a secret
 _PARTIAL = ".partial-"
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
+def whole_file(path: Path, permissions: int | None = None) -> Iterator[IO[bytes]]:
     partial = path.with_name(f"{_PARTIAL}{uuid.uuid4().hex}")
     with naming_a_full_disk(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with atomic_save(str(path), part_file=partial.name) as file:
+            with atomic_save(str(path), part_file=partial.name, file_perms=permissions) as file:
                 yield file
         finally:
             partial.unlink(missing_ok=True)  # which stays when the last flush fails
@@ -66,13 +67,13 @@ def copy(source: Path, target: Path) -> None:
             shutil.copyfileobj(original, file)
 
 
-def write_text(path: Path, text: str) -> None:
-    with whole_file(path) as file:
+def write_text(path: Path, text: str, permissions: int | None = None) -> None:
+    with whole_file(path, permissions) as file:
         file.write(text.encode())
 
 
-def write_json(path: Path, content: Any) -> None:
-    write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+def write_json(path: Path, content: Any, permissions: int | None = None) -> None:
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n", permissions)
 
 
 def read_json(path: Path, way_out: str = MAKE_IT_AGAIN) -> Any:

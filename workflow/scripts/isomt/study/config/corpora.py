@@ -15,6 +15,7 @@ from isomt.sections import (
     Name,
     Section,
     faults_in,
+    is_address,
     no_repeats,
     with_keys,
 )
@@ -73,6 +74,9 @@ class Source(Section):
         for option in ("archive", "encoding", "columns"):
             if getattr(self, option) and option not in kind.options:
                 raise IsomtError(f"{option} does not go with {kind.name}")
+        members = [*kind.texts, *filter(None, [self.documents])] if self.archive else []
+        if any(is_address(member.at) for member in members):
+            raise IsomtError("beside archive, the other keys name its members, and no address")
         if self.documents and kind.name == "mtdata":
             raise IsomtError("documents does not go with mtdata, which brings the ids that it has")
         if isinstance(self.encoding, list) and len(self.encoding) != len(kind.texts):

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from isomt.downloads.addresses import shown_in
 from isomt.errors import IsomtError
 from isomt.sections import AnySection, faults_in, laid_over
 from isomt.study.config.bounded_yaml import BoundedLoader
@@ -63,7 +64,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
-        raise IsomtError(f"{path}{line}: {error.problem}.{hint}") from None
+        raise IsomtError(f"{path}{line}: {shown_in(str(error.problem))}.{hint}") from None
     except yaml.YAMLError:
         raise IsomtError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     if not isinstance(content, dict | None):
@@ -72,7 +73,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def _stop(origin: str, faults: Sequence[str]) -> IsomtError:
-    return IsomtError("\n  ".join([f"{origin} needs mending:", *faults]))
+    return IsomtError("\n  ".join([f"{origin} needs mending:", *map(shown_in, faults)]))
 
 
 def _validate(section: type[AnySection], content: Mapping[str, Any], origin: str) -> AnySection:

@@ -41,5 +41,9 @@ class Downloads:
         return list(map(model_folder, self.hub_models.values()))
 
     @property
+    def address_of_path(self) -> dict[str, str]:
+        return {on_disk(file): file.at for file in self.files.values()}
+
+    @property
     def paths(self) -> list[str]:
-        return [*map(on_disk, self.files.values()), *self.hub_folders, *self.mtdata_receipts]
+        return [*self.address_of_path, *self.hub_folders, *self.mtdata_receipts]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from isomt import findings
+from isomt.downloads.addresses import without_password
 from isomt.sections import File, is_address, is_hub_name
 from isomt.storage.digests import digest
 
@@ -139,7 +140,7 @@ layout_of = cache(Layout)
 
 
 def download_name(file: File) -> str:
-    return f"{digest([file.at, file.sha256])[:12]}/{file.safe_name}"
+    return f"{digest([without_password(file.at), file.sha256])[:12]}/{file.safe_name}"
 
 
 def on_disk(file: File) -> str:

@@ -1,5 +1,6 @@
 """The settings behind a model, kept with it for `isomt check` to compare."""
 
+from isomt.downloads.addresses import shown, with_addresses
 from isomt.specs import Json, canonical
 from isomt.study.config.corpora import NOT_ABOUT_THE_TEXT
 from isomt.study.plan.datasets import Dataset
@@ -40,6 +41,7 @@ def lineage(model: TrainedModel) -> Json:
     data = {"sampling_seed": model.dataset.sampling_seed, **_data_settings(model.dataset)}
     if sized_by := model.dataset.sized_by:
         data["size_of"] = _data_settings(sized_by)
+    data = with_addresses(shown, data)
     own_size = {model.vocabulary.system: model.vocabulary.spec.size}
     return {
         "recipe": {

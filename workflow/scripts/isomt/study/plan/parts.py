@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from isomt.downloads.addresses import with_addresses, without_password
 from isomt.sources.mtdata import Mtdata
 from isomt.specs import DocumentIds, NamedPart, Reading
 from isomt.storage.digests import digest
@@ -29,6 +30,7 @@ class Part(Planned):
         """Named by content, not position, so that adding a part rereads no other."""
         rule = "mtdata" if self.mtdata_id else "file"
         settings = self.source.model_dump(exclude=NOT_ABOUT_THE_TEXT, exclude_defaults=True)
+        settings = with_addresses(without_password, settings)
         return f"{rule}-{self.split}-{self.source.kind.short_name}-{digest(settings)[:8]}"
 
     def path(self, pattern: str) -> str:
