@@ -115,7 +115,9 @@ def test_settings_as_hydra_stores_them(data, trained, tmp_path, as_nodes):
 def check(tmp_path, files, directions, tags=TAGS):
     bitext.write_pairs(tmp_path / "dev", clean_pairs("dev", "ru", 50))
     card = ModelCard("theirs", "fairseq", ROLES, [], tags)
-    check_import(card, files, directions[:1], [tmp_path / "dev"], {}, tmp_path / "out")
+    check_import(
+        card, files, directions[:1], [tmp_path / "dev"], {}, tmp_path / "out", tmp_path / "prompts"
+    )
     return read_tsv(tmp_path / "out")
 
 

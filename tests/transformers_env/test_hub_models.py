@@ -81,7 +81,13 @@ def test_t5_is_refused_for_a_script_that_it_lacks(tmp_path):
     chinese = Direction("en-zh", None, None, None, NAMES[0], ["Chinese"])
     with pytest.raises(IsomtError, match="tokens are unknown"):
         check_import(
-            CARD, [hub("google-t5/t5-small")], [chinese], [tmp_path / "dev"], {}, tmp_path / "out"
+            CARD,
+            [hub("google-t5/t5-small")],
+            [chinese],
+            [tmp_path / "dev"],
+            {},
+            tmp_path / "out",
+            tmp_path / "prompts",
         )
 
 

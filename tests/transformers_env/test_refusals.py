@@ -31,7 +31,9 @@ def test_an_encoder_is_refused_as_one(tmp_path, kind, dtype, max_loss):
     bitext.write_pairs(tmp_path / "dev", PAIRS[:2])
     card, sets = replace(CARD, dtype=dtype), [tmp_path / "dev"]
     with pytest.raises(IsomtError, match=r"is an encoder, .* Set `huggingface`") as refusal:
-        check_import(card, [tmp_path], [german()], sets, {}, tmp_path / "out", max_loss)
+        check_import(
+            card, [tmp_path], [german()], sets, {}, tmp_path / "out", tmp_path / "prompts", max_loss
+        )
     assert "max_loss" not in str(refusal.value)
 
 
