@@ -17,7 +17,7 @@ rule join_tables:
     resources:
         **request.local(),
     params:
-        **arguments(),
+        **arguments(rerun_on=report_code),
     shell:
         call("report.provenance:join_tables")
 

@@ -38,7 +38,7 @@ def audit_tables(files: dict[str, pd.DataFrame]) -> list[Table]:
             block_columns=2,
         ),
         plain_table(
-            "Evaluation pairs with a side that occurs in the training data.",
+            "Evaluation pairs with a side in the training data. These are kept out, so all are 0.",
             files["overlap"],
             block_columns=2,
         ),

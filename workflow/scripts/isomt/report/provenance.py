@@ -6,7 +6,7 @@ from pathlib import Path
 
 from isomt.storage.columns import SYSTEM_COLUMNS
 from isomt.storage.digests import file_digest
-from isomt.storage.files import read_json, whole_file, write_json, write_tsv
+from isomt.storage.files import read_json, read_tsv, write_json, write_tsv
 from isomt.storage.left_out import present
 
 FORMAT_VERSION = 1
@@ -51,18 +51,19 @@ def record_provenance(
     write_json(output, provenance)
 
 
+def _header_of(table: Path) -> str:
+    with table.open(encoding="utf-8") as file:
+        return file.readline().rstrip("\n")
+
+
 def join_tables(pieces: list[Path], output: Path) -> None:
     """Join TSV files that have the same columns. Diverged models have none."""
     if not (pieces := present(pieces)):
         write_tsv(output, SYSTEM_COLUMNS, [])
         return
-    with whole_file(output) as joined:
-        first_header = None
-        for piece in pieces:
-            header, rows = piece.read_bytes().split(b"\n", 1)
-            if first_header is None:
-                first_header = header
-                joined.write(header + b"\n")
-            elif header != first_header:
-                raise RuntimeError(f"{piece} does not have the columns of {pieces[0]}")
-            joined.write(rows)
+    header = _header_of(pieces[0])
+    for piece in pieces:
+        if _header_of(piece) != header:
+            raise RuntimeError(f"{piece} does not have the columns of {pieces[0]}")
+    # By cells, so that text in a stored piece gets its mark against formulas too.
+    write_tsv(output, header.split("\t"), (row for piece in pieces for row in read_tsv(piece)))
