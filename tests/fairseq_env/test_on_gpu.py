@@ -125,6 +125,7 @@ def test_an_intervention(data, trained):
     np.testing.assert_allclose(states, expected_states, rtol=0, atol=STATES_WITHIN)
 
 
+@only_pretended
 def test_a_tensor_left_on_the_cpu_is_caught(data, trained, monkeypatch):
     pad = Translator.pad
     monkeypatch.setattr(Translator, "pad", lambda *arguments: pad(*arguments).cpu())
