@@ -6,6 +6,7 @@
 Where PyTorch sees a GPU both use it, and the seconds are the clock's and not the CPU's.
 """
 
+import argparse
 import tempfile
 import time
 from pathlib import Path
@@ -56,8 +57,8 @@ def difference(theirs: list[list[float]], ours: np.ndarray) -> str:
     return f"largest difference {np.abs(np.ravel(theirs) - ours).max():.0e}"
 
 
-def on_a_cpu(files: list[Path]) -> None:
-    pairs = distinct_pairs(PAIRS)
+def on_a_cpu(files: list[Path], count: int) -> None:
+    pairs = distinct_pairs(count)
 
     def own() -> np.ndarray:
         with laser_scorer(files, [EN, RU], "cpu", 1) as score:
@@ -65,13 +66,13 @@ def on_a_cpu(files: list[Path]) -> None:
 
     ours, our_time = timed(own)
     theirs, their_time = timed(lambda: list(peer_for(files).score(pairs)))
-    show("step 6, LASER's size", PAIRS, their_time, our_time, difference(theirs, ours))
+    show("step 6, LASER's size", count, their_time, our_time, difference(theirs, ours))
 
 
-def on_a_gpu(files: list[Path]) -> None:
+def on_a_gpu(files: list[Path], count: int) -> None:
     """Each first scores a batch that is not timed, since the GPU takes seconds to start."""
-    pairs = distinct_pairs((1 + BATCHES_ON_A_GPU) * PAIRS)
-    first, *batches = (pairs[start : start + PAIRS] for start in range(0, len(pairs), PAIRS))
+    pairs = distinct_pairs((1 + BATCHES_ON_A_GPU) * count)
+    first, *batches = (pairs[start : start + count] for start in range(0, len(pairs), count))
     use_full_float32()
     with laser_scorer(files, [EN, RU], "cuda", TOKENISERS_FOR_A_GPU) as score:
         next(score([first]))
@@ -80,26 +81,29 @@ def on_a_gpu(files: list[Path]) -> None:
     list(peer.score(first[:100]))
     theirs, their_time = timed(lambda: list(peer.score(batches[0])), time.monotonic)
     name = f"step 6 on {torch.cuda.get_device_name()}"
-    show(name, PAIRS, their_time, our_time / len(batches), difference(theirs, ours[0]))
+    show(name, count, their_time, our_time / len(batches), difference(theirs, ours[0]))
 
 
-def feeding(files: list[Path]) -> None:
+def feeding(files: list[Path], count: int) -> None:
     """All but the LSTM, which is what a GPU waits for."""
-    pairs = distinct_pairs(PAIRS)
+    pairs = distinct_pairs(count)
     texts = [text for pair in pairs for text in zip(pair, ("en", "ru"), strict=True)]
     _, tokenizing = timed(lambda: [laser.subwords(files[0], files[1], text) for text in texts])
     no_lstm = patch.object(bilstm, "embeddings", lambda _, ids, __: torch.ones(len(ids), 1024))
     with no_lstm, laser_scorer(files, [EN, RU], "cpu", 1) as score:
         _, batching = timed(lambda: next(score([pairs])), time.process_time)
-    rates = f"{PAIRS / tokenizing:,.0f} for each tokeniser's core\t{PAIRS / batching:,.0f} at most"
+    rates = f"{count / tokenizing:,.0f} for each tokeniser's core\t{count / batching:,.0f} at most"
     print(f"step 6, feeding a GPU\t{rates}")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs", type=int, default=PAIRS, help="in a batch")
+    count = parser.parse_args().pairs
     with tempfile.TemporaryDirectory() as folder:
         encoder = encoder_of_lasers_size(Path(folder))
         if torch.cuda.is_available():
-            on_a_gpu(encoder)
+            on_a_gpu(encoder, count)
         else:
-            on_a_cpu(encoder)
-            feeding(encoder)
+            on_a_cpu(encoder, count)
+            feeding(encoder, count)
