@@ -80,6 +80,7 @@ benchmarks: export POLARS_MAX_THREADS = 1
 benchmarks: test-envs
 	@lscpu | grep 'Model name'
 	@PYTHONPATH=workflow/scripts $(ENVS)/fairseq/bin/python benchmarks/training.py demo iwslt
+	@PYTHONPATH=workflow/scripts:tests $(ENVS)/fairseq/bin/python benchmarks/decoding.py
 	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/filtering.py
 	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/embedding.py
 	@PYTHONPATH=workflow/scripts $(ENVS)/peers/bin/python benchmarks/scores.py

@@ -11,6 +11,7 @@ from isomt.corpus.preparing.binaries import binarise_pair
 from isomt.corpus.preparing.vocabulary import train_vocabulary
 from isomt.errors import IsomtError, exit_on_error
 from isomt.geometry.clouds import SentenceMeans
+from isomt.geometry.documents import Documents
 from isomt.imports import import_heavy
 from isomt.specs import ModelCard
 from isomt.storage import bitext
@@ -18,7 +19,7 @@ from isomt.storage.features import SIDES, Features
 from isomt.storage.files import copy, read_tsv
 from isomt.translation.evaluation.quality import metrics_for
 from isomt.translation.training.job import model_folder, train_model
-from isomt.translation.training.selection import best_update
+from isomt.translation.training.selection import ranked_updates
 from trial.corpus import SPLITS, read_split
 from trial.layout import Layout
 from trial.recipe import BEAM, MODELS, PAIRS, SELECT_BY, Model
@@ -77,8 +78,9 @@ class Group:
             row | {"updates": int(row["updates"]), "value": float(row["value"])}
             for row in (read_tsv(path) if path.exists() else [])
         ]
-        if (chosen := best_update(history, SELECT_BY)) is None:
+        if not (ranked := ranked_updates(history, SELECT_BY)):
             raise IsomtError(f"{model.name} ran out of time before its first validation.")
+        chosen = ranked[0]
         copy(folder.weights(chosen), self.layout.files(model)[0])
         epochs = {row["updates"]: row["epoch"] for row in history if row["metric"] == SELECT_BY}
         best = f"epoch {epochs[chosen]}, update {chosen:,}"
@@ -101,8 +103,9 @@ class Group:
             lines = output.read_text("utf-8").split("\n")[:-1]
             references = [target for _, target in bitext.read_pairs(test)]
             bleu = metrics_for(tokenizer)["bleu"].corpus_score(lines, [references]).score
+            units = Documents.beside([file := Features(features)])
             isoscores = ", ".join(
-                f"{side} {SentenceMeans.by_layer(Features(features), side)[-1].debiased.value:.3f}"
+                f"{side} {SentenceMeans.by_layer(file, side, units)[-1].debiased.value:.3f}"
                 for side in SIDES
             )
             print(f"{pair}: test BLEU {bleu:.1f}\tdebiased IsoScore: {isoscores}")
