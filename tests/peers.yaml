@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - backports.zstd=1
   - boltons=26
   - numba
   - numpy=2

@@ -118,8 +118,8 @@ def test_a_faulty_recipe_is_named(tmp_path, changes, message):
         check_recipe("recipes.mine", replace(TRAINING, **changes), tmp_path / "out")
 
 
-def test_an_option_that_the_architecture_overrules_draws_a_warning(tmp_path, capsys):
+def test_an_option_that_the_architecture_overrules_is_refused(tmp_path):
     options = TRAINING.options | {"decoder_normalize_before": False}
     training = replace(TRAINING, arch="transformer_wmt_en_de_big_t2t", options=options)
-    check_recipe("recipes.mine", training, tmp_path / "out")
-    assert "switches decoder_normalize_before on" in capsys.readouterr().err
+    with pytest.raises(IsomtError, match="switches decoder_normalize_before on"):
+        check_recipe("recipes.mine", training, tmp_path / "out")

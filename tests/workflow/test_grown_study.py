@@ -79,6 +79,9 @@ def test_imported_models_through_to_the_report(grown):
     assert widths == {("mine", "16"), ("russian", "16"), ("t5", "512"), ("gpt", "768")}
     claims = table(grown, "claims", "claim == 'decoder_isoscore'")
     verdicts = dict(zip(claims["scope"], claims["verdict"], strict=True))
+    prompts = {row["model"]: row["prompt"] for row in grown.table("provenance/prompts.tsv")}
+    assert "translate English to German: {source}" in prompts["t5"]
+    assert "translate English to German: {source}" in (grown.results / "report.html").read_text()
     assert verdicts["table_hub"] == "not tested" and verdicts["table_again"] == "inconclusive"
 
 

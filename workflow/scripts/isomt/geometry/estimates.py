@@ -8,8 +8,8 @@ import numpy as np
 
 from isomt.errors import IsomtError
 from isomt.geometry import scores
+from isomt.geometry.cka import debiased_cka
 from isomt.geometry.intervals import Estimate, are_enough, debiased_isoscore
-from isomt.geometry.metrics.similarity import debiased_cka
 from isomt.geometry.points import Centring, as_array, blocks_of, check_shape
 from isomt.geometry.repeats import with_repeats_joined
 from isomt.geometry.scores import Spread

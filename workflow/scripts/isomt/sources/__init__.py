@@ -36,7 +36,8 @@ class SourceKind:
 
     @property
     def texts(self) -> list[File]:
-        return [self.value]
+        """The files that its value names."""
+        return [self.value] if isinstance(self.value, File) else []
 
     @property
     def inputs(self) -> list[File]:

@@ -13,7 +13,6 @@ from pydantic import AfterValidator
 
 from isomt.downloads.mtdata_index import look_up, unpacked
 from isomt.errors import IsomtError
-from isomt.sections import File
 from isomt.sources import SourceKind, other_variety
 from isomt.sources.tmx import Tmx
 from isomt.specs import Language, Reading
@@ -43,10 +42,6 @@ class Mtdata(SourceKind):
     value_type = Annotated[str, AfterValidator(_check_id)]
     options = ()
     usual_pairs = 7_000_000
-
-    @property
-    def texts(self) -> list[File]:
-        return []
 
     @property
     def label(self) -> str:
