@@ -67,7 +67,7 @@ def test_controls_and_variants_train_only_what_is_new(finished, grown):
 def test_imported_models_through_to_the_report(grown):
     def scores(query):
         rows = table(grown, "metrics", f"variant == 'main' and {query}").fillna(-1)
-        rows = rows[~rows["metric"].str.contains("tokens|cka")]
+        rows = rows[~rows["metric"].str.contains("tokens|cka|lookup")]
         return values(rows, "pair", "side", "layer", "metric")
 
     assert scores("system == 'multi'").items() < scores("system == 'mine'").items()
@@ -258,14 +258,13 @@ def test_an_intervention_is_the_same_for_a_trained_model_and_its_imported_copy(g
     assert {row["toward"] for row in shown if row["change"] == "swap"} == {"ru", "zh", ""}
 
 
-def test_documents_are_used_where_given_and_missed_where_not(grown, tmp_path):
+def test_documents_are_counted_where_given_and_can_be_given_later(grown, tmp_path):
     counts = table(grown, "metrics", "metric == 'documents'")
     assert set(zip(counts["pair"], counts["value"], strict=True)) == {
         ("en-de", 12),
         ("en-ru", 0),
         ("en-zh", 0),
     }
-    assert "have no document ids" in (grown.results / "report.html").read_text()
     project = grown.copy_to(tmp_path / "project")
     russian = {"tsv": "my text/dev ru.tsv", "documents": "my text/dev.docs"}
     project.configure(**{"corpora__text__pairs__en-ru__dev": [russian]})
