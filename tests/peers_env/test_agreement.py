@@ -23,7 +23,8 @@ def test_scores_agree_with_the_reference_packages(n, dim, decay):
 def test_cka_agrees_with_ckatorch(n, dim):
     first, noise = np.random.default_rng(n).standard_normal((2, n, dim)) + 2
     second = (first + noise)[:, ::2]
-    clouds = (SentenceMeans(points, points, None, None) for points in (first, second))
+    sentences = np.arange(2 * n).reshape(n, 2)
+    clouds = (SentenceMeans(points, points, None, sentences) for points in (first, second))
     theirs = cka_base(torch.tensor(first), torch.tensor(second), unbiased=True)
     assert scores_of(TwoModels(*clouds))["cka"] == pytest.approx(float(theirs), abs=1e-6)
 
