@@ -4,8 +4,7 @@ import sys
 sys.path.insert(0, str(Path(workflow.basedir, "workflow", "scripts")))
 
 from isomt.errors import exit_on_error
-from isomt.launch.calls import arguments, call
-from isomt.launch.code_digests import code_digest
+from isomt.launch.calls import command
 from isomt.launch.session import Session
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.overview import overview_of
@@ -15,7 +14,7 @@ from isomt.study.variants import target_tags
 with exit_on_error():
     session = Session(workflow)
 
-plan, request = session.plan, session.resources
+plan, request, call = session.plan, session.resources, session.calls.params
 study, layout = plan.study, plan.layout
 
 
@@ -34,14 +33,14 @@ onerror:
 
 wildcard_constraints:
     **layout.wildcards,
-    joined="|".join(plan.results.joined),
+    joined="|".join(plan.targets.joined),
 
 
 rule all:
     """Every result of the study."""
     default_target: True
     input:
-        plan.results.everything,
+        plan.targets.everything,
 
 
 rule download:
@@ -54,8 +53,8 @@ rule download:
 rule audit:
     """What reading and filtering did, and whether vocabularies and recipes fit. Trains nothing."""
     input:
-        plan.results.joined_files("audit/"),
-        plan.results.early_checks,
+        plan.targets.joined_files("audit/"),
+        plan.targets.early_checks,
         sorted({model.recipe_check for model in plan.trained}),
 
 
@@ -65,15 +64,14 @@ include: "workflow/rules/read.smk"
 include: "workflow/rules/filter.smk"
 include: "workflow/rules/assemble.smk"
 include: "workflow/rules/train.smk"
-include: "workflow/rules/evaluate.smk"
-include: "workflow/rules/measure.smk"
+include: "workflow/rules/analyse.smk"
 include: "workflow/rules/report.smk"
 
 
 with exit_on_error():
     session.refuse_taken_names()
 
-for target, files in plan.results.targets.items():
+for target, files in plan.targets.named.items():
 
     rule:
         """A table or figure of the config."""

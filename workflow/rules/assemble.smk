@@ -13,15 +13,18 @@ rule check_alphabets:
     resources:
         **request.cpu(memory_gb=2, minutes=(10, 3)),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.alphabets:check_alphabets",
+            "corpus",
+            version=1,
             texts=lambda w: {pair: text.files for pair, text in dataset(w).raw_texts.items()},
             languages=lambda w: {pair: study.languages_of(pair) for pair in dataset(w).pairs},
-            vocabularies=lambda w: [own.wanted for own in dataset(w).small_vocabularies],
+            vocabularies=lambda w: [small.wanted for small in dataset(w).small_vocabularies],
             most_pairs=lambda w: dataset(w).most_pairs,
             balance=lambda w: dataset(w).settings.balance,
         ),
     shell:
-        call("corpus.preparing.alphabets:check_alphabets")
+        command()
 
 
 rule assemble_pair:
@@ -41,12 +44,15 @@ rule assemble_pair:
     resources:
         **request.cpu(memory_gb=(1, 0.5), minutes=(10, 4)),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.assembly:assemble_pair",
+            "corpus",
+            version=1,
             sampling=lambda w: dataset(w).sampling(w.pair),
             labels=labels_of_data,
         ),
     shell:
-        call("corpus.preparing.assembly:assemble_pair")
+        command()
 
 
 rule audit_overlap:
@@ -63,12 +69,15 @@ rule audit_overlap:
     resources:
         **request.cpu(memory_gb=1, minutes=(10, 3)),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.overlap:audit_overlap",
+            "corpus",
+            version=1,
             pairs=lambda w: dataset(w).pairs,
             labels=labels_of_data,
         ),
     shell:
-        call("corpus.preparing.overlap:audit_overlap")
+        command()
 
 
 rule look_up_translations:
@@ -87,11 +96,13 @@ rule look_up_translations:
     resources:
         **request.cpu(memory_gb=3, minutes=(20, 1)),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.lookup:look_up_translations",
+            "report",
             pairs=lambda w: dataset(w).pairs,
         ),
     shell:
-        call("corpus.preparing.lookup:look_up_translations")
+        command()
 
 
 rule train_vocabulary:
@@ -108,15 +119,16 @@ rule train_vocabulary:
     resources:
         **request.cpu(memory_gb=4, minutes=(60, 3)),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.vocabulary:train_vocabulary",
+            "corpus",
+            version=1,
             vocabulary=lambda w: vocabulary(w).spec,
-            setting=lambda w: vocabulary(w).size_setting,
             store=layout.store,
             unrecorded={"setting": lambda w: vocabulary(w).named_in_faults},
-            rerun_on=lambda w: vocabulary(w).pairs,
         ),
     shell:
-        call("corpus.preparing.vocabulary:train_vocabulary")
+        command()
 
 
 rule check_vocabulary:
@@ -136,13 +148,17 @@ rule check_vocabulary:
     resources:
         **request.local(),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.vocabulary_check:check_vocabulary",
+            "corpus",
+            version=1,
+            is_brief=True,
             pairs=lambda w: dataset(w).pairs,
             max_positions=lambda w: dataset(w).recipe.max_positions,
             labels=labels_of_data,
         ),
     shell:
-        call("corpus.preparing.vocabulary_check:check_vocabulary")
+        command()
 
 
 rule binarise_pair:
@@ -161,9 +177,12 @@ rule binarise_pair:
     resources:
         **request.cpu(memory_gb=2, minutes=(10, 40)),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.binaries:binarise_pair",
+            "corpus",
+            version=1,
             tags=lambda w: target_tags(w.pair, w.tagging),
             max_validation=lambda w: dataset(w).recipe.validation.max_sentences,
         ),
     shell:
-        call("corpus.preparing.binaries:binarise_pair", "wildcards.pair", "threads")
+        command("wildcards.pair", "threads")

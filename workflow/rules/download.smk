@@ -15,13 +15,15 @@ rule download_file:
     resources:
         **request.local(minutes=600),
     params:
-        **arguments(
+        **call(
+            "downloads.transfer:download_file",
+            "download",
             address=lambda w: shown(plan.downloads.files[w.download].at),
             sha256=lambda w: plan.downloads.files[w.download].sha256,
             unrecorded={"local_copies": session.site.local_copies},
         ),
     shell:
-        call("downloads.transfer:download_file")
+        command()
 
 
 rule download_hub_model:
@@ -36,11 +38,13 @@ rule download_hub_model:
     resources:
         **request.local(minutes=600),
     params:
-        **arguments(
+        **call(
+            "downloads.hub:download_hub_model",
+            "download",
             name=lambda w: plan.downloads.hub_models[w.repository],
         ),
     shell:
-        call("downloads.hub:download_hub_model")
+        command()
 
 
 rule index_mtdata:
@@ -55,9 +59,12 @@ rule index_mtdata:
     resources:
         **request.local(memory_gb=2),
     params:
-        **arguments(),
+        **call(
+            "downloads.mtdata_index:index_mtdata",
+            "download",
+        ),
     shell:
-        call("downloads.mtdata_index:index_mtdata")
+        command()
 
 
 rule download_mtdata:
@@ -74,6 +81,10 @@ rule download_mtdata:
     resources:
         **request.local(memory_gb=2, minutes=600),
     params:
-        **arguments(unrecorded={"local_copies": session.site.local_copies}),
+        **call(
+            "downloads.mtdata:download_mtdata",
+            "download",
+            unrecorded={"local_copies": session.site.local_copies},
+        ),
     shell:
-        call("downloads.mtdata:download_mtdata", "wildcards.dataset")
+        command("wildcards.dataset")

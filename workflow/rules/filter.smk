@@ -14,13 +14,15 @@ rule fit_identifier:
     resources:
         **request.cpu(memory_gb=2, minutes=30),
     params:
-        **arguments(
+        **call(
+            "corpus.filtering.fit_identifier:fit_identifier",
+            "corpus",
+            version=1,
             fitting=lambda w: fitted_identifier(w).fitting,
             store=layout.store,
-            rerun_on=lambda w: layout.stamps(fitted_identifier(w).texts),
         ),
     shell:
-        call("corpus.filtering.fit_identifier:fit_identifier")
+        command()
 
 
 rule fit_encoder:
@@ -37,13 +39,15 @@ rule fit_encoder:
     resources:
         **request.cpu(memory_gb=4, minutes=60),
     params:
-        **arguments(
+        **call(
+            "corpus.filtering.fit_encoder:fit_encoder",
+            "embed",
+            version=1,
             fitting=lambda w: fitted_encoder(w).fitting,
             store=layout.store,
-            rerun_on=lambda w: layout.stamps(fitted_encoder(w).texts),
         ),
     shell:
-        call("corpus.filtering.fit_encoder:fit_encoder")
+        command()
 
 
 rule train_length_model:
@@ -59,13 +63,15 @@ rule train_length_model:
     resources:
         **request.cpu(memory_gb=4, minutes=(30, 3)),
     params:
-        **arguments(
+        **call(
+            "corpus.preparing.vocabulary:train_length_model",
+            "corpus",
+            version=1,
             size=lambda w: filtered(w).settings.length_vocabulary,
             store=layout.store,
-            rerun_on=lambda w: filtered(w).text.part_names,
         ),
     shell:
-        call("corpus.preparing.vocabulary:train_length_model")
+        command()
 
 
 rule split_corpus:
@@ -81,14 +87,16 @@ rule split_corpus:
     resources:
         **request.cpu(memory_gb=3, minutes=(10, 5)),
     params:
-        **arguments(
+        **call(
+            "corpus.filtering.shards:split_corpus",
+            "corpus",
+            version=1,
             labels=lambda w: [part.source.kind.label for part in filtered(w).text.parts],
             rules=lambda w: filtered(w).rules,
             shards=lambda w: filtered(w).shard_count,
-            rerun_on=lambda w: filtered(w).text.part_names,
         ),
     shell:
-        call("corpus.filtering.shards:split_corpus")
+        command()
 
 
 rule filter_shard:
@@ -109,13 +117,16 @@ rule filter_shard:
     resources:
         **request.cpu(memory_gb=(2, 1), minutes=(15, 60), shares=lambda w: filtered(w).shard_count),
     params:
-        **arguments(
+        **call(
+            "corpus.filtering.shards:filter_shard",
+            "corpus",
+            version=1,
+            rerun_on=lambda w: filtered(w).code_of_steps,
             rules=lambda w: filtered(w).rules,
-            rerun_on=lambda w: layout.stamps(filter(None, [filtered(w).identifier])),
             unrecorded={"may_stop": lambda w: filtered(w).limits.get("max_rejected", 1) < 1},
         ),
     shell:
-        call("corpus.filtering.shards:filter_shard", "wildcards.shard")
+        command("wildcards.shard")
 
 
 rule score_shard:
@@ -132,13 +143,15 @@ rule score_shard:
     resources:
         **request.gpu(memory_gb=12, minutes=(30, 600), is_stored=session.similarities_are_stored),
     params:
-        **arguments(
+        **call(
+            "corpus.filtering.similarity:score_shard",
+            "embed",
+            version=1,
             languages=lambda w: study.languages_of(w.pair),
             store=layout.store,
-            rerun_on=lambda w: layout.stamps(filtered(w).encoder),
         ),
     shell:
-        call("corpus.filtering.similarity:score_shard", "resources.device", "threads")
+        command("resources.device", "threads")
 
 
 rule merge_shards:
@@ -160,8 +173,11 @@ rule merge_shards:
     resources:
         **request.cpu(memory_gb=4, minutes=(10, 8)),
     params:
-        **arguments(
+        **call(
+            "corpus.filtering.shards:merge_shards",
+            "corpus",
+            version=1,
             limits=lambda w: filtered(w).limits,
         ),
     shell:
-        call("corpus.filtering.shards:merge_shards", "wildcards.corpus", "wildcards.pair")
+        command("wildcards.corpus", "wildcards.pair")

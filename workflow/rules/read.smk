@@ -1,4 +1,5 @@
-from isomt.sources import mtdata
+from isomt.installation.code_digests import digest_of_declaration
+from isomt.sources.mtdata import Mtdata
 
 
 rule read_part:
@@ -18,13 +19,16 @@ rule read_part:
     resources:
         **request.cpu(memory_gb=1, minutes=(10, 10)),
     params:
-        **arguments(
+        **call(
+            "corpus.reading.parts:read_part",
+            "corpus",
+            version=1,
+            rerun_on=lambda w: part(w).code_of_format,
             reading=lambda w: part(w).reading,
             label=lambda w: part(w).source.kind.label,
-            rerun_on=lambda w: layout.stamps(part(w).inputs),
         ),
     shell:
-        call("corpus.reading.parts:read_part")
+        command()
 
 
 rule read_mtdata_part:
@@ -44,13 +48,16 @@ rule read_mtdata_part:
     resources:
         **request.cpu(memory_gb=4, minutes=240),
     params:
-        **arguments(
+        **call(
+            "corpus.reading.parts:read_mtdata_part",
+            "download",
             dataset=lambda w: part(w).mtdata_id,
             reading=lambda w: part(w).reading,
-            rerun_on=mtdata.READER_VERSION,
+            version=1,
+            rerun_on=digest_of_declaration(Mtdata),
         ),
     shell:
-        call("corpus.reading.parts:read_mtdata_part")
+        command()
 
 
 rule read_documents:
@@ -70,13 +77,15 @@ rule read_documents:
     resources:
         **request.cpu(memory_gb=1, minutes=(10, 10)),
     params:
-        **arguments(
+        **call(
+            "corpus.reading.documents:read_documents",
+            "corpus",
+            version=1,
             where=lambda w: part(w).document_ids,
             max_lines=lambda w: part(w).source.max_lines,
-            rerun_on=lambda w: layout.stamps([part(w).documents_input]),
         ),
     shell:
-        call("corpus.reading.documents:read_documents")
+        command()
 
 
 rule read_mtdata_documents:
@@ -96,12 +105,15 @@ rule read_mtdata_documents:
     resources:
         **request.cpu(memory_gb=4, minutes=30),
     params:
-        **arguments(
+        **call(
+            "corpus.reading.documents:read_mtdata_documents",
+            "download",
+            version=1,
             dataset=lambda w: part(w).mtdata_id,
             max_lines=lambda w: part(w).source.max_lines,
         ),
     shell:
-        call("corpus.reading.documents:read_mtdata_documents")
+        command()
 
 
 rule join_evaluation_set:
@@ -119,14 +131,17 @@ rule join_evaluation_set:
     resources:
         **request.local(),
     params:
-        **arguments(
+        **call(
+            "corpus.reading.evaluation_sets:join_evaluation_set",
+            "corpus",
+            version=1,
+            is_brief=True,
             swap=lambda w: text(w).is_stored_reversed,
             languages=lambda w: study.languages_of(w.pair),
             labels=wildcard_values,
-            rerun_on=lambda w: text(w).part_names,
         ),
     shell:
-        call("corpus.reading.evaluation_sets:join_evaluation_set")
+        command()
 
 
 rule check_sides:
@@ -145,10 +160,14 @@ rule check_sides:
     resources:
         **request.local(),
     params:
-        **arguments(
+        **call(
+            "corpus.reading.swaps:check_sides",
+            "corpus",
+            version=1,
+            is_brief=True,
             parts=lambda w: [
                 part.named for part in dataset(w).parts if not part.source.trust_sides
             ],
         ),
     shell:
-        call("corpus.reading.swaps:check_sides")
+        command()

@@ -1,11 +1,9 @@
 # A table or figure reads only its own experiments' scores, never the study's metrics.tsv.
 
-report_code = code_digest("report")
-
 
 rule join_tables:
     input:
-        pieces=lambda w: plan.results.joined[w.joined],
+        pieces=lambda w: plan.targets.joined[w.joined],
     output:
         output=report(layout.joined, category="Data", labels={"file": "{joined}"}),
     log:
@@ -17,14 +15,18 @@ rule join_tables:
     resources:
         **request.local(),
     params:
-        **arguments(rerun_on=report_code),
+        **call(
+            "report.joining:join_tables",
+            "report",
+            is_brief=True,
+        ),
     shell:
-        call("report.provenance:join_tables")
+        command()
 
 
 rule write_table:
     input:
-        inputs=lambda w: plan.views.table_inputs(w.table),
+        lambda w: files_of(plan.views.of_table(w.table)),
     output:
         tsv=report(f"{layout.table}.tsv", category="Tables", labels={"table": "{table}"}),
         markdown=f"{layout.table}.md",
@@ -38,17 +40,20 @@ rule write_table:
     resources:
         **request.local(),
     params:
-        **arguments(
+        **call(
+            "report.writing:write_table",
+            "report",
+            is_brief=True,
             view=lambda w: plan.views.tables[w.table],
-            rerun_on=report_code,
+            readings=lambda w: plan.views.of_table(w.table),
         ),
     shell:
-        call("report.writing:write_table")
+        command()
 
 
 rule draw_figure:
     input:
-        inputs=lambda w: plan.views.figure_inputs(w.figure),
+        lambda w: files_of(plan.views.of_figure(w.figure)),
     output:
         png=report(f"{layout.figure}.png", category="Figures", labels={"figure": "{figure}"}),
         pdf=f"{layout.figure}.pdf",
@@ -63,12 +68,15 @@ rule draw_figure:
     resources:
         **request.local(),
     params:
-        **arguments(
+        **call(
+            "report.writing:draw_figure",
+            "report",
+            is_brief=True,
             view=lambda w: plan.views.figures[w.figure],
-            rerun_on=report_code,
+            readings=lambda w: plan.views.of_figure(w.figure),
         ),
     shell:
-        call("report.writing:draw_figure")
+        command()
 
 
 rule draw_learning_curve:
@@ -85,19 +93,22 @@ rule draw_learning_curve:
     resources:
         **request.local(),
     params:
-        **arguments(
-            rerun_on=report_code,
+        **call(
+            "report.writing:draw_learning_curve",
+            "report",
+            is_brief=True,
         ),
     shell:
-        call("report.writing:draw_learning_curve")
+        command()
 
 
 rule judge_claims:
     input:
-        inputs=lambda w: plan.results.claim_inputs,
+        lambda w: files_of(plan.targets.claim_readings),
     output:
         output=report(layout.claims, category="Data", labels={"file": "claims"}),
         cells=layout.claim_cells,
+        verdicts=layout.verdicts,
     log:
         f"{layout.logs}/report/claims.log",
     localrule: True
@@ -107,17 +118,20 @@ rule judge_claims:
     resources:
         **request.local(memory_gb=2),
     params:
-        **arguments(
+        **call(
+            "inference.claims_table:judge_claims",
+            "report",
+            is_brief=True,
             overview=lambda w: overview_of(plan),
-            rerun_on=report_code,
+            readings=lambda w: plan.targets.claim_readings,
         ),
     shell:
-        call("report.claims_table:judge_claims")
+        command()
 
 
 rule compare_models:
     input:
-        inputs=lambda w: plan.results.comparison_inputs,
+        lambda w: files_of(plan.targets.comparison_readings),
     output:
         output=report(layout.comparisons, category="Data", labels={"file": "comparisons"}),
     log:
@@ -129,12 +143,15 @@ rule compare_models:
     resources:
         **request.local(memory_gb=2),
     params:
-        **arguments(
+        **call(
+            "inference.contrasts:compare_models",
+            "report",
+            is_brief=True,
             view=lambda w: plan.views.all_comparisons,
-            rerun_on=report_code,
+            readings=lambda w: plan.targets.comparison_readings,
         ),
     shell:
-        call("report.contrasts:compare_models")
+        command()
 
 
 rule record_packages:
@@ -149,11 +166,14 @@ rule record_packages:
     resources:
         **request.local(),
     params:
-        **arguments(
+        **call(
+            "report.provenance:record_packages",
+            lambda w: w.env,
+            is_brief=True,
             rerun_on=lambda w: session.env_digest(w.env),
         ),
     shell:
-        call("report.provenance:record_packages")
+        command()
 
 
 rule record_provenance:
@@ -172,20 +192,23 @@ rule record_provenance:
     resources:
         **request.local(),
     params:
-        **arguments(),
+        **call(
+            "report.provenance:record_provenance",
+            "report",
+            is_brief=True,
+        ),
     shell:
-        call("report.provenance:record_provenance")
+        command()
 
 
 rule write_report:
     """Makes its own tables from the scores, so that rebuilding one table leaves the page alone."""
     input:
-        scores=lambda w: plan.results.table_inputs,
+        after=lambda w: files_of(*plan.targets.page_readings.values()),
         images=lambda w: expand(f"{layout.figure}.png", figure=plan.views.figures),
-        claims=layout.claims,
-        cells=layout.claim_cells,
-        samples=lambda w: plan.results.samples,
-        audit=lambda w: plan.results.joined_files(("audit/", "provenance/")),
+        verdicts=layout.verdicts,
+        samples=lambda w: plan.targets.samples,
+        audit=lambda w: plan.targets.joined_files(("audit/", "provenance/")),
         packages=lambda w: expand(layout.packages, env=plan.envs),
         provenance=layout.provenance,
     output:
@@ -199,15 +222,18 @@ rule write_report:
     resources:
         **request.local(memory_gb=2),
     params:
-        **arguments(
+        **call(
+            "report.page:write_report",
+            "report",
+            is_brief=True,
             overview=lambda w: overview_of(plan),
+            readings=lambda w: plan.targets.page_readings,
             tables=list(plan.views.tables.values()),
             figures=list(plan.views.figures.values()),
             unrecorded={
                 "findings_of_jobs": layout.findings_of_jobs,
                 "subjects": lambda w: plan.subjects,
             },
-            rerun_on=report_code,
         ),
     shell:
-        call("report.page:write_report")
+        command()

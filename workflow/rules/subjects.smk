@@ -1,7 +1,6 @@
 # What a job is about: from its wildcards to the part of the plan that knows the rest.
 
 from isomt.study.plan.datasets import Dataset
-from isomt.study.plan.evaluations import Evaluation
 from isomt.study.plan.filtering import FilteredPair, FittedModel
 from isomt.study.plan.parts import Text, part_named
 
@@ -42,13 +41,14 @@ def model_with_recipe(w):
     return plan.first_with_recipe(w.recipe)
 
 
-def evaluation(w):
-    return Evaluation(study, model(w), w.dev, w.split)
-
-
 def wildcard_values(w):
     return dict(w.items())
 
 
 def labels_of_data(w):
     return dataset(w).labels | {name: value for name, value in w.items() if name != "data"}
+
+
+def files_of(*readings):
+    """A view's files, by what it reads, as a rule's inputs."""
+    return [path for by_name in readings for paths in by_name.values() for path in paths]

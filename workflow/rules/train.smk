@@ -11,12 +11,15 @@ rule check_recipe:
     resources:
         **request.local(memory_gb=2),
     params:
-        **arguments(
+        **call(
+            "translation.fairseq_models.training.recipe_check:check_recipe",
+            "fairseq",
+            version=1,
             training=lambda w: model_with_recipe(w).recipe.training(1, {}, temperature=1.0),
             unrecorded={"setting": lambda w: model_with_recipe(w).recipe_setting},
         ),
     shell:
-        call("translation.training.recipe_check:check_recipe")
+        command()
 
 
 rule train_model:
@@ -41,15 +44,17 @@ rule train_model:
             is_stored=session.model_is_stored,
         ),
     params:
-        **arguments(
+        **call(
+            "translation.training.job:train_model",
+            "fairseq",
+            version=1,
             training=lambda w: model(w).training,
             match=lambda w: model(w).match,
             lineage=lambda w: lineage(model(w)),
             store=layout.store,
         ),
     shell:
-        call(
-            "translation.training.job:train_model",
+        command(
             "wildcards.model",
             "resources.device",
             "resources.processes",
@@ -65,6 +70,7 @@ rule select_checkpoint:
     output:
         checkpoint=layout.checkpoint,
         history=layout.history,
+        pointer=layout.store_pointer,
     log:
         f"{layout.logs}/train/{{model}}/select.log",
     localrule: True
@@ -74,9 +80,13 @@ rule select_checkpoint:
     resources:
         **request.local(),
     params:
-        **arguments(
+        **call(
+            "translation.training.selection:select_checkpoint",
+            "corpus",
+            version=1,
+            is_brief=True,
             criterion=lambda w: model(w).recipe.select_by,
             labels=lambda w: model(w).labels,
         ),
     shell:
-        call("translation.training.selection:select_checkpoint")
+        command()

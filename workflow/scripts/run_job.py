@@ -1,6 +1,6 @@
 """Every rule runs this. Its place beside the package lets any env import isomt, uninstalled."""
 
-from isomt.job import main
+from isomt.jobs.running import main
 
 if __name__ == "__main__":
     main()

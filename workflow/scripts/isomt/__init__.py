@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from isomt.geometry.estimates import cka, compare, estimate, isoscore
     from isomt.geometry.scores import intrinsic_dimension
-    from isomt.results import load
+    from isomt.study.stored_results import load
 
 __all__ = ["cka", "compare", "estimate", "intrinsic_dimension", "isoscore", "load"]
 
 _MODULES = {
     **dict.fromkeys(("cka", "compare", "estimate", "isoscore"), "geometry.estimates"),
     "intrinsic_dimension": "geometry.scores",
-    "load": "results",
+    "load": "study.stored_results",
 }
 
 

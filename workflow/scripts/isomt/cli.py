@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from isomt.errors import IsomtError, exit_on_error
-from isomt.installation import WORKFLOW_ROOT
+from isomt.installation.paths import WORKFLOW_ROOT
 
 app = typer.Typer(
     help="Compare the geometry of bilingual and multilingual translation models.",
@@ -56,7 +56,7 @@ def check(
     ] = False,
 ) -> None:
     """Validate a study, forecast its cost, and say which finished models it would retrain."""
-    from isomt.launch.check import check_study
+    from isomt.commands.check import check_study
 
     check_study(configs or [], online)
 
@@ -77,7 +77,7 @@ def pairs(
     ] = None,
 ) -> None:
     """Print pairs as the workflow reads them. What was repaired or dropped goes to stderr."""
-    from isomt.corpus.reading.printing import print_pairs
+    from isomt.commands.pairs import print_pairs
 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` is no error
     print_pairs(files, list(langs), encoding or [], list(columns) if columns else None)
@@ -152,8 +152,8 @@ def run(
     """
     from snakemake.cli import get_argument_parser
 
+    from isomt.jobs.signals import die_with_parent
     from isomt.launch.snakemake import prepared_command
-    from isomt.signals import die_with_parent
     from isomt.study.config.loading import read_yaml
 
     # As typed: the parser would swallow `--`.
@@ -170,7 +170,7 @@ def run(
 @app.command()
 def status(configs: Configs = None, _: ConfigFlag = False) -> None:
     """Show each model's progress and any failed jobs. It only reads, so it is safe in mid-run."""
-    from isomt.launch.watching.status import study_status
+    from isomt.commands.status import study_status
 
     print(study_status(configs or []))
 
@@ -194,7 +194,7 @@ def inspect(
 
     For example: isomt inspect google-t5/t5-small en=dev.en de=dev.de
     """
-    from isomt.launch.inspection import inspect_model
+    from isomt.commands.inspect import inspect_model
 
     imported = {"prompt": prompt, "chat": chat, "revision": revision, "max_loss": max_loss}
     inspect_model(model, texts, imported | {"dtype": dtype}, device, max_lines, beam)

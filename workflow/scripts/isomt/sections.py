@@ -55,17 +55,9 @@ class Section(BaseModel):
 AnySection = TypeVar("AnySection", bound=Section)
 
 
-def with_keys(
-    keys: Mapping[str, Any], first: bool = False
-) -> Callable[[type[AnySection]], type[AnySection]]:
-    """Give a section the keys that are declared elsewhere, each as (type, Field)."""
-
-    def extend(section: type[AnySection]) -> Any:
-        added = create_model(f"{section.__name__}Keys", __base__=Section, **keys)
-        bases = (section, added) if first else (added, section)
-        return type(section.__name__, bases, {"__doc__": section.__doc__, "__module__": __name__})
-
-    return extend
+def with_keys(keys: Mapping[str, Any]) -> type[Section]:
+    """A base for a section whose first keys are declared elsewhere, each as (type, Field)."""
+    return create_model("DeclaredKeys", __base__=Section, **keys)
 
 
 def laid_over(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,23 +1,25 @@
-"""What each job is told: plain records that the plan fills in and the jobs read, as JSON.
+"""The plain records that several stages share, and the form in which any record goes to a job.
 
-A job gets only the settings that shape its own result. A record's `canonical` form decides whether
-Snakemake reruns the job, and names the result in the store.
+A job gets only the settings that shape its result. A record's `canonical` form decides whether the
+job is done again, and names its result in the store.
 """
 
-from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass, replace
-from typing import Any, Literal
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
+from typing import Any
 
-Option = bool | int | float | str
+from isomt.version_1.store_keys import ALWAYS_WRITTEN
+
 Json = dict[str, Any]
 
 
 def canonical(value: Any) -> Any:
     """Plain data, in which a field at its default adds nothing. So a new one reruns nothing."""
     if is_dataclass(value):
+        always = ALWAYS_WRITTEN.get(type(value).__name__, ())
         return {
             entry.name: float(setting) if entry.type is float else canonical(setting)
             for entry in fields(value)
-            if _is_written(entry, setting := getattr(value, entry.name))
+            if (setting := getattr(value, entry.name)) != default_of(entry) or entry.name in always
         }
     if isinstance(value, dict):
         return {key: canonical(item) for key, item in value.items()}
@@ -26,9 +28,8 @@ def canonical(value: Any) -> Any:
     return value
 
 
-def _is_written(entry: Field, setting: Any) -> bool:
-    default = entry.default if entry.default_factory is MISSING else entry.default_factory()
-    return "version_1" in entry.metadata or setting != default
+def default_of(entry: Field) -> Any:
+    return entry.default if entry.default_factory is MISSING else entry.default_factory()
 
 
 def source_of(pair: str) -> str:
@@ -37,11 +38,6 @@ def source_of(pair: str) -> str:
 
 def target_of(pair: str) -> str:
     return pair.split("-")[1]
-
-
-def _version_1(**default: Any) -> Any:
-    """Version 1 wrote these fields even at their defaults. No new field takes this."""
-    return field(**default, metadata={"version_1": True})
 
 
 @dataclass(frozen=True)
@@ -57,149 +53,12 @@ class Language:
 class Reading:
     layout: str  # the kind of source that reads it
     languages: list[Language]
-    strict: bool = _version_1(default=False)  # evaluation sets may lose no sentence
-    encoding: str | list[str] | None = _version_1(default=None)  # or one for each file
-    columns: list[int] | None = _version_1(default=None)
-    members: list[str] | None = _version_1(default=None)  # inside an archive
+    strict: bool = False  # evaluation sets may lose no sentence
+    encoding: str | list[str] | None = None  # or one for each file
+    columns: list[int] | None = None
+    members: list[str] | None = None  # inside an archive
     max_lines: int | None = None
     test_set: str | None = None  # sacrebleu's name
-
-
-@dataclass(frozen=True)
-class NamedPart:
-    name: str
-    path: str
-    languages: list[str]
-
-
-@dataclass(frozen=True)
-class Fitting:
-    languages: list[Language]
-    dimension: int
-    epochs: int
-    max_sentences: int
-    vocabulary: int = _version_1(default=0)
-
-
-@dataclass(frozen=True)
-class FilterRules:
-    """Steps 1 to 5. None switches a step off."""
-
-    languages: list[Language]
-    max_punctuation: float | None = _version_1(default=None)
-    deduplicate: bool = _version_1(default=False)
-    max_foreign_letters: float | None = _version_1(default=None)
-    max_length_ratio: float | None = _version_1(default=None)
-    max_subwords: int | None = _version_1(default=None)
-    labels: dict[str, list[str]] = field(default_factory=dict)  # that step 5 accepts; none for any
-
-
-@dataclass(frozen=True)
-class Sampling:
-    pairs: list[str]
-    pair: str
-    reversed: list[bool]  # for each pair: is its corpus stored the other way round?
-    balance: bool
-    pivot: str | None  # the language to join on, for multiparallel data
-    max_pairs: int | None
-    seed: int
-    may_fall_short: bool = False  # of another experiment's size
-    disjoint_in: list[str] | None = None  # each pair's language whose sentences no other may have
-
-
-@dataclass(frozen=True)
-class VocabularySpec:
-    size: int
-    type: str
-    character_coverage: float
-    byte_fallback: bool
-    normalization: str
-    max_sentences: int
-    tags: list[str]
-    may_fall_short: bool = False  # of `size`, where the text cannot fill it
-
-
-@dataclass(frozen=True)
-class WantedVocabulary:
-    spec: VocabularySpec
-    pairs: list[str]
-    setting: str
-    path: str  # where it will be
-
-
-@dataclass(frozen=True)
-class Validation:
-    every_epochs: int | None
-    every_updates: int | None
-    beam: int
-
-
-@dataclass(frozen=True)
-class Patience:
-    """Training ends once so many validations have followed the best by this criterion."""
-
-    validations: int
-    criterion: str
-
-
-@dataclass(frozen=True)
-class WeightedTerm:
-    name: str  # in `isomt.loss_terms`
-    version: int
-    weight: float
-
-
-@dataclass(frozen=True)
-class UserCode:
-    """A folder of the user's own fairseq architectures."""
-
-    folder: str
-    digest: str
-
-
-@dataclass(frozen=True)
-class Training:
-    """All that shapes the weights, besides the data."""
-
-    arch: str
-    options: dict[str, Option]
-    dropout: float
-    weight_decay: float
-    lr: float
-    warmup_updates: int
-    label_smoothing: float
-    clip_norm: float
-    batch_tokens: int
-    update_tokens: int
-    max_positions: int
-    max_epochs: int | None
-    max_updates: int | None
-    validation: Validation
-    snapshots: list[int]
-    temperature: float
-    seed: int
-    tokenizers: dict[str, str]  # sacrebleu's, for each pair
-    max_sentences_seen: int | None = _version_1(default=None)
-    loss_terms: list[WeightedTerm] = field(default_factory=list)
-    tag: str = "source"
-    cipher_tag: str | None = None  # the targets of rows with this tag use a second vocabulary
-    language_layers: list[int] = field(default_factory=list)
-    user_code: UserCode | None = None
-    patience: Patience | None = None
-    average: int = 1  # of the best checkpoints
-
-    @property
-    def without_paths(self) -> "Training":
-        """As the store names it: moving the user's code retrains nothing."""
-        return replace(self, user_code=self.user_code and replace(self.user_code, folder=""))
-
-    @property
-    def target_languages(self) -> list[str]:
-        return sorted({target_of(pair) for pair in self.tokenizers})
-
-    @property
-    def batches_an_update(self) -> int:
-        return self.update_tokens // self.batch_tokens
 
 
 @dataclass(frozen=True)
@@ -207,115 +66,31 @@ class Direction:
     """How one model is asked for one pair."""
 
     pair: str
-    source_tag: str | None = _version_1(default=None)
-    target_tag: str | None = _version_1(default=None)
-    prompt: str | None = _version_1(default=None)  # holds {source}
-    source_names: list[str] = _version_1(default_factory=list)  # a word first, then codes
-    target_names: list[str] = _version_1(default_factory=list)
+    source_tag: str | None = None
+    target_tag: str | None = None
+    prompt: str | None = None  # holds {source}
+    source_names: list[str] = field(default_factory=list)  # a word first, then codes
+    target_names: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class ModelCard:
-    """How to load a model. `files` gives the role of each path that the job is handed."""
-
-    name: str
-    kind: Literal["fairseq", "huggingface"]
-    files: list[str]
-    extra_symbols: list[str] = _version_1(default_factory=list)
-    language_tags: list[str] = _version_1(default_factory=list)
-    user_code: UserCode | None = None
-    dtype: str = "float32"
-    chat: bool | None = None
-
-
-@dataclass(frozen=True)
-class DocumentIds:
-    """Where a part's document ids are, one a line."""
-
-    member: str | None  # inside an archive
-    pattern: str | None = None  # for those that a source carries: its first group is the id
-    reading: Reading | None = None  # for those that the part's format finds
-
-
-@dataclass(frozen=True)
-class Intervention:
-    layer: int | None  # of the decoder, from 1; None for the middle one
-    size: float
-    seed: int
-
-
-@dataclass(frozen=True)
-class Arm:
-    """One side of a comparison: the models that have these labels."""
-
-    systems: list[str]
-    variant: str
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Two sets of an experiment's models. Their cells pair up by group, pair and seed."""
-
-    experiment: str
-    variant: str
-    setting: str  # its name in tables: the experiment, and an imported multilingual model
-    bi: Arm
-    multi: Arm
-    is_control: bool = False
-    swept: str | None = None  # the key of a sweep, and its value here
-    value: str | None = None
-
-
-@dataclass(frozen=True)
-class Evaluated:
-    """An experiment on one evaluation set."""
-
-    experiment: str
-    dev: str
-    split: str
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What only the config knows of an experiment, in words."""
-
-    experiment: str
-    corpus: str
-    evaluation: dict[str, list[str]]  # each pair's sources
-    training: dict[str, list[str]] = field(default_factory=dict)
-    is_filtered: bool = False
-    architecture: str = ""
-    vocabulary: str = ""
-    selected_by: str = ""
-    average: int = 1
-    imported: dict[str, str] = field(default_factory=dict)  # where each model is from
-
-
-@dataclass(frozen=True)
-class View:
-    """What one table or figure shows, in order."""
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """A kind of row of metrics.tsv, and how tables show it."""
 
     name: str
-    kind: str
-    evaluated: list[Evaluated]
-    groups: dict[str, list[str]]
-    comparisons: list[Comparison]
-    metrics: list[str] = field(default_factory=list)
-    labels: dict[str, str] = field(default_factory=dict)  # of those experiments that have one
-    corpus_labels: dict[str, str] = field(default_factory=dict)
-    setups: list[Setup] = field(default_factory=list)  # for a kind that reads them
+    header: str = ""  # by default its name
+    words: str = ""  # for a caption, where the header does not say it
+    format: str = ".3f"
+    is_of_states: bool = False  # of each side and layer
+    is_compared: bool = False  # in comparisons.tsv
+    lower_is_better: bool = False
 
-
-@dataclass(frozen=True)
-class Overview:
-    """What the claims and the report need to know of the whole study."""
-
-    name: str
-    comparable_with_paper: bool
-    scopes: list[View]
-    resampled: dict[str, list[str]]  # experiment > those that sample the same text another way
-    multiparallel: list[str]
-    same_script_groups: list[str]
-    notes: list[str]
-    together: View | None = None  # all trained experiments, unless a scope is that already
-    whole: View | None = None  # all experiments, with their setups
+    def with_suffix(self, suffix: str, header: str = "") -> "Metric":
+        """A further row that goes with it, such as its baseline."""
+        shown = header or f"{self.header or self.name}{suffix.replace('_', ' ')}"
+        return Metric(
+            name=self.name + suffix,
+            header=shown,
+            format=self.format,
+            is_of_states=self.is_of_states,
+        )

@@ -46,7 +46,9 @@ class Sample:
         for _, buckets in chunks():
             counts += np.bincount(buckets, minlength=len(counts))
         bucket = np.searchsorted(np.cumsum(counts), size)
-        inside = np.sort(np.concatenate([values[own == bucket] for values, own in chunks()]))
+        inside = np.sort(
+            np.concatenate([values[buckets == bucket] for values, buckets in chunks()])
+        )
         return np.uint64(inside[size - counts[:bucket].sum() - 1])
 
     def holds(self, rows: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from isomt.downloads.addresses import shown, shown_in
-from isomt.messages import say
+from isomt.jobs.messages import say
 
 # A folder for one run. Without it, each of a dead host's forty files would be waited for in turn.
 SILENT_HOSTS_VARIABLE = "ISOMT_SILENT_HOSTS"

@@ -11,7 +11,7 @@ from isomt.downloads.addresses import shown, shown_in
 from isomt.downloads.cache import missing_from_model, unfinished_model
 from isomt.downloads.secret_keeping import hide_secrets_that_libraries_print
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.jobs.messages import say
 from isomt.storage.files import remove
 
 _SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.jinja", "*/pytorch_model.bin")

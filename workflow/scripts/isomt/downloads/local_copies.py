@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlparse
 
 from isomt.downloads.addresses import shown
 from isomt.downloads.cache import mtdata_folder
-from isomt.messages import say
+from isomt.jobs.messages import say
 from isomt.storage.digests import file_digest
 
 

@@ -13,7 +13,7 @@ from isomt.downloads.addresses import shown, shown_in
 from isomt.downloads.local_copies import local_copy
 from isomt.downloads.secret_keeping import address_to_ask, hide_secrets_that_libraries_print
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.jobs.messages import say
 from isomt.storage.digests import file_digest
 from isomt.storage.files import copy, read_json, remove, write_json
 from isomt.storage.locks import locked

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from isomt.geometry.documents import NO_DOCUMENTS, Documents
-from isomt.geometry.intervals import Estimate, debiased_isoscore
+from isomt.geometry.intervals import Score, debiased_isoscore
 from isomt.geometry.scores import Spread, principal_directions
 from isomt.storage.features import Features
 
@@ -61,7 +61,7 @@ class SentenceMeans:
         return principal_directions(self.points)
 
     @cached_property
-    def debiased(self) -> Estimate:
+    def debiased(self) -> Score:
         return debiased_isoscore(self.points, self.sentences)
 
     @cached_property
@@ -88,12 +88,12 @@ class SentenceMeans:
 class TwoModels:
     """Two models, or two languages of one, on the same sentences."""
 
-    own: SentenceMeans
-    other: SentenceMeans
+    first: SentenceMeans
+    second: SentenceMeans
 
 
 def language_labels(pairs: list[str], side: str) -> list[str]:
     """A side's own language, or the other side's where its own is the same in every pair."""
     sources, targets = zip(*(pair.split("-") for pair in pairs), strict=True)
-    own, other = (sources, targets) if side == "encoder" else (targets, sources)
-    return list(own if len(set(own)) > 1 else other)
+    of_side, other = (sources, targets) if side == "encoder" else (targets, sources)
+    return list(of_side if len(set(of_side)) > 1 else other)

@@ -114,3 +114,14 @@ class Documents:
 
 
 NO_DOCUMENTS = Documents()
+
+
+@dataclass(frozen=True)
+class UnitFiles:
+    """Of all of an experiment's pairs, so that its models agree on each sentence's unit."""
+
+    id_files: list[Path]
+    parts: list[Path]
+
+    def read(self) -> Documents:
+        return Documents.read(self.id_files, self.parts)

@@ -6,13 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from isomt.findings import alarm, warn
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.documents import RUNS
 from isomt.geometry.far_rows import far_rows
-from isomt.geometry.intervals import Estimate, are_enough, debiased_isoscore, units_of
-from isomt.geometry.metrics import Score
-from isomt.geometry.places import Place
+from isomt.geometry.intervals import Score, are_enough, debiased_isoscore, units_of
+from isomt.geometry.layers import Layer
+from isomt.geometry.metrics import Measured
+from isomt.jobs.findings import alarm, warn
 from isomt.storage.bitext import read_pairs
 from isomt.storage.columns import WITHOUT_FAR, SystemLabels
 
@@ -35,7 +35,7 @@ class Doubts:
         return f"{' '.join(names)}{seed} on {self._of_the_set(pair)}"
 
     def about_the_set(
-        self, place: Place, cloud: SentenceMeans, sentences: np.ndarray, documents: int
+        self, place: Layer, cloud: SentenceMeans, sentences: np.ndarray, documents: int
     ) -> None:
         """From the decoder's last layer. It names no model, so all models' findings are one."""
         subject = self._of_the_set(place.pair)
@@ -62,11 +62,11 @@ class Doubts:
             )
 
     def about_the_scores(
-        self, place: Place, cloud: SentenceMeans, scores: dict[str, Score]
+        self, place: Layer, cloud: SentenceMeans, scores: dict[str, Measured]
     ) -> None:
         """A layer before the last is told of only where it has lost its score."""
         with_all = cloud.debiased
-        without = cast(Estimate | None, scores.get(f"isoscore_debiased{WITHOUT_FAR}"))
+        without = cast(Score | None, scores.get(f"isoscore_debiased{WITHOUT_FAR}"))
         subject, layer = self._of_the_model(place.pair), f"{place.side} layer {place.layer}"
         if not are_enough(np.bincount(units_of(cloud.sentences))):
             return

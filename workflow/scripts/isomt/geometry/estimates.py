@@ -1,7 +1,6 @@
 """The workflow's estimates, for an array of the caller's own."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,20 +8,11 @@ import numpy as np
 from isomt.errors import IsomtError
 from isomt.geometry import scores
 from isomt.geometry.cka import debiased_cka
-from isomt.geometry.intervals import Estimate, are_enough, debiased_isoscore
+from isomt.geometry.intervals import Estimate, Score, are_enough, debiased_isoscore
 from isomt.geometry.points import Centring, as_array, blocks_of, check_shape
 from isomt.geometry.repeats import with_repeats_joined
 from isomt.geometry.scores import Spread
 from isomt.geometry.study_features import StudyFeatures
-
-
-@dataclass(frozen=True)
-class Interval:
-    """A value and its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 def _checked(*clouds: Any) -> list[np.ndarray]:
@@ -56,7 +46,8 @@ def _carried_units(clouds: Sequence[Any]) -> np.ndarray | None:
     if of_a_study and carried is None:
         raise IsomtError(
             "These features have lost their units, in a step that may have reordered the rows. "
-            "Pass `units=`, from the `.units` of what `study.features` returned."
+            "Pass `units=`, from the `.units` of what `study.features` returned. If it had none, "
+            "run the study to its end."
         )
     return carried
 
@@ -81,13 +72,9 @@ def _with_units(
     return arrays, numbers
 
 
-def _debiased(array: np.ndarray, units: np.ndarray) -> Estimate:
+def _debiased(array: np.ndarray, units: np.ndarray) -> Score:
     Spread.of(array).warn_of_far_point()
     return debiased_isoscore(array, np.c_[units, units])
-
-
-def _as_interval(found: Estimate) -> Interval:
-    return Interval(found.value, *map(float, found.interval))
 
 
 def isoscore(points: Any, debias: bool = False) -> float:
@@ -99,16 +86,16 @@ def isoscore(points: Any, debias: bool = False) -> float:
     return estimate(points).value if debias else scores.isoscore(points)
 
 
-def estimate(points: Any, units: Iterable[Hashable] | None = None) -> Interval:
+def estimate(points: Any, units: Iterable[Hashable] | None = None) -> Estimate:
     """The debiased IsoScore of the rows. Rows with one label in `units` are not independent."""
     (array,), numbers = _with_units([points], units)
-    return _as_interval(_debiased(array, numbers))
+    return _debiased(array, numbers).estimate("units")
 
 
-def compare(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> Interval:
+def compare(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> Estimate:
     """a's debiased IsoScore minus b's, where row i of each is of the same sentence."""
     (first, second), numbers = _with_units([a, b], units)
-    return _as_interval(_debiased(first, numbers) - _debiased(second, numbers))
+    return (_debiased(first, numbers) - _debiased(second, numbers)).estimate("units")
 
 
 def cka(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> float:

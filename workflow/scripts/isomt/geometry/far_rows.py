@@ -3,7 +3,7 @@
 import numpy as np
 
 from isomt.geometry.clouds import SentenceMeans
-from isomt.geometry.metrics import Score, scores_of
+from isomt.geometry.metrics import Measured, scores_of
 from isomt.storage.columns import WITHOUT_FAR
 
 _FAR = 10  # times the median row's squared distance from the mean
@@ -19,7 +19,7 @@ def far_rows(points: np.ndarray) -> np.ndarray:
     return far[np.argsort(-distances[far])] if is_few else far[:0]
 
 
-def scores_without(cloud: SentenceMeans, rows: np.ndarray) -> dict[str, Score]:
+def scores_without(cloud: SentenceMeans, rows: np.ndarray) -> dict[str, Measured]:
     """Those that a claim may rest on. There are none where no row is left out."""
     rest = cloud.rows(np.delete(np.arange(len(cloud.points)), rows))
     if not len(rows) or (rest.points == rest.points[0]).all():

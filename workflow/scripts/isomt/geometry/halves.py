@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from isomt.geometry.intervals import Estimate, are_enough, units_of
+from isomt.geometry.intervals import Score, are_enough, units_of
 from isomt.geometry.points import FEWEST_POINTS
 
 _HALVES = 40
@@ -37,16 +37,16 @@ def with_noise_of_halves(
     points: np.ndarray,
     sentences: np.ndarray,
     step: float,
-) -> Estimate:
-    """The halves stand where an `Estimate` has rows, so that its sums pair them up."""
+) -> Score:
+    """The halves stand where a `Score` has rows, so that its sums pair them up."""
     numbers = np.arange(_HALVES, dtype=np.uint64).repeat(2).reshape(-1, 2)
     if not are_enough(np.bincount(units_of(sentences))):
-        return Estimate(value, np.full(_HALVES, np.nan), numbers)
+        return Score(value, np.full(_HALVES, np.nan), numbers)
     halves = [points[chosen] for chosen in _halves(sentences)]
-    is_usable = all(len(own) >= FEWEST_POINTS and (own != own[0]).any() for own in halves)
+    is_usable = all(len(half) >= FEWEST_POINTS and (half != half[0]).any() for half in halves)
     if not is_usable:
-        return Estimate(value)
+        return Score(value)
     scores = np.array(list(map(score, halves)))
     # A score that moves in steps is rounded to one, or a lead of one step could look certain.
     scores += step * np.random.RandomState(zlib.crc32(points[:4].tobytes())).uniform(size=_HALVES)
-    return Estimate(value, _WIDER * (scores - scores.mean()) / np.sqrt(_HALVES - 1), numbers)
+    return Score(value, _WIDER * (scores - scores.mean()) / np.sqrt(_HALVES - 1), numbers)

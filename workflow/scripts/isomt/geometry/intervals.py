@@ -42,19 +42,48 @@ def _quantile_95(sizes: np.ndarray) -> float:
 
 def units_of(sentences: np.ndarray) -> np.ndarray:
     """Number the independent units: rows that share a sentence, on either side, are one unit."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and the planner reads this file
+
     distinct, ends = np.unique(sentences, return_inverse=True)
     ends = ends.reshape(sentences.shape)
-    label = np.arange(len(distinct))
-    while True:
-        lowest = label[ends].min(axis=1)
-        if (label[ends] == lowest[:, None]).all():
-            return np.asarray(np.unique(lowest, return_inverse=True)[1])
-        np.minimum.at(label, ends, lowest[:, None])
-        label = label[label]
+    links = np.ones(ends.size, bool), (ends[:, 0].repeat(ends[0].size), ends.ravel())
+    graph = coo_array(links, shape=(len(distinct),) * 2)
+    return np.asarray(csgraph.connected_components(graph, directed=False)[1][ends[:, 0]], int)
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A value and its 95% interval, which is NaN where there is none."""
+
+    value: float
+    low: float
+    high: float
+    over: str  # what the interval is over: sentences, documents or trained models; or nothing
+    # Of a mean over trained models. A replicate is a cohort, or all cohorts that share a model.
+    p_value: float = field(default=math.nan, repr=False)
+    models: int = field(default=0, repr=False)
+    replicates: int = field(default=0, repr=False)
+    model_error: float = field(default=math.nan, repr=False)
+    sentence_error: float = field(default=math.nan, repr=False)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def has_interval(self) -> bool:
+        return not math.isnan(self.low)
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    def as_columns(self, key: str) -> dict[str, float]:
+        return {key: self.value, f"{key}_low": self.low, f"{key}_high": self.high}
+
+
+@dataclass(frozen=True)
+class Score:
     """A value, and how much leaving out each row would change it.
 
     Sums and differences keep track of shared sentences, which makes their intervals paired.
@@ -64,12 +93,12 @@ class Estimate:
     influence: np.ndarray = field(default_factory=lambda: np.empty(0))
     sentences: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.uint64))
     models: frozenset[str] = frozenset()  # the trained models that it rests on
-    runs: frozenset[str] = frozenset()  # each an experiment's group under one seed
+    cohorts: frozenset[str] = frozenset()  # each an experiment's group under one seed
 
-    def __mul__(self, factor: float) -> "Estimate":
+    def __mul__(self, factor: float) -> "Score":
         return replace(self, value=self.value * factor, influence=self.influence * factor)
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: "Score") -> "Score":
         return total([self, other * -1])
 
     @property
@@ -86,39 +115,39 @@ class Estimate:
             return float("nan")
         return float(np.sqrt((len(changes) - 1) * changes.var()))
 
-    @property
-    def interval(self) -> tuple[float, float]:
-        """95%, over sentences. NaN where the value came without influences."""
-        if not len(self.influence):
-            return math.nan, math.nan
-        margin = _quantile_95(np.bincount(units_of(self.sentences))) * self.standard_error
-        return self.value - margin, self.value + margin
+    def estimate(self, over: str = "sentences") -> Estimate:
+        """It holds the models fixed. `over` says what the units are."""
+        margin = self.standard_error
+        if not math.isnan(margin):
+            margin *= _quantile_95(np.bincount(units_of(self.sentences)))
+        low, high = float(self.value - margin), float(self.value + margin)
+        return Estimate(self.value, low, high, "" if math.isnan(margin) else over)
 
 
-def total(estimates: list[Estimate]) -> Estimate:
-    return Estimate(
-        sum(estimate.value for estimate in estimates),
-        np.concatenate([estimate.influence for estimate in estimates]),
-        np.concatenate([estimate.sentences for estimate in estimates]),
-        frozenset().union(*(estimate.models for estimate in estimates)),
-        frozenset().union(*(estimate.runs for estimate in estimates)),
+def total(scores: list[Score]) -> Score:
+    return Score(
+        sum(score.value for score in scores),
+        np.concatenate([score.influence for score in scores]),
+        np.concatenate([score.sentences for score in scores]),
+        frozenset().union(*(score.models for score in scores)),
+        frozenset().union(*(score.cohorts for score in scores)),
     )
 
 
-def mean(estimates: list[Estimate]) -> Estimate:
-    return total(estimates) * (1 / len(estimates))
+def mean(scores: list[Score]) -> Score:
+    return total(scores) * (1 / len(scores))
 
 
-def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Estimate:
+def debiased_isoscore(points: np.ndarray, sentences: np.ndarray) -> Score:
     units = units_of(sentences)
     sizes = np.bincount(units)
     dim = points.shape[1]
     if not are_enough(sizes):
-        return Estimate(float("nan"), np.full(len(points), np.nan), sentences)
+        return Score(float("nan"), np.full(len(points), np.nan), sentences)
     ratios = ratios_of_large_units if are_large(sizes) else _ratios_of_small_units
     ratio, without = ratios(narrowed(points), units)
     changes = (without - without.mean()) / (dim - 1)
-    return Estimate(score_of_ratio(ratio, dim), (changes / sizes)[units], sentences)
+    return Score(score_of_ratio(ratio, dim), (changes / sizes)[units], sentences)
 
 
 def streamed_estimate(
@@ -149,7 +178,7 @@ def _ratios_of_small_units(centred: np.ndarray, units: np.ndarray) -> tuple[floa
     n, scatter = len(sizes), centred.T @ centred
     weighted = centred @ scatter
     # Without a unit, M loses D: the unit's own scatter, plus a term for the shift of the mean.
-    own_trace, own_square, lost_trace, lost_square, overlap = np.zeros((5, n))
+    within_unit_trace, within_unit_square, lost_trace, lost_square, overlap = np.zeros((5, n))
     by_unit, starts = np.argsort(units, kind="stable"), np.cumsum(sizes) - sizes
     for size in np.unique(sizes):
         alike = np.flatnonzero(sizes == size)
@@ -157,18 +186,21 @@ def _ratios_of_small_units(centred: np.ndarray, units: np.ndarray) -> tuple[floa
         gram = centred[rows] @ centred[rows].transpose(0, 2, 1)
         through_m = weighted[rows] @ centred[rows].transpose(0, 2, 1)
         shift = np.eye(size) + 1 / (len(centred) - size)  # D = Z' shift Z, for the unit's rows Z
-        own_trace[alike], own_square[alike] = np.einsum("uii->u", gram), (gram**2).sum(axis=(1, 2))
+        within_unit_trace[alike], within_unit_square[alike] = (
+            np.einsum("uii->u", gram),
+            (gram**2).sum(axis=(1, 2)),
+        )
         lost_trace[alike] = np.einsum("ij,uji->u", shift, gram)
         lost_square[alike] = np.einsum("uij,uji->u", shift @ gram, shift @ gram)
         overlap[alike] = np.einsum("ij,uji->u", shift, through_m)
     trace, square = np.trace(scatter), np.vdot(scatter, scatter)
-    traces, squares = (own_trace**2).sum(), own_square.sum()
+    traces, squares = (within_unit_trace**2).sum(), within_unit_square.sum()
     ratio = debiased_ratio(n, trace, square, traces, squares)
     without = debiased_ratio(
         n - 1,
         trace - lost_trace,
         square - 2 * overlap + lost_square,
-        traces - own_trace**2,
-        squares - own_square,
+        traces - within_unit_trace**2,
+        squares - within_unit_square,
     )
     return ratio, without

@@ -26,7 +26,9 @@ def ratios_of_large_units(centred: np.ndarray, units: np.ndarray) -> tuple[float
     # Of each unit's own scatter S and sum s: tr S, tr S^2, s'Ss, and tr(S scatter).
     traces = np.array([np.square(rows).sum() for rows in blocks])
     squares = np.array([np.square(rows @ rows.T).sum() for rows in blocks])
-    along_sums = sum(np.square(rows @ own).sum() for rows, own in zip(blocks, sums, strict=True))
+    along_sums = sum(
+        np.square(rows @ unit_sum).sum() for rows, unit_sum in zip(blocks, sums, strict=True)
+    )
     overlaps = np.bincount(units, ((centred @ scatter) * centred).sum(axis=1))
 
     _, _, twos, threes, fours = ordered_choices(sizes)

@@ -91,7 +91,7 @@ def _measure_array(path: Path) -> Json:
 def _measure_layer(points: np.ndarray, sentences: np.ndarray) -> Json:
     spread, debiased = Spread.of(points), debiased_isoscore(points, sentences)
     spread.warn_of_far_point()
-    return _summary(spread, debiased.value, *debiased.interval)
+    return _summary(spread, debiased.value, *debiased.estimate().interval)
 
 
 def _measure_features(file: Features) -> Json:

@@ -45,14 +45,16 @@ def score_of_ratio(participation_ratio: float, dim: int) -> float:
     return math.nan
 
 
-def debiased_ratio(n: int, trace: Any, square: Any, own_traces: Any, own_squares: Any) -> Any:
+def debiased_ratio(
+    n: int, trace: Any, square: Any, within_unit_traces: Any, within_unit_squares: Any
+) -> Any:
     """Unbiased estimates of tr(C)^2 and tr(C^2), one over the other.
 
     With M the scatter matrix and M_u the share of each of its `n` independent units, the arguments
     are tr M, tr M^2, the sum of (tr M_u)^2 and the sum of tr M_u^2.
     """
-    numerator = 2 * square + (n * n - 3 * n + 1) * trace**2 - n * (n - 1) * own_traces
-    denominator = (n - 1) * (n - 2) * square + trace**2 - n * (n - 1) * own_squares
+    numerator = 2 * square + (n * n - 3 * n + 1) * trace**2 - n * (n - 1) * within_unit_traces
+    denominator = (n - 1) * (n - 2) * square + trace**2 - n * (n - 1) * within_unit_squares
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(denominator > 1e-12 * n * n * square, numerator / denominator, np.nan)
 

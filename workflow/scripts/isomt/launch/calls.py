@@ -1,56 +1,90 @@
-"""The rule's side of a job: its `params` and its `shell`. `isomt.job` is the other side.
+"""The rule's side of a job: its `params` and its `shell`. `isomt.jobs.running` is the other side.
 
-A rule's named inputs, outputs and arguments are the parameters of one function. Two names are
-only for Snakemake: the input `after` orders jobs, and the argument `rerun_on` reruns one.
+A rule's named inputs, outputs and arguments are the parameters of one function. The input `after`
+is none: it only orders jobs, unless an argument names its files.
 """
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from isomt.messages import JOB_KEY, WATCHER_VARIABLE
+from isomt.installation.code_digests import code_digest, pins_digest
+from isomt.jobs.job import Job
+from isomt.jobs.messages import WATCHER_VARIABLE
 from isomt.specs import Json, canonical
 
 SCRIPT_VARIABLE = "ISOMT_RUN_JOB"
 
 
-def _of_job(argument: Any, wildcards: Any) -> Any:
-    return argument(wildcards) if callable(argument) else argument
+def _fields_of(job: Job) -> Json:
+    return {entry.name: getattr(job, entry.name) for entry in fields(job)}
 
 
-def _as_recorded(value: Any) -> Any:
-    """Snakemake reruns a job when this differs from its record, even in the order of its keys."""
-    if value is None:
-        return []
-    return value if type(value) in (str, int, float) else json.dumps(canonical(value))
+def _of_job(value: Any, wildcards: Any) -> Any:
+    return value(wildcards) if callable(value) else value
 
 
-def arguments(rerun_on: Any = None, unrecorded: Json | None = None, **given: Any) -> dict[str, Any]:
-    """Each is a value, or a function of the wildcards.
+@dataclass
+class Calls:
+    study: str  # its folder
+    companions: dict[str, list[Job]] = field(default_factory=dict)  # by their leader's first output
 
-    Those in `unrecorded` do not shape the result, such as an error's words, and so rerun nothing.
-    """
+    def params(
+        self,
+        function: str,
+        env: str | Callable[[Any], str],
+        version: int | None = None,
+        rerun_on: Any = None,
+        unrecorded: Json | None = None,
+        is_shared: bool = False,
+        is_brief: bool = False,
+        all_arguments: Callable[[Any], Json] | None = None,
+        **arguments: Any,
+    ) -> dict[str, Any]:
+        """Each argument is a value, or a function of the wildcards.
 
-    def recorded(argument: Any) -> Callable[[Any], Any]:
-        return lambda wildcards: _as_recorded(_of_job(argument, wildcards))
+        Without a `version`, an edit to any code that the function reaches has the job done again.
+        That is for cheap jobs. `rerun_on` is anything else that should. A brief job may share its
+        process with others of its env.
+        """
 
-    # It takes `input`, and so Snakemake keeps no record of it.
-    def as_json(wildcards: Any, input: Any, output: Any) -> str:
-        files = {
-            name: paths for name, paths in (*input.items(), *output.items()) if name != "after"
-        }
-        passed = given | (unrecorded or {})
-        values = {name: _of_job(argument, wildcards) for name, argument in passed.items()}
-        job = {"wildcards": dict(wildcards.items()), "inputs": [*input], "outputs": [*output]}
-        return json.dumps(canonical(files | values | {JOB_KEY: job}))
+        def as_json(wildcards: Any, input: Any, output: Any) -> str:
+            def values(given: Json) -> Json:
+                return {name: _of_job(value, wildcards) for name, value in given.items()}
 
-    params = {name: recorded(argument) for name, argument in given.items()} | {"as_json": as_json}
-    return params if rerun_on is None else params | {"rerun_on": rerun_on}
+            files = {name: paths for name, paths in input.items() if name != "after"}
+            further = all_arguments(wildcards) if all_arguments else {}
+            code = code_digest(function.split(":")[0], version)
+            job = Job(
+                function,
+                canonical(files | values(arguments) | further),
+                canonical(values(unrecorded or {})),
+                list(input),
+                dict(output.items()),
+                dict(wildcards.items()),
+                study=self.study if output[0].startswith(f"{self.study}/") else "",
+                code=f"{code} {_of_job(rerun_on, wildcards) or ''}",
+                pins=pins_digest(_of_job(env, wildcards), version is not None),
+                is_shared=is_shared,
+                process=_of_job(env, wildcards) if is_brief else "",
+            )
+            return json.dumps([job, *self.companions.get(output[0], [])], default=_fields_of)
+
+        return {"jobs": as_json}
 
 
-def call(function: str, *settings: str) -> str:
+def command(*settings: str) -> str:
     """`settings` are arguments whose change reruns nothing, such as `resources.device`."""
     words = "".join(f" {setting.split('.')[-1]}={{{setting}:q}}" for setting in settings)
     # With exec, a SIGTERM ends no shell before a trainer has saved.
-    command = f'exec python "${SCRIPT_VARIABLE}" {function}{words}'
-    return f"{WATCHER_VARIABLE}=3 {command} <<<{{params.as_json:q}} 3>&2 &>{{log:q}}"
+    python = f'exec python "${SCRIPT_VARIABLE}" {{rule}}{words}'
+    return f"{WATCHER_VARIABLE}=3 {python} <<<{{params.jobs:q}} 3>&2 &>{{log:q}}"
+
+
+def described(snakemake_job: Any) -> Job | None:
+    """None for a download, and for a rule that only names targets."""
+    if not (listed := snakemake_job.params.get("jobs")):
+        return None
+    job = Job(**json.loads(listed)[0] | {"log": str(snakemake_job.log[0])})
+    return job if job.study else None

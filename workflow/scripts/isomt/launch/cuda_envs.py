@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from isomt.launch.state import STATE
+from isomt.jobs.state import STATE
 from isomt.storage.files import write_text
 
 

@@ -22,7 +22,7 @@ def describe_failure(job: Any, ending: Ending) -> str:
         if len(jobs) > 1
         else [jobs[0].rule.name, *jobs[0].wildcards]
     )
-    return "\n  ".join([f"- {' '.join(name)}: {cause}", *(str(own.log[0]) for own in jobs)])
+    return "\n  ".join([f"- {' '.join(name)}: {cause}", *(str(member.log[0]) for member in jobs)])
 
 
 def list_failures(jobs: Iterable[Any], policy: RetryPolicy) -> str:

@@ -29,4 +29,4 @@ class EvaluationGroups:
 
 def members(job: Any) -> list[Any]:
     """A group's jobs in a fixed order; or any other job alone."""
-    return sorted(job.jobs, key=lambda own: str(own.log)) if job.is_group() else [job]
+    return sorted(job.jobs, key=lambda member: str(member.log)) if job.is_group() else [job]

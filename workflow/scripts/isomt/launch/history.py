@@ -15,10 +15,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from isomt.downloads.addresses import shown, with_addresses
-from isomt.errors import IsomtError
-from isomt.installation import WORKFLOW_ROOT
-from isomt.launch.state import STATE
-from isomt.specs import Json
+from isomt.installation.paths import WORKFLOW_ROOT
 from isomt.storage.digests import digest
 from isomt.storage.files import read_json, read_tsv, write_json, write_tsv
 from isomt.study.changes import changed_keys
@@ -44,65 +41,39 @@ class History:
             Path(self._layout.resolved_config),
             Path(self._layout.runs),
         )
-        # Lives and dies with Snakemake's records of the parameters behind each result.
-        self._tracked = STATE / f"{study.name}.tracked"
 
     def _starts(self) -> list[dict[str, str]]:
         return read_tsv(self._runs) if self._runs.exists() else []
 
-    def _of_last_start(self) -> Path:
-        for start in self._starts()[-1:]:
-            kept = Path(self._layout.config_of_run.format(digest=start["config_digest"]))
-            if kept.exists():
-                return kept
-        return self._of_all_results  # version 1 kept that one alone
+    def _kept_as(self, config_digest: str) -> Path:
+        return Path(self._layout.config_of_run.format(digest=config_digest))
 
-    def _changes_since(self, earlier: Path) -> list[str]:
-        if not earlier.exists():
+    def _changes_since(self, start: dict[str, str]) -> list[str]:
+        if not (earlier := self._kept_as(start["config_digest"])).exists():
             return []
         config = read_json(earlier)
         with suppress(ValidationError):  # gives keys that are newer than the file their defaults
             config = Study.model_validate(config).model_dump(mode="json")
         return changed_keys(with_addresses(shown, config), self._config)
 
-    def refuse_edits_that_would_go_unnoticed(self) -> None:
-        if self._tracked.exists():
-            return
-        changes = self._changes_since(self._of_all_results) + self._changes_since(
-            self._of_last_start()
-        )
-        if keys := [key for key in dict.fromkeys(changes) if key != "device"]:
-            root = self._layout.root
-            raise IsomtError(
-                f"The config has changed since {root}/ was built ({', '.join(keys)}), and the "
-                ".snakemake/ that built it is gone, so stale results would be kept. Bring that "
-                f"folder back, undo the change, or delete all in {root}/ except store/; the rest "
-                "is then rebuilt, and no stored model is trained again."
-            )
-
-    def _keep(self, config: Json) -> str:
-        name = digest(config)[:16]
-        write_json(Path(self._layout.config_of_run.format(digest=name)), config)
-        return name
-
     def note_start(self, targets: list[str]) -> None:
-        if changes := self._changes_since(self._of_last_start()):
+        starts, config_digest = self._starts(), digest(self._config)[:16]
+        if starts and (changes := self._changes_since(starts[-1])):
             print(
                 f"The config has changed since the last run: {', '.join(changes)}", file=sys.stderr
             )
         if not self._of_all_results.exists():
-            self._tracked.touch()
             write_json(self._of_all_results, self._config)
-        self._keep(read_json(self._of_all_results))
+        write_json(self._kept_as(config_digest), self._config)
         start = {
             "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
             "isomt": version("isomt"),
             "snakemake": version("snakemake"),
             "commit": _commit(),
-            "config_digest": self._keep(self._config),
+            "config_digest": config_digest,
             "targets": " ".join(targets),
         }
-        write_tsv(self._runs, list(start), [*self._starts(), start])
+        write_tsv(self._runs, list(start), [*starts, start])
 
     def note_all_results_built(self) -> None:
         write_json(self._of_all_results, self._config)

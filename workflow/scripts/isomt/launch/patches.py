@@ -1,6 +1,7 @@
-"""All that we change inside Snakemake 9.27 and its SLURM plugin, for want of a public means.
+"""The faults that we mend inside Snakemake 9.27 and its SLURM plugin, for want of a public means.
 
-This is why both are pinned to a minor version. tests/driver/test_patches.py shows each fault.
+For these, `staleness.py` and `dispatch.py`, both are pinned to a minor version.
+tests/driver/test_patches.py shows each fault.
 """
 
 import os
@@ -25,7 +26,7 @@ from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
 from isomt.launch import conda
 from isomt.launch.retries import RetryPolicy
-from isomt.launch.slurm.executor import Executor, own_sbatch_flags
+from isomt.launch.slurm.executor import Executor, further_sbatch_flags
 from isomt.study.config.site import Site
 
 _ACTIVATE = (
@@ -37,7 +38,7 @@ _ACTIVATE = (
 _WAY_TO_SLURM = ("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_SACK_SOCKET")
 _NOISE = re.compile(
     r"Activating conda env|Select jobs to|Execute \d+ jobs|RuleException:\s+CalledProcessError|"
-    r"WorkflowError:\s+At least one job"
+    r"WorkflowError:\s+At least one job|Some jobs were triggered by|Rules with provenance"
 )
 
 
@@ -49,8 +50,8 @@ def apply_to_any_workflow(workflow: Any) -> None:
     keep_the_way_to_slurm(slurm_plugin, jobstep_plugin)
     activate_envs_directly(Conda)
     builds_envs = workflow.is_main_process and not workflow.output_settings.dryrun
-    needs_the_users_own_conda = builds_envs and not conda.is_installed()
-    if not needs_the_users_own_conda:
+    needs_the_users_conda = builds_envs and not conda.is_installed()
+    if not needs_the_users_conda:
         ask_conda_nothing(Conda)
 
 
@@ -70,12 +71,12 @@ def spare_the_user(workflow: Any) -> None:
 def keep_other_runs_locks(persistence_class: Any) -> None:
     """A run that ends deletes the locks of all live ones. Only `--unlock` should."""
 
-    def unlock_own(persistence: Any) -> None:
+    def unlock_this_run(persistence: Any) -> None:
         while persistence._lockfile:
             Path(persistence._lockfile.popitem()[1]).unlink(missing_ok=True)
 
     persistence_class.cleanup_locks = persistence_class._delete_locks
-    persistence_class.unlock = unlock_own
+    persistence_class.unlock = unlock_this_run
 
 
 def keep_one_timer(scheduler_class: Any) -> None:
@@ -144,12 +145,12 @@ def run_groups_in_turn(site: Site, group_class: Any = GroupJob) -> None:
     def of_group(group: Any) -> Any:
         asked = [job.resources for job in group.jobs]
         most = {
-            name: max(own[name] for own in asked) if isinstance(value, int) else value
+            name: max(of_member[name] for of_member in asked) if isinstance(value, int) else value
             for name, value in asked[0].items()
             if name != "mem"  # the first job's mem_mb again, in words
         }
         ceiling = site.queue("gpu" if most.get("gres") else "cpu").max_minutes
-        minutes = min(sum(own["runtime"] for own in asked), ceiling)
+        minutes = min(sum(of_member["runtime"] for of_member in asked), ceiling)
         return type(asked[0])(fromdict=most | {"runtime": minutes})
 
     group_class.resources = property(of_group)
@@ -158,7 +159,7 @@ def run_groups_in_turn(site: Site, group_class: Any = GroupJob) -> None:
 def watch_the_queue_ourselves(site: Site, policy: RetryPolicy) -> None:
     """See `slurm/executor.py`. It keeps the plugin's name, so users' profiles stay valid."""
     Executor.site, Executor.policy = site, policy
-    slurm_plugin.set_gres_string = own_sbatch_flags  # it refuses a type such as `v100-32`
+    slurm_plugin.set_gres_string = further_sbatch_flags  # it refuses a type such as `v100-32`
     registered = ExecutorPluginRegistry().get_plugin("slurm")
     registered.executor = Executor
     registered.common_settings.init_seconds_before_status_checks = 1

@@ -13,8 +13,8 @@ from pathlib import Path
 import portalocker
 
 from isomt.errors import IsomtError
+from isomt.jobs.state import STATE
 from isomt.launch.slurm import queue
-from isomt.launch.state import STATE
 from isomt.storage.files import remove
 from isomt.storage.locks import try_lock
 from isomt.study.plan.layout import RESULTS

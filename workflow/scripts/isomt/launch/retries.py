@@ -9,8 +9,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
+from isomt.jobs.messages import NODE_MARK, PROGRESS_MARK, STOPPED_MARK
 from isomt.launch.grouping import members
-from isomt.messages import NODE_MARK, PROGRESS_MARK, STOPPED_MARK
 from isomt.storage.damage import FULL_DISK, is_from_a_full_disk
 
 
@@ -64,7 +64,7 @@ class _History:
 
 
 def _logs(job: Any) -> list[Path]:
-    return [Path(own.log[0]) for own in members(job)]
+    return [Path(member.log[0]) for member in members(job)]
 
 
 def _written(log: Path) -> int | None:
@@ -98,7 +98,7 @@ class RetryPolicy:
 
     def _history(self, job: Any) -> _History:
         """A group's jobs share one, so that each of them asks for more after it ran short."""
-        first, *others = ((own.rule.name, *own.wildcards) for own in members(job))
+        first, *others = ((member.rule.name, *member.wildcards) for member in members(job))
         self._histories.update(dict.fromkeys(others, self._histories[first]))
         return self._histories[first]
 
@@ -128,7 +128,7 @@ class RetryPolicy:
     def _judge(self, job: Any, history: _History) -> bool:
         # A job that never started has left its old log.
         fresh = (
-            own for own in _logs(job) if _written(own) not in (None, history.logs_written.get(own))
+            log for log in _logs(job) if _written(log) not in (None, history.logs_written.get(log))
         )
         log = "\n".join(path.read_text(errors="replace") for path in fresh)
         ending, history.reported = history.reported or Ending(Cause.CRASH, "it crashed"), None

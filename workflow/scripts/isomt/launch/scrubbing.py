@@ -1,7 +1,6 @@
 """Taking secrets out of files that have them, as isomt 0.2 and earlier wrote them."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -13,7 +12,7 @@ from requests.utils import requote_uri
 from isomt.downloads.addresses import secret_pieces, shown
 from isomt.downloads.hub import hub_endpoint
 from isomt.errors import IsomtError
-from isomt.launch.state import STATE
+from isomt.jobs.state import STATE
 from isomt.storage.files import PRIVATE, read_json, remove, write_text
 from isomt.study.plan.layout import Layout
 
@@ -42,20 +41,17 @@ def _addresses_with_secrets(records: Iterable[Path]) -> set[str]:
 
 
 def _scrub(files: Iterable[Path], addresses: Iterable[str]) -> None:
-    """Each file keeps its date, so that no job reruns."""
     pieces = {piece for address in addresses for piece in secret_pieces(address).items()}
     for _ in range(_DEEPEST_ESCAPING):
         pieces |= {(escape(old), escape(new)) for old, new in pieces for escape in _ESCAPES}
     longest_first = sorted(pieces, key=lambda piece: (-len(piece[0]), piece))
     for path in files:
         with suppress(FileNotFoundError, PermissionError):  # another user's, in a shared cache
-            before = path.stat()
             scrubbed = original = path.read_bytes().decode(errors="replace")
             for old, new in longest_first:
                 scrubbed = scrubbed.replace(old, new)
             if scrubbed != original:
                 write_text(path, scrubbed)
-                os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def _receipts() -> list[Path]:
@@ -84,15 +80,12 @@ def _remove_typeset_results(layout: Layout) -> None:
     )
 
 
-def scrub_secrets(layout: Layout, is_dry_run: bool) -> None:
-    """Before Snakemake compares parameters. A dry run needs only its records to be right."""
+def scrub_secrets(layout: Layout) -> None:
     configs = [Path(layout.resolved_config), *Path().glob(layout.config_of_run.format(digest="*"))]
     receipts = _receipts()
     in_study = _addresses_with_secrets(configs)
     if addresses := in_study | _addresses_with_secrets(receipts):
         _scrub(_files_in(STATE.with_name("metadata")), addresses)
-    if is_dry_run:
-        return
     if in_logs := addresses | set(filter(secret_pieces, [hub_endpoint()])):
         logs = Path(layout.download_logs), STATE.with_name("log"), STATE.with_name("slurm_logs")
         _scrub(_files_in(*logs), in_logs)

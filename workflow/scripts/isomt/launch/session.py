@@ -9,30 +9,32 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from isomt import findings
 from isomt.downloads.addresses import shown, shown_in, with_addresses
 from isomt.downloads.cache import forget_incomplete
 from isomt.downloads.closed_hosts import closed_host_warnings
 from isomt.downloads.connection import SILENT_HOSTS_VARIABLE
 from isomt.downloads.secret_keeping import hand_to_jobs
 from isomt.errors import IsomtError
-from isomt.installation import WORKFLOW_ROOT
+from isomt.installation.paths import WORKFLOW_ROOT
+from isomt.jobs import findings
+from isomt.jobs.state import STATE
 from isomt.launch import lookups, patches
-from isomt.launch.calls import SCRIPT_VARIABLE
+from isomt.launch.calls import SCRIPT_VARIABLE, Calls
 from isomt.launch.conda import configure_conda
 from isomt.launch.cuda_envs import cuda_twin
+from isomt.launch.dispatch import Dispatch
 from isomt.launch.failures import list_failures
 from isomt.launch.grouping import EvaluationGroups
 from isomt.launch.history import History
+from isomt.launch.leftovers import remove_leftovers
 from isomt.launch.recovery import Presence
 from isomt.launch.resources import Resources
 from isomt.launch.retries import RetryPolicy
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.scrubbing import scrub_secrets
 from isomt.launch.slurm.queue import require_slurm
-from isomt.launch.state import STATE
+from isomt.launch.staleness import plan_by_receipts
 from isomt.launch.watching.watcher import Watcher
-from isomt.messages import RESULTS_VARIABLE
 from isomt.storage.digests import digest
 from isomt.storage.files import PRIVATE, read_json, remove, write_json, write_tsv
 from isomt.study.config.loading import load_site, load_study
@@ -58,7 +60,7 @@ def _settings(workflow: Any) -> tuple[Study, Site]:
     if not workflow.is_main_process and _FROZEN_SETTINGS in os.environ:
         frozen = read_json(Path(os.environ[_FROZEN_SETTINGS]))
         study = Study.model_validate(frozen["study"])
-        study.spellings.update(frozen.get("spellings", {}))
+        study.spellings.update(frozen["spellings"])
         return study, Site.model_validate(frozen["site"])
     return load_study(workflow.overwrite_configfiles, workflow.config_settings.config), load_site()
 
@@ -73,8 +75,12 @@ class Session:
         self.evaluation_group = EvaluationGroups(workflow, self.plan)
         link_to_scratch(self.site, study.name)
         configure_conda(self.site.cuda_version)
-        os.environ.update(_ENVIRONMENT_OF_JOBS | {RESULTS_VARIABLE: self.plan.layout.root})
+        os.environ.update(_ENVIRONMENT_OF_JOBS)
         patches.apply_to_any_workflow(workflow)
+        plan_by_receipts()
+        self.calls = Calls(self.plan.layout.root)
+        self._dispatch = Dispatch(self.calls)
+        self._dispatch.install()
         patches.run_groups_in_turn(self.site)
         # Without a scheduler, every job would take the first GPU.
         for resource, limit in {"queue_slots": self.site.max_queued_jobs, "gpu_slots": 1}.items():
@@ -89,8 +95,8 @@ class Session:
         patches.spare_the_user(self._workflow)
         self._presence = Presence(self.plan.study.name)
         sys.argv[:] = map(shown_in, sys.argv)  # Snakemake logs its command, with any --config
-        scrub_secrets(self.plan.layout, self._workflow.output_settings.dryrun)
-        self._history.refuse_edits_that_would_go_unnoticed()
+        if not self._workflow.output_settings.dryrun:
+            scrub_secrets(self.plan.layout)
         downloads, mtdata_cache = self.plan.downloads, Path(self.plan.layout.mtdata_cache)
         receipts, models = map(Path, downloads.mtdata_receipts), map(Path, downloads.hub_folders)
         forget_incomplete(receipts, mtdata_cache, models)
@@ -125,7 +131,7 @@ class Session:
         return Forecast(self.plan).minutes_to_ask_for(model, model.gpus(self.site.gpus))
 
     def refuse_taken_names(self) -> None:
-        for name in self.plan.results.targets.keys() & {rule.name for rule in self._workflow.rules}:
+        for name in self.plan.targets.named.keys() & {rule.name for rule in self._workflow.rules}:
             raise IsomtError(f"The table or figure '{name}' has a rule's name; choose another.")
 
     def start(self) -> None:
@@ -140,6 +146,8 @@ class Session:
         if workflow.non_local_exec:
             self._freeze_settings()
         self._history.note_start(sorted(workflow.dag_settings.targets) or ["all"])
+        write_json(Path(self.plan.layout.contents), self.plan.contents)
+        remove_leftovers(self.plan)
         self._watcher = Watcher(workflow, self.plan)
         self._retry_policy.when_given_up = self._watcher.note_failure
         self._watcher.start()
@@ -168,7 +176,9 @@ class Session:
         found, table = self.plan.findings(), self.plan.layout.findings
         with suppress(IsomtError):  # a full disk, which the last words tell
             write_tsv(Path(table), findings.COLUMNS, map(asdict, found))
-        words = "\n".join(filter(None, [findings.in_brief(found, table), last_words]))
+        spared = self._dispatch.passed_over
+        tally = f"{spared} of the planned jobs had nothing new to compute." if spared else ""
+        words = "\n".join(filter(None, [tally, findings.in_brief(found, table), last_words]))
         if words:
             atexit.register(print, words, file=sys.stderr)  # after Snakemake's own
 

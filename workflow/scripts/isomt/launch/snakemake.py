@@ -5,7 +5,7 @@ import sys
 
 from snakemake.cli import get_argument_parser
 
-from isomt.installation import WORKFLOW_ROOT
+from isomt.installation.paths import WORKFLOW_ROOT
 from isomt.launch.conda import install_conda
 from isomt.launch.scratch import link_to_scratch
 from isomt.study.config.loading import load_site

@@ -1,10 +1,11 @@
 """What can be scored without a model, and the models that do no better."""
 
-from isomt.report.formats import Column
+from isomt.inference.scores import Scores
+from isomt.quality.metrics import BASELINES, quality_metrics
+from isomt.report.formats import Column, column_of
 from isomt.report.labels import labelled
-from isomt.report.scores import Scores
+from isomt.specs import Metric
 
-_WAYS = {"copy": "copying the source", "lookup": "looking up the nearest training sentence"}
 _MOST_NAMED = 3
 EXPLANATION = (
     "'copy' is the score of the source itself, and 'lookup' that of the nearest training "
@@ -14,7 +15,12 @@ EXPLANATION = (
 
 def baseline_columns(scores: Scores, metric: str) -> list[Column]:
     """To stand after that metric's column. An imported model has no lookup."""
-    return [Column(f"{metric}_{way}", way, ".1f") for way in _WAYS if scores.has(f"{metric}_{way}")]
+    baselines = quality_metrics()[metric].baselines if metric in quality_metrics() else []
+    return [column_of(baseline) for baseline in baselines if scores.has(baseline.name)]
+
+
+def scored_quality(scores: Scores) -> list[Metric]:
+    return [metric for metric in quality_metrics().values() if scores.has(metric.name)]
 
 
 def unbeaten_baselines(scores: Scores) -> str:
@@ -29,7 +35,7 @@ def unbeaten_baselines(scores: Scores) -> str:
     worst = beaten.loc[(beaten["bleu"] - beaten["best"]).nsmallest(_MOST_NAMED).index]
     examples = "; ".join(
         f"{row.model} on {row.pair} in {labelled(row.setting, scores.view.labels)} has BLEU "
-        f"{row.bleu:.1f}, where {_WAYS[row.way.removeprefix('bleu_')]} has {row.best:.1f}"
+        f"{row.bleu:.1f}, where {BASELINES[row.way.removeprefix('bleu_')]} has {row.best:.1f}"
         for row in worst.itertuples()
     )
     count, total = beaten["weights"].nunique(), scores.frame["weights"].nunique()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from isomt.inference.scores import DEBIASED
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED
 from isomt.report.views.length import length_rows
 from isomt.report.views.setup import span
 from isomt.storage.columns import SIMILAR_TOKEN_COUNTS
@@ -55,7 +55,9 @@ def _broken_characters(results: Results) -> Iterator[Caution]:
     counts = results.scores.frame.query("metric == 'broken_lines'")
     for pair, rows in counts.groupby("pair", sort=False):
         if (rows["value"] > _BROKEN_SHARE * rows["n"]).any():
-            by_model = (f"{span(own['value'])} of {name}’s" for name, own in rows.groupby("model"))
+            by_model = (
+                f"{span(of_model['value'])} of {name}’s" for name, of_model in rows.groupby("model")
+            )
             yield Caution(
                 f"{pair} translations have broken characters",
                 f"Of a set’s {span(rows['n'])} lines, {' and '.join(by_model)} have them, where a "
@@ -67,7 +69,7 @@ def _broken_characters(results: Results) -> Iterator[Caution]:
 
 def _gap_at_the_embeddings(results: Results) -> Iterator[Caution]:
     scores = results.scores
-    cells = [cell for run in scores.runs() for cell in run]
+    cells = [cell for seeds in scores.across_seeds() for cell in seeds]
     for side in SIDES:
         first, last = (
             pd.Series(

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
+from tabulate import tabulate
 
 from isomt.report.labels import labelled
-from isomt.storage.tsv_cells import marked
+from isomt.specs import Metric
 
 WITHIN_NOISE = "†"
 _HEADINGS = ("experiment", "group")
@@ -66,22 +67,32 @@ class Table:
     @cached_property
     def heading_columns(self) -> list[Column]:
         """Where a row can span the table, these make one above their block."""
-        return [own for own in self.columns if own.key in _HEADINGS and own.key in self.blocks_by]
+        return [
+            column
+            for column in self.columns
+            if column.key in _HEADINGS and column.key in self.blocks_by
+        ]
 
     @cached_property
     def body_columns(self) -> list[Column]:
         """Also without columns of numbers that are empty."""
-        rest = (own for own in self.columns if own not in self.heading_columns)
-        return [own for own in rest if not own.format or self.frame[own.key].notna().any()]
+        rest = (column for column in self.columns if column not in self.heading_columns)
+        return [
+            column for column in rest if not column.format or self.frame[column.key].notna().any()
+        ]
 
     def heading(self, row: int, again: bool = False) -> str:
-        if not again and self._repeats(row, (own.key for own in self.heading_columns)):
+        if not again and self._repeats(row, (column.key for column in self.heading_columns)):
             return ""
         return ": ".join(self.text(row, column) for column in self.heading_columns)
 
     @property
     def rows(self) -> range:
         return range(len(self.frame))
+
+
+def column_of(metric: Metric) -> Column:
+    return Column(metric.name, metric.header or metric.name, metric.format)
 
 
 def label_columns(*keys: str) -> list[Column]:
@@ -98,30 +109,20 @@ def plain_table(
     return Table(caption, columns, frame, blocks_by=tuple(frame.columns[:block_columns]))
 
 
-def as_tsv(frame: pd.DataFrame) -> str:
-    written = frame.rename(columns=marked)
-    for place, (_, cells) in enumerate(frame.items()):
-        if not pd.api.types.is_numeric_dtype(cells):
-            # As objects, or pandas would turn whole numbers beside a gap into floats.
-            written.isetitem(place, pd.Series(map(marked, cells), frame.index, dtype=object))
-    return str(written.to_csv(sep="\t", index=False, lineterminator="\n"))
-
-
 def _markdown(text: str) -> str:
     return re.sub(r"([\\`*|<>&]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[]))", r"\\\1", text)
 
 
 def as_markdown(table: Table) -> str:
-    rows = [[_markdown(column.header) for column in table.columns]]
-    for row in table.rows:
-        cells = ((table.shown(row, own), (row, own.key) in table.bold) for own in table.columns)
-        rows.append([f"**{_markdown(text)}**" if bold else _markdown(text) for text, bold in cells])
-    padded = []
-    for column, (header, *texts) in zip(table.columns, zip(*rows, strict=True), strict=True):
-        width = max(3, len(header), *map(len, texts))
-        pad, rule = (
-            (str.rjust, ":".rjust(width, "-")) if column.format else (str.ljust, "-" * width)
-        )
-        padded.append([pad(text, width) for text in (header, rule, *texts)])
-    lines = (f"| {' | '.join(line)} |\n" for line in zip(*padded, strict=True))
-    return f"{_markdown(table.caption)}\n\n{''.join(lines)}"
+    def cell(row: int, column: Column) -> str:
+        text = _markdown(table.shown(row, column))
+        return f"**{text}**" if (row, column.key) in table.bold else text
+
+    body = tabulate(
+        [[cell(row, column) for column in table.columns] for row in table.rows],
+        [_markdown(column.header) for column in table.columns],
+        "pipe",
+        colalign=["right" if column.format else "left" for column in table.columns if table.rows],
+        disable_numparse=True,
+    )
+    return f"{_markdown(table.caption)}\n\n{body}\n"

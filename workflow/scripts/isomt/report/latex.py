@@ -1,8 +1,10 @@
 """A table as LaTeX that fits a two-column ACL page, with booktabs alone."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import chain
 
 from isomt.report.formats import Column, Table
 
@@ -39,7 +41,10 @@ def _breakable(text: str) -> str:
 
 @cache
 def _ems(text: str) -> float:
-    wider = ((width - _USUAL_WIDTH) * len(re.findall(own, text)) for own, width in _WIDTHS.items())
+    wider = (
+        (width - _USUAL_WIDTH) * len(re.findall(letters, text))
+        for letters, width in _WIDTHS.items()
+    )
     return _USUAL_WIDTH * len(text) + sum(wider)
 
 
@@ -70,13 +75,17 @@ class _Layout:
 
     @cached_property
     def wrapped_columns(self) -> list[Column]:
-        of_text = (own for own in self.table.body_columns if self.wrapped and not own.format)
-        return [own for own in of_text if self.natural_width(own) > (self.wrapped or 0)]
+        of_text = (
+            column for column in self.table.body_columns if self.wrapped and not column.format
+        )
+        return [column for column in of_text if self.natural_width(column) > (self.wrapped or 0)]
 
     @property
     def width(self) -> float:
         columns = self.table.body_columns
-        rest = sum(self.natural_width(own) for own in columns if own not in self.wrapped_columns)
+        rest = sum(
+            self.natural_width(column) for column in columns if column not in self.wrapped_columns
+        )
         gaps = _COLUMN_GAP * (len(columns) - 1)
         return rest + (self.wrapped or 0) * len(self.wrapped_columns) + gaps
 
@@ -91,6 +100,21 @@ def _fitted(table: Table) -> _Layout:
         replace(layouts[-1], wrapped=points) for points in range(200, _NARROWEST_WRAPPED, -10)
     ]
     return next((layout for layout in layouts if layout.width <= _TWO_COLUMNS), layouts[-1])
+
+
+def _parts(table: Table) -> list[_Layout]:
+    """A table that fits in no layout has its numbers halved, with each metric beside its kin."""
+    numbers = [column for column in table.body_columns if column.format]
+    stems = [column.key.split("_")[0] for column in numbers]
+    cuts = [index for index in range(1, len(stems)) if stems[index] != stems[index - 1]]
+    if (layout := _fitted(table)).width <= _TWO_COLUMNS or not cuts:
+        return [layout]
+    cut = min(cuts, key=lambda index: abs(index - len(numbers) / 2))
+    halves = (
+        replace(table, columns=[column for column in table.columns if column not in left_out])
+        for left_out in (numbers[cut:], numbers[:cut])
+    )
+    return [part for half in halves for part in _parts(half)]
 
 
 def _stacked(lines: list[str], column: Column, anchor: str) -> str:
@@ -122,7 +146,9 @@ def _pages(layout: _Layout, width: float) -> list[list[str]]:
     end = r"\tabularnewline" if layout.wrapped_columns else r"\\"  # which \raggedright redefines
     pages: list[list[str]] = []
     for row in table.rows:
-        cells, lines = zip(*(_cell(layout, row, own) for own in table.body_columns), strict=True)
+        cells, lines = zip(
+            *(_cell(layout, row, column) for column in table.body_columns), strict=True
+        )
         left -= line_height * (max(lines) + bool(table.heading(row))) + 5 * table.starts_block(row)
         if starts_page := left < 0:
             pages.append([])
@@ -135,29 +161,30 @@ def _pages(layout: _Layout, width: float) -> list[list[str]]:
     return pages or [[]]
 
 
-def as_latex(table: Table, name: str) -> str:
-    layout = _fitted(table)
-    is_narrow = layout.width <= _ONE_COLUMN
-    kind, columns = "table" if is_narrow else "table*", table.body_columns
-    alignment = "".join(
-        f"p{{{layout.wrapped}pt}}" if own in layout.wrapped_columns else "r" if own.format else "l"
-        for own in columns
-    )
-    header = " & ".join(_stacked(layout.header(own), own, "b") for own in columns)
+def _floats(layout: _Layout) -> Iterator[tuple[str, list[str]]]:
+    """Each one's environment, and its lines before the caption."""
+    is_narrow, columns = layout.width <= _ONE_COLUMN, layout.table.body_columns
+    wrapped = dict.fromkeys(layout.wrapped_columns, f"p{{{layout.wrapped}pt}}")
+    alignment = "".join(wrapped.get(column, "r" if column.format else "l") for column in columns)
+    header = " & ".join(_stacked(layout.header(column), column, "b") for column in columns)
     font = rf"\fontsize{{{layout.size}}}{{{1.2 * layout.size:.1f}}}\selectfont"
+    opening = [
+        rf"\centering{font}\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2:g}pt}}",
+        rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
+        r"\toprule",
+        rf"{header} \\",
+    ]
+    for rows in _pages(layout, _ONE_COLUMN if is_narrow else _TWO_COLUMNS):
+        yield (
+            "table" if is_narrow else "table*",
+            [*opening, *rows, r"\bottomrule", r"\end{tabular}"],
+        )
+
+
+def as_latex(table: Table, name: str) -> str:
     lines = [r"% Needs \usepackage{booktabs}"]
-    for number, rows in enumerate(_pages(layout, _ONE_COLUMN if is_narrow else _TWO_COLUMNS)):
-        caption = rf"\caption{{{_escaped(table.caption)}}}\label{{tab:{name}}}"
-        lines += [
-            rf"\begin{{{kind}}}[tp]",
-            rf"\centering{font}\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2:g}pt}}",
-            rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
-            r"\toprule",
-            rf"{header} \\",
-            *rows,
-            r"\bottomrule",
-            r"\end{tabular}",
-            rf"\caption{{Table~\ref{{tab:{name}}}, continued.}}" if number else caption,
-            rf"\end{{{kind}}}",
-        ]
+    caption = rf"\caption{{{_escaped(table.caption)}}}\label{{tab:{name}}}"
+    for kind, body in chain(*map(_floats, _parts(table))):
+        lines += [rf"\begin{{{kind}}}[tp]", *body, caption, rf"\end{{{kind}}}"]
+        caption = rf"\caption{{Table~\ref{{tab:{name}}}, continued.}}"
     return "\n".join(lines) + "\n"

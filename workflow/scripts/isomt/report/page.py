@@ -7,20 +7,23 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from isomt.findings import SEVERITIES, collect, warn
+from isomt.inference.compared import Readings
+from isomt.inference.comparisons import Overview, View
+from isomt.inference.paper import published_scores
+from isomt.jobs.findings import SEVERITIES, collect, warn
 from isomt.report import cautions
 from isomt.report.audit_tables import audit_tables
 from isomt.report.baselines import unbeaten_baselines
 from isomt.report.formats import Table, plain_table
-from isomt.report.paper import PaperResults
-from isomt.report.results import Results, evaluated_on, read_table
+from isomt.report.results import Results, evaluated_on
 from isomt.report.summary import describe_data, stances, summarise
 from isomt.report.verdict_list import anchor_of, verdict_list
 from isomt.report.views import figure_kinds
-from isomt.report.views.scores import scores_table
+from isomt.report.views.scores import scores_table, table_of_scores
 from isomt.report.writing import table_of
-from isomt.specs import Json, Overview, View
+from isomt.specs import Json
 from isomt.storage.files import read_json, write_text
+from isomt.storage.frames import read_table
 from isomt.storage.left_out import LeftOut, present
 
 _KEYS = ["experiment", "group", "pair", "system"]
@@ -28,10 +31,10 @@ _KEYS = ["experiment", "group", "pair", "system"]
 
 def _paper_values(view: View, table: Table) -> dict[tuple[int, str], str]:
     """The paper's value for each cell, where it has a table of this name with the same row."""
-    published = PaperResults(view.name)
-    if view.kind != scores_table.name or table.frame.empty or not published.view.evaluated:
+    published = published_scores(view.name)
+    if view.kind != scores_table.name or table.frame.empty or not published:
         return {}
-    paper = replace(scores_table.make(published), within_noise=set())  # it gives no intervals
+    paper = replace(table_of_scores(published), within_noise=set())  # it gives no intervals
     paper_rows = {tuple(paper.frame.loc[row, _KEYS]): row for row in paper.rows}
     columns = [column for column in table.columns if column.format and column.key in paper.frame]
     values: dict[tuple[int, str], str] = {}
@@ -41,8 +44,8 @@ def _paper_values(view: View, table: Table) -> dict[tuple[int, str], str]:
     return values
 
 
-def _table(view: View, scores: list[Path]) -> Json:
-    table = table_of(view, scores)
+def _table(view: View, readings: Readings) -> Json:
+    table = table_of(view, readings)
     return {
         "name": view.name,
         "kind": view.kind,
@@ -78,20 +81,22 @@ def _samples(paths: list[Path]) -> list[Json]:
     ]
 
 
-def _widest_scope(overview: Overview, judged: pd.DataFrame) -> str:
+def _widest_scope(overview: Overview, judged: list[Json]) -> str:
     """The one with the most models, by which the summary goes; of equals, on their own dev sets."""
-    tested = judged.query("claim == 'decoder_isoscore' and models != ''")
-    models = dict(zip(tested["scope"], tested["models"].astype(int), strict=True))
+    tested = (row for row in judged if row["claim"] == "decoder_isoscore" and row["models"])
+    models = {row["scope"]: row["models"] for row in tested}
     if overview.together and overview.together.name in models:
         return overview.together.name
-    own_sets = set(overview.whole.evaluated if overview.whole else [])
-    on_own_sets = {scope.name for scope in overview.scopes if own_sets.issuperset(scope.evaluated)}
-    return str(max(models, key=lambda name: (models[name], name in on_own_sets), default=""))
+    home_sets = set(overview.whole.evaluated if overview.whole else [])
+    on_home_sets = {
+        scope.name for scope in overview.scopes if home_sets.issuperset(scope.evaluated)
+    }
+    return str(max(models, key=lambda name: (models[name], name in on_home_sets), default=""))
 
 
-def _about_the_main_models(view: View, scores: list[Path], views: dict[str, list[View]]) -> Json:
+def _about_the_main_models(view: View, readings: Readings, views: dict[str, list[View]]) -> Json:
     try:
-        results = Results(view, cautions.READS, scores)
+        results = Results(view, readings)
     except LeftOut as reason:
         return {"unbeaten": "", "data": [str(reason)], "cautions": []}
     if unbeaten := unbeaten_baselines(results.scores):
@@ -110,10 +115,9 @@ def write_report(
     overview: Overview,
     tables: list[View],
     figures: list[View],
-    scores: list[Path],
+    readings: dict[str, Readings],
     images: list[Path],
-    claims: Path,
-    cells: Path,
+    verdicts: Path,
     samples: list[Path],
     audit: list[Path],
     packages: list[Path],
@@ -124,11 +128,11 @@ def write_report(
 ) -> None:
     """Write the page: summary, verdicts, tables, figures, samples, audit and provenance."""
     audits = {path.stem: read_table(path) for path in audit}
-    judged, views = read_table(claims), {"table": tables, "figure": figures}
-    claim_rows, scope = judged.to_dict("records"), _widest_scope(overview, judged)
+    judged, views = read_json(verdicts), {"table": tables, "figure": figures}
+    scope = _widest_scope(overview, judged)
     found = collect(findings_of_jobs, subjects)  # before this job adds its cautions to them
     assert overview.whole
-    runs = provenance.with_name("runs.tsv")  # written at each start, so not an input
+    starts = provenance.with_name("runs.tsv")  # written at each start, so not an input
     signatures = audits["signatures"].reindex(columns=["pair", "metric", "signature"])
     prompts = audits.get("prompts", pd.DataFrame()).drop_duplicates()
     environment = jinja2.Environment(
@@ -140,24 +144,24 @@ def write_report(
     )
     page = environment.get_template("page.html").render(
         overview=overview,
-        summary=summarise(claim_rows, scope),
-        **_about_the_main_models(overview.whole, scores, views),
+        summary=summarise(judged, scope),
+        **_about_the_main_models(overview.whole, readings[overview.whole.name], views),
         findings=found,
         severities=SEVERITIES,
         prompts=plain_table("The prompts that the models read.", prompts) if len(prompts) else None,
-        claims=list(verdict_list(judged, read_table(cells), overview, views)),
-        stances=stances(claim_rows, scope),
-        tables=[_table(view, scores) for view in tables],
+        claims=list(verdict_list(judged, overview, views)),
+        stances=stances(judged, scope),
+        tables=[_table(view, readings[view.name]) for view in tables],
         figures=[_figure(view, image) for view, image in zip(figures, images, strict=True)],
         samples=_samples(samples),
-        audit=[replace(own, labels=overview.whole.labels) for own in audit_tables(audits)],
+        audit=[replace(table, labels=overview.whole.labels) for table in audit_tables(audits)],
         records=[
             plain_table(
                 "How each score was computed, or why it was not.", signatures.drop_duplicates()
             ),
             *(
-                [plain_table("Each start of the workflow.", read_table(runs))]
-                if runs.exists()
+                [plain_table("Each start of the workflow.", read_table(starts))]
+                if starts.exists()
                 else []
             ),
         ],

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isomt.imports import import_heavy
+from isomt.inference.replicates import over_seeds
+from isomt.jobs.imports import import_heavy
 from isomt.report import style
-from isomt.report.replication import interval_of_seeds
 from isomt.report.style import Drawing, matplotlib
 from isomt.storage.columns import POOLED
 
@@ -42,7 +42,8 @@ def _keys_of_intervals(overs: Any, as_band: bool = False) -> list[Any]:
     labels = [f"95% over {over}" for over in dict.fromkeys(overs) if isinstance(over, str) and over]
     if as_band:
         return [
-            matplotlib().patches.Patch(label=own, color=style.GREY, alpha=0.25) for own in labels
+            matplotlib().patches.Patch(label=label, color=style.GREY, alpha=0.25)
+            for label in labels
         ]
     return [_key(label, style.BLACK, linewidth=0.8) for label in labels]
 
@@ -66,7 +67,7 @@ def _mean_and_band(rows: pd.DataFrame, x: str) -> tuple[pd.DataFrame, str]:
     by_x = rows.groupby(x)["value"]
     points = pd.DataFrame({"mean": by_x.mean(skipna=False), "size": by_x.size()})
     if points["size"].max() > 1:
-        ends = [interval_of_seeds(values) for _, values in by_x]
+        ends = [over_seeds(values).interval for _, values in by_x]
         points[["low", "high"]], over = ends, _OVER_MODELS
     else:
         points[["low", "high"]] = rows.set_index(x).reindex(columns=["low", "high"])
@@ -92,9 +93,9 @@ def lines(
     y_labels, overs = [], []
     for axes, of_panel in style.panel_grid(rows, columns, height=1.7):
         series = of_panel.groupby(["system", "pair", mark, dash], sort=False)
-        for order, ((system, pair, marked, dashed), own) in enumerate(series):
+        for order, ((system, pair, marked, dashed), of_series) in enumerate(series):
             colour = style.BLACK if pair == POOLED else style.SYSTEM_COLOURS.get(system, style.GREY)
-            points, over = _mean_and_band(own, x)
+            points, over = _mean_and_band(of_series, x)
             every = 1 if len(points) <= _MOST_MARKERS else (0.04 * (order % 5), 0.2)
             look = {**markers[marked], "linestyle": dashes.get(dashed, "-")}
             axes.plot(points["mean"], color=colour, markevery=every, **look)
@@ -156,15 +157,15 @@ def bars(data: pd.DataFrame, x_label: str) -> Drawing:
     for axes, rows in style.panel_grid(data, None, height=0.65 + 0.26 * most):
         labels = list(rows["label"].unique())
         for index, (name, look) in enumerate(looks.items()):
-            own = (
+            of_bar = (
                 rows[rows["series"] == name].groupby("label", sort=False)[["value", "high"]].mean()
             )
-            places = np.array(list(map(labels.index, own.index))) + 0.38 * (index - 0.5)
-            axes.barh(places, own["value"], 0.38, edgecolor="white", linewidth=0, **look)
+            places = np.array(list(map(labels.index, of_bar.index))) + 0.38 * (index - 0.5)
+            axes.barh(places, of_bar["value"], 0.38, edgecolor="white", linewidth=0, **look)
             axes.errorbar(
-                own["value"],
+                of_bar["value"],
                 places,
-                xerr=_margins(own, "value", "high"),
+                xerr=_margins(of_bar, "value", "high"),
                 fmt="none",
                 ecolor=style.BLACK,
                 elinewidth=0.8,
@@ -213,12 +214,12 @@ def steps(data: pd.DataFrame) -> Drawing:
     y_labels = []
     for axes, rows in style.panel_grid(data, 2, height=1.9):
         values = list(rows["value"].unique())
-        for nudge, (name, own) in enumerate(rows.groupby("series", sort=False)):
-            places = own["value"].map(values.index) + 0.06 * nudge - 0.03
+        for nudge, (name, of_series) in enumerate(rows.groupby("series", sort=False)):
+            places = of_series["value"].map(values.index) + 0.06 * nudge - 0.03
             axes.errorbar(
                 places,
-                own["effect"],
-                _margins(own, "effect", "high"),
+                of_series["effect"],
+                _margins(of_series, "effect", "high"),
                 elinewidth=0.8,
                 **looks[name],
             )

@@ -1,13 +1,11 @@
-"""The record of what made a study's results, and the joining of its many small tables."""
+"""The record of what made a study's results."""
 
 import os
 from importlib.metadata import distributions
 from pathlib import Path
 
-from isomt.storage.columns import SYSTEM_COLUMNS
 from isomt.storage.digests import file_digest
-from isomt.storage.files import read_json, read_tsv, write_json, write_tsv
-from isomt.storage.left_out import present
+from isomt.storage.files import read_json, write_json, write_tsv
 
 FORMAT_VERSION = 1
 
@@ -38,32 +36,16 @@ def record_provenance(
     for record in parts:
         text_digests |= read_json(record)["sha256"]
     for record in models:
-        model_id = "/".join(record.parts[-6:-1])
-        trained[model_id] = read_json(record)
-        del trained[model_id]["lineage"]
+        fields = read_json(record)
+        del fields["lineage"]
+        trained[fields["model"]] = fields
     provenance = {
         "format_version": FORMAT_VERSION,
         "text_sha256": text_digests,
         "model_sha256": {str(path): file_digest(path) for path in model_files},
-        "model_commits": {str(path): own for path in model_files if (own := _hub_commit(path))},
+        "model_commits": {
+            str(path): commit for path in model_files if (commit := _hub_commit(path))
+        },
         "trained": trained,
     }
     write_json(output, provenance)
-
-
-def _header_of(table: Path) -> str:
-    with table.open(encoding="utf-8") as file:
-        return file.readline().rstrip("\n")
-
-
-def join_tables(pieces: list[Path], output: Path) -> None:
-    """Join TSV files that have the same columns. Diverged models have none."""
-    if not (pieces := present(pieces)):
-        write_tsv(output, SYSTEM_COLUMNS, [])
-        return
-    header = _header_of(pieces[0])
-    for piece in pieces:
-        if _header_of(piece) != header:
-            raise RuntimeError(f"{piece} does not have the columns of {pieces[0]}")
-    # By cells, so that text in a stored piece gets its mark against formulas too.
-    write_tsv(output, header.split("\t"), (row for piece in pieces for row in read_tsv(piece)))

@@ -14,7 +14,7 @@ from typing import Any
 
 import pandas as pd
 
-from isomt.imports import import_heavy
+from isomt.jobs.imports import import_heavy
 from isomt.report.labels import labelled
 from isomt.storage.files import whole_file
 
@@ -107,8 +107,8 @@ def panel_grid(
     fitting = max(min(rows * height + 0.3, _TALLEST), rows * _LOWEST_PANEL)
     figure = new_figure(ONE_COLUMN if columns == 1 else TWO_COLUMNS, fitting)
     grid = figure.add_gridspec(rows, columns)
-    for index, (title, own) in enumerate(panels):
-        yield figure.add_subplot(grid[index], title=title), own
+    for index, (title, of_panel) in enumerate(panels):
+        yield figure.add_subplot(grid[index], title=title), of_panel
 
 
 def add_legend(figure: Any, handles: list[Any]) -> None:

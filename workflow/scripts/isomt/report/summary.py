@@ -43,17 +43,17 @@ def describe_data(results: Results, labels: Mapping[str, str]) -> Iterator[str]:
     scores, setups = results.scores.frame, results.view.setups
     pairs = _joined(list(dict.fromkeys(chain(*results.view.groups.values()))), "pairs")
     if trained := [setup for setup in setups if not setup.imported]:
-        own = scores[scores["seed"] != ""]
+        rows = scores[scores["seed"] != ""]
         corpora = _joined(list(dict.fromkeys(setup.corpus for setup in trained)), "corpora")
         sizes = span(pd.DataFrame(results.training_sizes)["pairs"])
         names = _joined(
             [f"“{labelled(setup.experiment, labels)}”" for setup in trained], "experiments"
         )
         yield (
-            f"{_counted(own['weights'].nunique(), 'model')} for {pairs}, with {shape(own)}, "
+            f"{_counted(rows['weights'].nunique(), 'model')} for {pairs}, with {shape(rows)}, "
             f"trained on {sizes} sentence pairs for each language pair from {corpora}. They make "
             f"{_counted(len(trained), 'experiment')} ({names}), with "
-            f"{_counted(own['seed'].nunique(), 'seed')}."
+            f"{_counted(rows['seed'].nunique(), 'seed')}."
         )
     for setup in (setup for setup in setups if setup.imported):
         models = _joined(list(setup.imported.values()), "models")
@@ -61,7 +61,7 @@ def describe_data(results: Results, labels: Mapping[str, str]) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class _Side:
+class _Gap:
     """The claim about one side, as bi minus multi."""
 
     name: str
@@ -70,7 +70,7 @@ class _Side:
 
     @property
     def gap(self) -> float:
-        return self.sign * float(self.row["effect"])
+        return float(self.sign * self.row["effect"])
 
     @property
     def is_settled(self) -> bool:
@@ -87,28 +87,23 @@ class _Side:
     @property
     def finding(self) -> str:
         row = self.row
-        cells = (
-            int(row["cells_holding"])
-            if self.is_as_claimed
-            else int(row["cells"]) - int(row["cells_holding"])
-        )
+        cells = row["cells_holding"] if self.is_as_claimed else row["cells"] - row["cells_holding"]
         size = f"by {abs(self.gap):.3f}, and in {cells} of {row['cells']} comparisons"
         interval = "no interval over trained models"
-        if row["model_low"]:
+        if row["model_low"] is not None:
             ends = sorted(
-                float(row[end]) * (1 if self.is_as_claimed else -1)
-                for end in ("model_low", "model_high")
+                row[end] * (1 if self.is_as_claimed else -1) for end in ("model_low", "model_high")
             )
             interval = f"95% interval {ends[0]:.3f} to {ends[1]:.3f}"
         if self.is_settled:
             return f"The {self.leader} {self.name} is the more isotropic: {size} ({interval})."
         higher = f"The {self.leader} {self.name} has the higher IsoScore"
-        if row["effect_without_far"]:
+        if row["effect_without_far"] is not None:
             return f"{higher}, {size}, but {row['reason']}."
         return f"{higher}, {size}, but that may be chance ({interval})."
 
 
-def _headline(sides: list[_Side]) -> str:
+def _headline(sides: list[_Gap]) -> str:
     settled = [side for side in sides if side.is_settled]
     if not sides:
         return "This study has no bilingual and multilingual model to compare."
@@ -128,7 +123,7 @@ def _headline(sides: list[_Side]) -> str:
     return f"Inconclusive: {leading}, but that may be chance."
 
 
-def _against_paper(sides: list[_Side]) -> str:
+def _against_paper(sides: list[_Gap]) -> str:
     if not sides:
         return ""
     agreeing, disagreeing, open_sides = (
@@ -152,24 +147,22 @@ def _against_paper(sides: list[_Side]) -> str:
     return f"{_THE_PAPERS} This study {' and '.join(words)}.{outcome}"
 
 
-def _trust(sides: list[_Side], claims: list[Json]) -> str:
+def _trust(sides: list[_Gap], claims: list[Json]) -> str:
     tested = [row for row in claims if row["replicates"]]
     decided = [row for row in tested if row["verdict"] != "inconclusive"]
-    surviving = sum(row["survives_correction"] == "True" for row in decided)
+    surviving = sum(bool(row["survives_correction"]) for row in decided)
     tally = f"Of {len(tested)} verdicts on the paper’s results, {len(decided)} are decided"
     tally += (
         f", and {surviving} of those survive a correction for testing so many." if decided else "."
     )
     if not sides:
         return tally
-    replicates = int(sides[0].row["replicates"])
+    replicates = sides[0].row["replicates"]
     trainings = _counted(replicates, "independent training")
     basis = f"This rests on {trainings} (by experiment, group and seed)."
     if replicates == 1:
         return f"{basis} One cannot tell an effect from chance: add seeds."
-    frail = [
-        side.name for side in sides if side.is_settled and side.row["survives_correction"] != "True"
-    ]
+    frail = [side.name for side in sides if side.is_settled and not side.row["survives_correction"]]
     if frail:
         tally += f" The {' and the '.join(frail)} result{'s do' if frail[1:] else ' does'} not."
     return f"{basis} {tally}"
@@ -192,16 +185,16 @@ def stances(claims: list[Json], scope: str) -> dict[str, dict[str, str]]:
 
 
 def summarise(claims: list[Json], scope: str) -> Summary:
-    """From the rows of claims.tsv, as text. `scope` is the one that takes in the most models."""
-    of_scope = {row["claim"]: row for row in claims if row["scope"] == scope and row["effect"]}
+    """From the verdicts. `scope` is the one that takes in the most models."""
+    of_scope = {row["claim"]: row for row in claims if row["scope"] == scope and row["cells"]}
     sides = [
-        _Side(name, of_scope[f"{name}_isoscore"], sign)
+        _Gap(name, of_scope[f"{name}_isoscore"], sign)
         for name, sign in (("decoder", 1), ("encoder", -1))
         if f"{name}_isoscore" in of_scope
     ]
     findings = [side.finding for side in sides]
     if (apart := of_scope.get("decoder_separation")) and apart["verdict"] == "supported":
-        effect, low, high = (float(apart[key]) for key in ("effect", "model_low", "model_high"))
+        effect, low, high = (apart[key] for key in ("effect", "model_low", "model_high"))
         findings.append(
             "Languages lie apart in the multilingual decoder: pooling them lowers its score by "
             f"{effect:.3f} (95% interval {low:.3f} to {high:.3f})."

@@ -1,11 +1,13 @@
 """The page's verdicts: each with its effect, its cells, and the figure that shows it."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
-import pandas as pd
+from boltons.iterutils import bucketize
 
-from isomt.report.claim_notes import ABOUT
-from isomt.specs import Json, Overview, View
+from isomt.inference.claim_notes import ABOUT
+from isomt.inference.comparisons import Overview, View
+from isomt.specs import Json
 
 
 def anchor_of(shown_in: str, views: dict[str, list[View]], scope: View | None = None) -> str | None:
@@ -15,7 +17,7 @@ def anchor_of(shown_in: str, views: dict[str, list[View]], scope: View | None = 
         return form
 
     def shared(view: View) -> int:
-        return sum(own in scope.evaluated for own in view.evaluated) if scope else 1
+        return sum(shown in scope.evaluated for shown in view.evaluated) if scope else 1
 
     fitting = [view for view in views[form] if view.kind == kind and shared(view)]
     return max(fitting, key=shared).name if fitting else None
@@ -29,19 +31,16 @@ def _view_of(scope: str, overview: Overview) -> View | None:
 def _links(places: tuple[str, ...], scope: View | None, views: dict[str, list[View]]) -> list[str]:
     names = (anchor_of(place, views, scope) for place in places)
     is_a_table = scope and any(view.name == scope.name for view in views["table"])
-    own_table = [scope.name] if scope and is_a_table and "audit" not in places else []
-    return list(dict.fromkeys([*filter(None, names), *own_table]))
+    table_of_scope = [scope.name] if scope and is_a_table and "audit" not in places else []
+    return list(dict.fromkeys([*filter(None, names), *table_of_scope]))
 
 
 def verdict_list(
-    judged: pd.DataFrame, cells: pd.DataFrame, overview: Overview, views: dict[str, list[View]]
+    judged: list[Json], overview: Overview, views: dict[str, list[View]]
 ) -> Iterator[Json]:
-    by_finding = dict(list(cells.groupby(["claim", "scope"])))
-    for name, rows in judged.groupby("claim", sort=False):
-        findings = []
-        for row in rows.to_dict("records"):
-            own = by_finding.get((name, row["scope"]))
+    for name, rows in bucketize(judged, itemgetter("claim")).items():
+        verdicts = []
+        for row in rows:
             links = _links(ABOUT[name].shown_in, _view_of(row["scope"], overview), views)
-            shown = [] if own is None else own.to_dict("records")
-            findings.append(row | {"each_cell": shown, "links": links if shown else []})
-        yield {**findings[0], "name": name, "findings": findings}
+            verdicts.append(row | {"links": links if row["each_cell"] else []})
+        yield {**rows[0], "name": name, "verdicts": verdicts}

@@ -5,36 +5,38 @@ from pathlib import Path
 
 import pandas as pd
 
-from isomt.report.formats import Table, as_markdown, as_tsv, plain_table
+from isomt.inference.compared import Readings
+from isomt.inference.comparisons import View
+from isomt.report.formats import Table, as_markdown, plain_table
 from isomt.report.latex import as_latex
 from isomt.report.panels import notice
-from isomt.report.results import Results, read_table
+from isomt.report.results import Results
 from isomt.report.views import figure_kinds, table_kinds
 from isomt.report.views.learning import learning_panels
-from isomt.specs import View
 from isomt.storage.files import write_text
+from isomt.storage.frames import as_tsv, read_table
 from isomt.storage.left_out import LeftOut
 
 
-def table_of(view: View, inputs: list[Path]) -> Table:
+def table_of(view: View, readings: Readings) -> Table:
     kind = table_kinds()[view.kind]
     try:
-        return replace(kind.make(Results(view, kind.reads, inputs)), labels=view.labels)
+        return replace(kind.make(Results(view, readings)), labels=view.labels)
     except LeftOut as reason:
         return plain_table(str(reason), pd.DataFrame(columns=["experiment"]))
 
 
-def write_table(view: View, inputs: list[Path], tsv: Path, markdown: Path, latex: Path) -> None:
-    table = table_of(view, inputs)
+def write_table(view: View, readings: Readings, tsv: Path, markdown: Path, latex: Path) -> None:
+    table = table_of(view, readings)
     write_text(tsv, as_tsv(table.frame))
     write_text(markdown, as_markdown(table))
     write_text(latex, as_latex(table, view.name))
 
 
-def draw_figure(view: View, inputs: list[Path], png: Path, pdf: Path, tsv: Path) -> None:
+def draw_figure(view: View, readings: Readings, png: Path, pdf: Path, tsv: Path) -> None:
     kind = figure_kinds()[view.kind]
     try:
-        drawing = kind.make(Results(view, kind.reads, inputs))
+        drawing = kind.make(Results(view, readings))
     except LeftOut as reason:
         drawing = notice(str(reason), pd.DataFrame(columns=["setting"]))
     drawing.finish(view.labels)

@@ -7,13 +7,22 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from isomt.declarations import subclasses_in
 from isomt.downloads.addresses import shown
+from isomt.installation.declarations import subclasses_in
 from isomt.sections import File
-from isomt.specs import DocumentIds, Language, Reading
+from isomt.specs import Language, Reading
 from isomt.text.lines import TextFile
 from isomt.text.rows import Row
 from isomt.text.varieties import Variety
+
+
+@dataclass(frozen=True)
+class DocumentIds:
+    """Where a part's document ids are, one a line."""
+
+    member: str | None  # inside an archive
+    pattern: str | None = None  # for those that a source carries: its first group is the id
+    reading: Reading | None = None  # for those that the part's format finds
 
 
 @dataclass(frozen=True)
@@ -85,7 +94,7 @@ class Format(SourceKind, ABC):
 def other_variety(name: str, tags: list[str], languages: list[Language]) -> str | None:
     """For a source whose two sides, in the pair's order, go by these tags."""
     for tag, language in zip(tags, languages, strict=True):
-        if (own := Variety.of(tag)) and not own.serves(language):
+        if (variety := Variety.of(tag)) and not variety.serves(language):
             return (
                 f"{name} has '{tag}', which cannot stand in for '{Variety.wanted(language)}'. "
                 "Choose another source, or name the pair as this one does"

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from isomt.downloads.addresses import shown
 from isomt.errors import IsomtError
-from isomt.findings import warn
+from isomt.jobs.findings import warn
 from isomt.sections import File
 from isomt.sources import Format
 from isomt.specs import Reading

@@ -22,8 +22,6 @@ from isomt.text.lines import TextFile
 from isomt.text.rows import Row, Sides, Skipped
 from isomt.text.varieties import Variety
 
-READER_VERSION = 2  # raise it when a dataset would be read differently, and studies read again
-
 
 def _check_id(dataset: str) -> str:
     if not re.fullmatch(r"[\w.]+(-[\w.]+){4}", dataset, re.ASCII):
@@ -55,7 +53,7 @@ class Mtdata(SourceKind):
         faults = []
         for tags in permutations(self.value.split("-")[3:]):
             codes = (tag.split("_")[0].lower() for tag in tags)
-            if all(code in own.names for code, own in zip(codes, languages, strict=True)):
+            if all(code in language.names for code, language in zip(codes, languages, strict=True)):
                 faults.append(other_variety(self.value, list(tags), languages))
         if not faults:
             return f"{self.value} is not a dataset of this pair"
@@ -100,7 +98,7 @@ def _sides(number: int, cells: list[str], columns: tuple[int, int]) -> Sides:
     return Sides(number, cells[first], cells[second])
 
 
-def _rows_in_own_order(entry: Any, located: Any, languages: list[Language]) -> Iterator[Row]:
+def _rows_in_listed_order(entry: Any, located: Any, languages: list[Language]) -> Iterator[Row]:
     from mtdata.parser import Parser
 
     parser = Parser(located, ext=entry.in_ext or None, ent=entry)
@@ -129,8 +127,8 @@ def dataset_rows(dataset: str, cache: Path, languages: list[Language]) -> Iterat
     entry = look_up(dataset, cache)
     first, first_code = Variety.of(str(entry.did.langs[0])), entry.did.langs[0].lang
     is_reversed = not (first.serves(languages[0]) if first else first_code in languages[0].names)
-    in_own_order = languages[::-1] if is_reversed else languages
-    for row in _rows_in_own_order(entry, unpacked(entry, cache), in_own_order):
+    in_listed_order = languages[::-1] if is_reversed else languages
+    for row in _rows_in_listed_order(entry, unpacked(entry, cache), in_listed_order):
         if is_reversed and isinstance(row, Sides):
             row.source, row.target = row.target, row.source
         yield row
@@ -156,5 +154,9 @@ def dataset_documents(dataset: str, cache: Path) -> list[str]:
         return list(_ids_in_sgml(_lines(parser.paths[0])))
     if "wmt21xml" in parser.ext:
         documents = ElementTree.fromstring("\n".join(_lines(parser.paths[0]))).iter("doc")
-        return [own.get("id", "") for own in documents for _ in own.iterfind(".//src//seg")]
+        return [
+            document.get("id", "")
+            for document in documents
+            for _ in document.iterfind(".//src//seg")
+        ]
     return []

@@ -13,8 +13,8 @@ from pydantic import AfterValidator
 
 from isomt.errors import IsomtError, unknown
 from isomt.sections import File
-from isomt.sources import Format, other_variety
-from isomt.specs import DocumentIds, Language, Reading
+from isomt.sources import DocumentIds, Format, other_variety
+from isomt.specs import Language, Reading
 from isomt.text import xml
 from isomt.text.alignment import aligned_rows
 from isomt.text.compression import blaming_damage_on
@@ -68,12 +68,14 @@ def _fields(texts: list[TextFile], reading: Reading) -> Iterator[dict[str, TextF
     for column, colon, member in (path.rpartition(":") for path in _paths(name, pair)):
         paths.append(f"{column}{colon}{extracted[member].path.resolve()}")
     with tempfile.TemporaryDirectory() as folder, blaming_damage_on(texts[0].name):
-        own = copy.copy(_test_sets()[name])
-        own.data, own.md5, own._rawdir, own._outdir = [], [], folder, folder
-        own.langpairs = {pair: listed | {"path": paths[0]} if isinstance(listed, dict) else paths}
-        files = dict(zip(own.fieldnames(pair), own.get_files(pair), strict=True))
+        test_set = copy.copy(_test_sets()[name])
+        test_set.data, test_set.md5, test_set._rawdir, test_set._outdir = [], [], folder, folder
+        test_set.langpairs = {
+            pair: listed | {"path": paths[0]} if isinstance(listed, dict) else paths
+        }
+        files = dict(zip(test_set.fieldnames(pair), test_set.get_files(pair), strict=True))
         source, target = pair.split("-")
-        found = {source: files["src"], target: own.get_reference_files(pair)[0]}
+        found = {source: files["src"], target: test_set.get_reference_files(pair)[0]}
         found |= {"docid": files["docid"]} if "docid" in files else {}
         yield {key: TextFile(Path(path), f"{name} {pair} {key}") for key, path in found.items()}
 
@@ -118,6 +120,6 @@ class SacrebleuSet(Format):
 
     def language_fault(self, languages: list[Language]) -> str | None:
         if _direction(self.value, [language.code for language in languages]):
-            return other_variety(self.value, [own.code for own in languages], languages)
+            return other_variety(self.value, [language.code for language in languages], languages)
         pairs = ", ".join(_test_sets()[self.value].langpairs)
         return f"{self.value} does not have this pair, only {pairs}"

@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Literal
 
 from isomt.sections import File
-from isomt.sources import SourceKind, other_variety
-from isomt.specs import DocumentIds, Language, Reading
+from isomt.sources import DocumentIds, SourceKind, other_variety
+from isomt.specs import Language, Reading
 
 TED_ADDRESS = "https://www.cs.jhu.edu/~kevinduh/a/multitarget-tedtalks/multitarget-ted.tgz"
 
 
 def _folder(reading: Reading) -> str:
-    return "en-" + next(own.code for own in reading.languages if own.code != "en")
+    return "en-" + next(language.code for language in reading.languages if language.code != "en")
 
 
 class Ted(SourceKind):
@@ -28,7 +28,9 @@ class Ted(SourceKind):
     def reading(self, general: Reading) -> Reading:
         pair = _folder(general)
         stem = f"multitarget-ted/{pair}/raw/ted_{self.value}_{pair}.raw"
-        return replace(general, members=[f"{stem}.{own.code}" for own in general.languages])
+        return replace(
+            general, members=[f"{stem}.{language.code}" for language in general.languages]
+        )
 
     def document_ids(self, reading: Reading) -> DocumentIds:
         """A line has a <TALK:TIME> for each caption of its sentence. They fit the raw text too."""

@@ -10,9 +10,8 @@ from typing import Any
 def file_digest(path: Path, without: str = "") -> str:
     """Of a folder, a digest of its visible files' names and contents, but for one."""
     if path.is_dir():
-        names = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
-        visible = (name for name in names if _is_visible(name) and str(name) != without)
-        return digest({name.as_posix(): file_digest(path / name) for name in visible})
+        names = (name for name in visible_files(path) if name != without)
+        return digest({name: file_digest(path / name) for name in names})
     sha = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(1 << 20):
@@ -22,17 +21,17 @@ def file_digest(path: Path, without: str = "") -> str:
 
 def code_folder_digest(folder: Path) -> str:
     """Without what Python and editors leave beside the code."""
-    names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
     code = (
         name
-        for name in filter(_is_visible, names)
-        if "__pycache__" not in name.parts and not name.name.endswith(("~", "#"))
+        for name in visible_files(folder)
+        if "__pycache__" not in name.split("/") and not name.endswith(("~", "#"))
     )
-    return digest({name.as_posix(): file_digest(folder / name) for name in code})
+    return digest({name: file_digest(folder / name) for name in code})
 
 
-def _is_visible(name: Path) -> bool:
-    return not any(part.startswith(".") for part in name.parts)
+def visible_files(folder: Path) -> list[str]:
+    names = (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
+    return [name for name in names if "/." not in f"/{name}"]
 
 
 def text_digest(lines: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Costly results, kept in folders named by a digest of all that determines them.
 
-Snakemake deletes a job's outputs whenever it reruns the job, and it reruns for a mere change of
-date. The store is outside its view, so a rerun with the same content only looks the result up.
+Snakemake deletes a job's outputs whenever it runs the job. The store is outside its view, so a job
+with the same content only looks the result up, or takes it from another study of the same folder.
 """
 
 from collections.abc import Callable
@@ -25,8 +25,20 @@ def entry(store: Path, kind: str, determinants: list[Any]) -> Path:
     return store / kind / digest(canonical(key))[:20]
 
 
-def is_built(folder: Path) -> bool:
-    return (folder / "result").exists()
+def finished_copy(folder: Path, mark: str = "result") -> Path | None:
+    """This entry, or another study's of its name, once it has the file that is written last."""
+    copies = [folder]
+    if folder.match("results/*/store/*/*"):
+        copies += sorted(folder.parents[3].glob(f"*/store/{folder.parent.name}/{folder.name}"))
+    return next((found for found in copies if (found / mark).exists()), None)
+
+
+def take_over(folder: Path, mark: str = "result") -> None:
+    """Copy another study's finished entry here, so that each store is whole. Hold the lock."""
+    if (source := finished_copy(folder, mark)) and source != folder:
+        for member in sorted(source.iterdir(), key=lambda member: member.name == mark):
+            if member.name != "lock":
+                copy(member, folder / member.name)
 
 
 def _mend(result: Path, build: Callable[[Path], None] | None) -> None:
@@ -53,7 +65,8 @@ def build_once(
     result = folder / "result"
     with locked(folder / "lock"):
         remove_partials(folder)
-        is_new = not is_built(folder)
+        take_over(folder)
+        is_new = not result.exists()
         if is_new:
             build(result)
         if is_new or not is_sealed(result):

@@ -87,7 +87,7 @@ class Forecast:
         return pairs * _TOKENS_A_SENTENCE
 
     def training_tokens(self, model: TrainedModel) -> float:
-        if model.match and (multi := model.baseline):
+        if model.match and (multi := model.partner):
             return self.training_tokens(multi) / (len(multi.pairs) if model.match == "text" else 1)
         training = model.training
         limits = (

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from isomt.languages import LanguagePair
 from isomt.storage.columns import MAIN
+from isomt.text.languages import LanguagePair
 
 SYSTEMS = ("multi", "bi")
 # The tags that a pair's rows take in turn.
@@ -24,7 +24,7 @@ class Variant:
     tagging: Literal["untagged", "tagged", "two-tags"] | None = None
     ciphered: bool = False  # the second tag's targets
     max_pairs: int | None = None
-    # Changes to the recipe: its keys, fields of `specs.Training`, or what bi must equal in multi.
+    # Changes to the recipe: its keys, fields of `Training`, or what bi must equal in multi.
     recipe: dict[str, Any] = field(default_factory=dict, hash=False)
     training: dict[str, Any] = field(default_factory=dict, hash=False)
     equal: Literal["updates", "text"] | None = None

@@ -13,7 +13,7 @@ from isomt.text.rows import Row, Sides, Skipped
 def _is_header(cells: tuple[str, str], names: list[str], languages: list[Language]) -> bool:
     """Two files may each open with the bare name of their language."""
     named = [column_name(cell, languages) for cell in cells]
-    if not all(own.language and (own.is_label or not own.others) for own in named):
+    if not all(side.language and (side.is_label or not side.others) for side in named):
         return False
     header = Header(cells, [], languages)
     if header.is_one and header.sides(f"{' and '.join(names)}, line 1") == [1, 0]:

@@ -10,7 +10,7 @@ from statistics import multimode
 from typing import Any
 
 from isomt.errors import IsomtError
-from isomt.findings import warn
+from isomt.jobs.findings import warn
 from isomt.text.limits import MAX_COLUMNS, too_wide
 from isomt.text.lines import MAX_LINE_BYTES
 

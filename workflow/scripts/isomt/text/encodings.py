@@ -19,7 +19,7 @@ def known_encoding(name: str) -> str:
 
 
 def is_utf_8(lines: Iterable[bytes]) -> bool:
-    """Text in another encoding is almost never valid UTF-8, so a majority of lines settles it."""
+    """By most of its lines. chardet gives up on UTF-8 at the first stray byte."""
     valid = invalid = 0
     for line in lines:
         if not line.isascii():
@@ -31,17 +31,11 @@ def is_utf_8(lines: Iterable[bytes]) -> bool:
 
 
 def encoding_of(opening: bytes, stated: str | None) -> str:
+    """Unicode's encodings show themselves. Any other has to be stated."""
+    unless_shown = stated if stated in _UNICODE else "utf-8"
     found = chardet.detect(
-        opening, include_encodings=_UNICODE, no_match_encoding="utf-8", compat_names=False
+        opening, include_encodings=_UNICODE, no_match_encoding=unless_shown, compat_names=False
     )["encoding"]
-    if found and found != "utf-8":
-        return found
-    if stated and stated.startswith("utf-16") and b"\n" in opening and b"\0" not in opening:
-        return "utf-8"  # the partner of the file that was meant
-    if stated and stated != "utf-16":
+    if stated and stated not in _UNICODE and found in (None, "utf-8"):
         return stated
-    # Without a mark and without spaces, as in Thai, UTF-16 shows in its line ends alone.
-    for wide in ("utf-16-le", "utf-16-be"):
-        if opening.decode(wide, "ignore").count("\n") > max(1, opening.count(b"\n") / 5):
-            return wide
-    return "utf-8"
+    return found or unless_shown

@@ -49,14 +49,12 @@ class Header:
     ) -> None:
         self._languages, self._columns = languages, []
         for index, title in enumerate(map(str.strip, cells)):
-            own = [cell for row in below if index < len(row) and (cell := row[index].strip())]
-            holds_text = why_no_text(own) is None
+            filled = [cell for row in below if index < len(row) and (cell := row[index].strip())]
+            holds_text = why_no_text(filled) is None
             counts_rows = title.lower() in _NAMES_OF_NUMBERS and not holds_text
-            is_its_own_value = not holds_text and title in own
-            name = (
-                ColumnName() if counts_rows or is_its_own_value else column_name(title, languages)
-            )
-            self._columns.append(_Column(index, title, name, holds_text, own))
+            repeats_below = not holds_text and title in filled
+            name = ColumnName() if counts_rows or repeats_below else column_name(title, languages)
+            self._columns.append(_Column(index, title, name, holds_text, filled))
         self._of_text = [column for column in self._columns if column.is_of_text]
 
     def __str__(self) -> str:
@@ -80,7 +78,7 @@ class Header:
 
     def _names_the_pair(self, named: set[Any]) -> bool:
         """One of its languages. Beside it may stand a country's code, as in `EN, CZ`."""
-        return any(own.is_of(language) for own in named for language in self._languages)
+        return any(column.is_of(language) for column in named for language in self._languages)
 
     def _names_two_languages(self, named: set[Any]) -> bool:
         of_pair = self._names_the_pair(named)
@@ -95,7 +93,7 @@ class Header:
         """The source's column and the target's, or None where its names do not tell."""
         found = [self._of_language(language, where) for language in self._languages]
         if None in found:
-            if any(own.name.language and own not in found for own in self._of_text):
+            if any(column.name.language and column not in found for column in self._of_text):
                 raise self._lacking(found, where)
             self._check_language_columns(where)
             by_language, found = found, self._completed(list(found), where)
@@ -146,7 +144,7 @@ class Header:
             if column.name.role is not None and {"lang", "language"} & set(column.name.others):
                 wanted = self._languages[column.name.role]
                 for cell in column.cells:
-                    if (own := Variety.of(cell)) and not own.serves(wanted):
+                    if (variety := Variety.of(cell)) and not variety.serves(wanted):
                         raise IsomtError(
                             f"{where}: {column.title} says '{cell}', where the pair has "
                             f"'{Variety.wanted(wanted)}'. {CHOOSE}"
@@ -155,7 +153,9 @@ class Header:
     def _completed(self, found: list[_Column | None], where: str) -> list[_Column | None]:
         """By `source` and `target`, and last by being the one labelled column left."""
         rest = [column for column in self._columns if column not in found]
-        of_sentences = [own for own in rest if own.is_of_text and not own.holds_categories]
+        of_sentences = [
+            column for column in rest if column.is_of_text and not column.holds_categories
+        ]
         if len(of_sentences) >= found.count(None):
             rest = of_sentences
 

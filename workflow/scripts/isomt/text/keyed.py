@@ -77,14 +77,14 @@ class _Spellings:
         for key in (key for key in keys if self._usual[key] != key):
             for entry in (entry for entry in batch if key in entry.cells):
                 entry.cells.setdefault(self._usual[key], entry.cells.pop(key))
-                entry.repeated = tuple(self._usual[own] for own in entry.repeated)
+                entry.repeated = tuple(self._usual[repeat] for repeat in entry.repeated)
 
 
 def _keys_of_sides(entries: list[Entry], reading: Reading, name: str) -> list[str]:
     keys = list(dict.fromkeys(key for entry in entries for key in entry.cells))
     if reading.columns and max(reading.columns) <= len(keys):
         return [keys[column - 1] for column in reading.columns]
-    below = [[_text(own.cells.get(key)) for key in keys] for own in entries[:ROWS_TO_INSPECT]]
+    below = [[_text(entry.cells.get(key)) for key in keys] for entry in entries[:ROWS_TO_INSPECT]]
     if not reading.columns and (sides := Header(keys, below, reading.languages).sides(name)):
         return [keys[column] for column in sides]
     numbered = ", ".join(f"{number} {key}" for number, key in enumerate(keys, 1))

@@ -24,6 +24,8 @@ _NOT_TEXT = {
     rb"PAR1\x15": "a parquet file. Give it as `parquet`",
     rb"%PDF-\d": "a PDF file",
 }
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _LFS_POINTER = b"version https://git-lfs."
 
 # Lone surrogates cannot come out of valid text, so they can mark what went wrong in a line.
@@ -82,7 +84,8 @@ def _as_text(stream: Any, name: str, stated: str | None) -> IO[str]:
             raise IsomtError(f"{name} is not text but {kind}.")
     encoding = encoding_of(opening, stated)
     start = opening.decode(encoding, "ignore")
-    if len(re.findall(r"[\x00-\x08]", start[:4096])) > max(4, len(start[:4096]) / 5):
+    lacks_its_mark = encoding == "utf-16" and not opening.startswith(_UTF_16_MARKS)
+    if lacks_its_mark or len(_CONTROLS.findall(start[:4096])) > max(4, len(start[:4096]) / 5):
         raise IsomtError(
             f"{name} is binary, or UTF-16 without a byte-order mark. Set `encoding` for this "
             "source (utf-16-le or utf-16-be), or convert the file."

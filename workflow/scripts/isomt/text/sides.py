@@ -58,7 +58,9 @@ def _checked_runs(pairs: Iterable[Pair], name: str) -> Iterator[Iterable[Pair]]:
             first, faults = batch[0], found
         is_telling = len(batch) > 1 or batch[0] is first  # one row is never "throughout"
         faults = {
-            side: own for side, own in faults.items() if own and (found[side] or not is_telling)
+            side: fault
+            for side, fault in faults.items()
+            if fault and (found[side] or not is_telling)
         }
         if faults and len(batch) < PAIRS_TO_INSPECT:
             break
@@ -77,12 +79,14 @@ def _share_in_other_script(pairs: list[Pair], languages: list[Language]) -> floa
     import regex
 
     letter = regex.compile(r"\p{Alphabetic}")
-    classes = ("".join(rf"\p{{sc={script}}}" for script in own.scripts) for own in languages)
-    native = [regex.compile(f"[{own}]") for own in classes]
+    classes = (
+        "".join(rf"\p{{sc={script}}}" for script in language.scripts) for language in languages
+    )
+    native = [regex.compile(f"[{letters}]") for letters in classes]
 
-    def is_foreign(sentence: str, own: regex.Pattern) -> bool:
+    def is_foreign(sentence: str, native_letter: regex.Pattern) -> bool:
         letters = "".join(letter.findall(sentence))
-        return 2 * len(own.findall(letters)) < len(letters)
+        return 2 * len(native_letter.findall(letters)) < len(letters)
 
     return sum(any(map(is_foreign, pair, native)) for pair in pairs) / len(pairs)
 

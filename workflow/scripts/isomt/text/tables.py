@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from isomt.errors import IsomtError
-from isomt.findings import warn
+from isomt.jobs.findings import warn
 from isomt.specs import Reading
 from isomt.text.cells import ROWS_TO_INSPECT, Record
 from isomt.text.headers import Header

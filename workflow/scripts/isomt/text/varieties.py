@@ -7,8 +7,8 @@ from functools import cache
 from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 
-from isomt.languages import TAG, english, writing_system
 from isomt.specs import Language
+from isomt.text.languages import TAG, english, writing_system
 
 
 def _usual_code(code: str) -> str:
@@ -31,11 +31,13 @@ class Variety:
         if not (match := TAG.fullmatch(tag.strip().lower())):
             return None
         script, region = match[2] and match[2].title(), match[3] and match[3].upper()
-        own, known = cls(_usual_code(match[1]), script, region), english()
-        is_language = own.code in known.languages or own.code in get_global("likely_subtags")
+        variety, known = cls(_usual_code(match[1]), script, region), english()
+        is_language = variety.code in known.languages or variety.code in get_global(
+            "likely_subtags"
+        )
         has_script = script is None or script in known.scripts
         return (
-            own
+            variety
             if is_language and has_script and (not region or region in known.territories)
             else None
         )
@@ -66,9 +68,9 @@ def names_of_languages(codes: tuple[str, ...]) -> dict[str, Variety]:
     for speaker in (*codes, "en"):
         with suppress(UnknownLocaleError):
             for tag, name in Locale(speaker).languages.items():
-                own = Variety.of(tag)
-                if own and (len(own.code) == 2 or tag in codes):
-                    names[name.lower()] = replace(own, is_word=True)
+                variety = Variety.of(tag)
+                if variety and (len(variety.code) == 2 or tag in codes):
+                    names[name.lower()] = replace(variety, is_word=True)
     return names
 
 

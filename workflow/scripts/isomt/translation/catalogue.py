@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from isomt.errors import unknown
-from isomt.specs import Json, Option
+from isomt.specs import Json
 from isomt.storage.files import read_json
+from isomt.translation.training.settings import Option
 
 FILE = Path(__file__).with_suffix(".json")
 DEFAULT_OPTIONS: dict[str, Option] = {"optimizer": "adam", "lr_scheduler": "inverse_sqrt"}

@@ -15,6 +15,7 @@ from isomt.specs import Json
 from isomt.storage.files import read_json, require_format, write_json
 
 FORMAT_VERSION = 1
+FINISHED = "finished.json"
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,14 @@ class ModelFolder:
 
     @property
     def is_finished(self) -> bool:
-        return (self.path / "finished.json").exists()
+        return (self.path / FINISHED).exists()
 
     @property
     def finished(self) -> Json:
-        summary: Json = read_json(self.path / "finished.json", self.way_out_of_damage)
+        summary: Json = read_json(self.path / FINISHED, self.way_out_of_damage)
         require_format(self.path, summary["format_version"], FORMAT_VERSION)
         return summary
 
     def finish(self, summary: Json) -> None:
-        write_json(self.path / "finished.json", {"format_version": FORMAT_VERSION, **summary})
+        write_json(self.path / FINISHED, {"format_version": FORMAT_VERSION, **summary})
         self.keep_only("resume", set())

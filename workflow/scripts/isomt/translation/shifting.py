@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
+import numpy as np
 import torch
 
 from isomt.specs import Direction
 from isomt.storage.bitext import Pair
 from isomt.translation.translator import UNSCORED, Example, Pass, Translator
 
+ByLanguage = dict[str, torch.Tensor]
 Change = Callable[[torch.Tensor], torch.Tensor]  # of [sentence, position, dimension]
 
 
@@ -41,8 +43,8 @@ def mean_output(translator: Translator, layer: int, examples: list[Example]) -> 
         for _, batch in translator.batches(examples):
             translator.run(batch)
             for sentence, example in zip(outputs.pop(), batch, strict=True):
-                own = example.decoder.content
-                sums.append(sentence[own.start : own.stop].double().sum(dim=0))
+                content = example.decoder.content
+                sums.append(sentence[content.start : content.stop].double().sum(dim=0))
     return torch.stack(sums).sum(dim=0) / sum(len(example.decoder.content) for example in examples)
 
 
@@ -90,3 +92,24 @@ class Shifted(Translator):
 
         with _changing(self._plain, self._layer, at_the_newest_position):
             return self._plain.generate(batch, beam)
+
+
+def next_languages(languages: list[str]) -> dict[str, str]:
+    return dict(zip(languages, [*languages[1:], languages[0]], strict=True))
+
+
+def shifts(means: ByLanguage, seed: int) -> dict[str, ByLanguage]:
+    """For each change, what it adds to each language's states."""
+    centre = torch.stack(list(means.values())).mean(dim=0)
+    random, following = np.random.RandomState(seed), next_languages(list(means))
+
+    def at_random(like: torch.Tensor) -> torch.Tensor:
+        direction = torch.from_numpy(random.standard_normal(len(like))).to(like.device)
+        return direction * like.norm() / direction.norm()
+
+    return {
+        "none": {language: torch.zeros_like(centre) for language in means},
+        "remove": {language: centre - mean for language, mean in means.items()},
+        "swap": {language: means[following[language]] - mean for language, mean in means.items()},
+        "random": {language: at_random(centre - mean) for language, mean in means.items()},
+    }

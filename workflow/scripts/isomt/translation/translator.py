@@ -172,8 +172,10 @@ class Translator(ABC):
         translations = [""] * len(examples)
         alike = bucketize(range(len(examples)), lambda row: self.start_of(examples[row]))
         batches = [batch for rows in alike.values() for batch in self.batches(examples, rows=rows)]
-        for own in bucketize(batches[share], lambda batch: self.start_of(batch[1][0])).values():
-            for rows, batch in self.joined(own):
+        for same_start in bucketize(
+            batches[share], lambda batch: self.start_of(batch[1][0])
+        ).values():
+            for rows, batch in self.joined(same_start):
                 if between_batches:
                     between_batches()
                 for row, text in zip(rows, self.generate(batch, beam), strict=True):
@@ -221,5 +223,7 @@ def _mean_over(states: torch.Tensor, spans: list[range]) -> np.ndarray:
 
 
 def _states_within(layer: torch.Tensor, spans: list[range]) -> np.ndarray:
-    own = [sentence[span.start : span.stop] for sentence, span in zip(layer, spans, strict=True)]
-    return np.asarray(torch.cat(own).float().cpu().numpy())
+    spanned = [
+        sentence[span.start : span.stop] for sentence, span in zip(layer, spans, strict=True)
+    ]
+    return np.asarray(torch.cat(spanned).float().cpu().numpy())

@@ -7,26 +7,22 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from isomt.corpus.filtering.steps import known_steps
 from isomt.corpus.sampling import priorities
 from isomt.errors import IsomtError
-from isomt.messages import say
+from isomt.jobs.messages import say
 from isomt.specs import Json
 from isomt.storage.files import write_tsv
 
 _EXAMPLES_A_STEP = 10
 _LONGEST_EXAMPLE = 300
 _LIKELY_CAUSES = {
-    "punctuation": "the files or columns do not hold sentences",
-    "duplicate": "the same text is listed many times",
-    "dev_overlap": "`train` and `dev` name the same text",
-    "script": "the sides are swapped, the encoding is wrong, or `languages` needs other scripts",
-    "length": "the sides are out of step, or the lines are whole documents",
-    "language": "the sides are swapped, or the text is in another language",
+    **{name: step.likely_cause for name, step in known_steps().items()},
     "similarity": "the sides are out of step, or `min_similarity` does not suit this encoder",
 }
 
 
-class Example(NamedTuple):
+class RejectedPair(NamedTuple):
     row: int
     source: str
     target: str
@@ -48,7 +44,7 @@ class FilterTally:
         self._part_ends = np.cumsum([part["pairs"] for part in parts])
         self.rejected: dict[str, np.ndarray] = {}
         self.swapped: dict[str, np.ndarray] = {}  # rejected, yet right with the sides swapped
-        self.examples: dict[str, list[Example]] = {}
+        self.examples: dict[str, list[RejectedPair]] = {}
         for step in steps:
             self.add_step(step)
 
@@ -67,15 +63,15 @@ class FilterTally:
         self.rejected[step] += self._by_part(rows)
         chosen = np.argsort(priorities(rows["row"].to_numpy(), 0))[:_EXAMPLES_A_STEP]
         examples = [
-            Example(row, source[:_LONGEST_EXAMPLE], target[:_LONGEST_EXAMPLE])
-            for row, source, target in rows[chosen].select(Example._fields).iter_rows()
+            RejectedPair(row, source[:_LONGEST_EXAMPLE], target[:_LONGEST_EXAMPLE])
+            for row, source, target in rows[chosen].select(RejectedPair._fields).iter_rows()
         ]
         self._keep_examples(step, examples)
 
     def add_swapped(self, step: str, rows: pl.DataFrame) -> None:
         self.swapped[step] += self._by_part(rows)
 
-    def _keep_examples(self, step: str, more: list[Example]) -> None:
+    def _keep_examples(self, step: str, more: list[RejectedPair]) -> None:
         examples = self.examples[step] + more
         order = np.argsort(priorities(np.array([example.row for example in examples], np.int64), 0))
         self.examples[step] = [examples[index] for index in order[:_EXAMPLES_A_STEP]]
@@ -95,7 +91,7 @@ class FilterTally:
                     total.add_step(step)
                 total.rejected[step] += rejected
                 total.swapped[step] += swapped
-                total._keep_examples(step, [Example(*example) for example in examples])
+                total._keep_examples(step, [RejectedPair(*example) for example in examples])
         return total
 
     def steps(self) -> Iterator[StepCounts]:

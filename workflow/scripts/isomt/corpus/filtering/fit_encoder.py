@@ -14,11 +14,10 @@ from subword_nmt.learn_bpe import learn_bpe
 from torch.nn.functional import cross_entropy, normalize
 
 from isomt.corpus.filtering import bilstm
-from isomt.corpus.filtering.fitting_text import first_sentences, fitted_entry
+from isomt.corpus.filtering.fitting_text import Fitting, first_sentences, fitted_entry
 from isomt.corpus.filtering.laser import tokenizer_of
 from isomt.corpus.filtering.similarity_store import LASER_FILES
 from isomt.errors import IsomtError
-from isomt.specs import Fitting
 from isomt.storage.files import whole_file, whole_folder, write_text
 from isomt.storage.store import build_once
 
@@ -53,12 +52,12 @@ def _embed(encoder: Any, sentences: list[list[int]]) -> torch.Tensor:
     """The shorter sentences apart, so that they are not padded to the longest."""
     lengths, order = torch.tensor([len(ids) for ids in sentences]).sort(stable=True)
     embeddings = []
-    for rows, own in zip(
+    for rows, of_language in zip(
         order.chunk(_BATCHES_BY_LENGTH), lengths.chunk(_BATCHES_BY_LENGTH), strict=True
     ):
-        width = int(own[-1])
+        width = int(of_language[-1])
         padded = [sentences[row] + [_PAD] * (width - len(sentences[row])) for row in rows.tolist()]
-        embeddings.append(bilstm.embeddings(encoder, torch.tensor(padded), own))
+        embeddings.append(bilstm.embeddings(encoder, torch.tensor(padded), of_language))
     return normalize(torch.cat(embeddings)[order.argsort()], dim=1)
 
 

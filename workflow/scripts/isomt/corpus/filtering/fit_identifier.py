@@ -6,9 +6,8 @@ from pathlib import Path
 import fasttext
 import numpy as np
 
-from isomt.corpus.filtering.fitting_text import first_sentences, fitted_entry
+from isomt.corpus.filtering.fitting_text import Fitting, first_sentences, fitted_entry
 from isomt.corpus.sampling import priorities
-from isomt.specs import Fitting
 from isomt.storage.files import copy
 from isomt.storage.store import build_once
 

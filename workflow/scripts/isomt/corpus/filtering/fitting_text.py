@@ -1,13 +1,23 @@
 """The text on which a filter's model is fitted, and that model's place in the store."""
 
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from isomt.specs import Fitting, canonical
+from isomt.specs import Language, canonical
 from isomt.storage.digests import text_digest
 from isomt.storage.store import entry
 from isomt.text.cleaning import Tally, marked_fault, repair
 from isomt.text.lines import TextFile
+
+
+@dataclass(frozen=True)
+class Fitting:
+    languages: list[Language]
+    dimension: int
+    epochs: int
+    max_sentences: int
+    vocabulary: int = 0
 
 
 def first_sentences(path: Path, fitting: Fitting) -> list[str]:

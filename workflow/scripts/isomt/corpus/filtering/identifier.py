@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from isomt.errors import IsomtError
-from isomt.findings import warn
+from isomt.jobs.findings import warn
 from isomt.specs import Language
 
 _PREFIX = "__label__"
 _WORTH_A_WARNING, _WORTH_STOPPING = 0.2, 0.5  # shares of a dev set's side that it rejects
 
 
-class Identifier:
+class LanguageIdentifier:
     def __init__(
         self, path: Path, languages: list[Language], accepted: dict[str, list[str]] | None = None
     ) -> None:
@@ -24,7 +24,9 @@ class Identifier:
             self._model = fasttext.load_model(str(path))
         except ValueError:
             raise IsomtError(f"{path} is not a fastText model; see `language_id`.") from None
-        self._accepted = {own.tag: [own.code] for own in languages} | (accepted or {})
+        self._accepted = {language.tag: [language.code] for language in languages} | (
+            accepted or {}
+        )
         known = {label.removeprefix(_PREFIX) for label in self._model.labels}
         for tag, labels in self._accepted.items():
             if labels and known.isdisjoint(labels):
@@ -62,7 +64,7 @@ class Identifier:
             )
             message = (
                 f"the language filter would reject {len(rejected) / len(sentences):.0%} of the "
-                f"'{language.tag}' side of {'-'.join(own.tag for own in languages)}'s dev set, "
+                f"'{language.tag}' side of {'-'.join(side.tag for side in languages)}'s dev set, "
                 f"which it labels {shares}. {fix}"
             )
             if may_stop and len(rejected) > _WORTH_STOPPING * len(sentences):

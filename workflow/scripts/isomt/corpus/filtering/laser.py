@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from isomt.corpus.filtering import bilstm
-from isomt.devices import require_device
+from isomt.jobs.devices import require_device
 from isomt.specs import Language
 from isomt.storage.bitext import Pair
 
@@ -51,8 +51,8 @@ def subwords(codes: Path, vocabulary: Path, text: tuple[str, str]) -> str:
 def id_batches(encoder: Any, sentences: list[str], tokens: int) -> Iterator[tuple[Any, Any, Any]]:
     """The rows, ids and lengths of sentences of like length."""
     look_up, unknown, end = encoder.dictionary.get, encoder.unk_index, encoder.eos_index
-    ids = [[*(look_up(word, unknown) for word in own.split()), end] for own in sentences]
-    lengths = np.array([len(own) for own in ids])
+    ids = [[*(look_up(word, unknown) for word in sentence.split()), end] for sentence in sentences]
+    lengths = np.array([len(row) for row in ids])
     order = np.argsort(-lengths, kind="stable")
     while len(order):
         longest = int(lengths[order[0]])

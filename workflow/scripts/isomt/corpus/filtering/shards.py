@@ -11,16 +11,16 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import chain, compress, islice
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from isomt.corpus.filtering import steps as filters
 from isomt.corpus.filtering.audit import FilterTally, report_filtering
-from isomt.corpus.filtering.identifier import Identifier
-from isomt.specs import FilterRules, Json
+from isomt.corpus.filtering.identifier import LanguageIdentifier
+from isomt.corpus.filtering.steps import SIDES, FilterRules, Shard, known_steps
 from isomt.storage import bitext
 from isomt.storage.files import read_json, whole_folder, write_json
 from isomt.text.sides import PAIRS_TO_INSPECT, refuse_swapped_sides
@@ -32,7 +32,7 @@ def split_corpus(
     parts: list[Path], labels: list[str], rules: FilterRules, shards: int, output: Path
 ) -> None:
     """Deal a pair's parts out to shards."""
-    if rules.max_foreign_letters is None:
+    if "script" not in rules.steps:
         for part, label in zip(parts, labels, strict=True):
             start = list(islice(bitext.read_pairs(part), PAIRS_TO_INSPECT))
             refuse_swapped_sides(start, rules.languages, label)
@@ -63,6 +63,10 @@ def _frames(shard: Path) -> Iterator[pl.DataFrame]:
             )
 
 
+def frame_of(pairs: list[bitext.Pair]) -> pl.DataFrame:
+    return pl.DataFrame(pairs, schema=dict.fromkeys(SIDES, pl.String), orient="row")
+
+
 def filter_shard(
     shards: Path,
     shard: int,
@@ -76,31 +80,28 @@ def filter_shard(
     may_stop: bool = True,
 ) -> None:
     """Steps 1 to 5 on one shard."""
-    raw = shards / f"{shard}.tsv.zst"
-    held_out = filters.frame_of(list(bitext.read_pairs(dev)))
-    judge = Identifier(identifier, rules.languages, rules.labels) if identifier else None
+    batches = partial(_frames, shards / f"{shard}.tsv.zst")
+    held_out = frame_of(list(bitext.read_pairs(dev)))
+    judge = LanguageIdentifier(identifier, rules.languages, rules.labels) if identifier else None
     if judge:
-        sides = [held_out[side].to_list() for side in filters.SIDES]
+        sides = [held_out[side].to_list() for side in SIDES]
         judge.try_on(sides, rules.languages, may_stop, may_warn=shard == 0)
-    models = (held_out, filters.SubwordCounter(length_model) if length_model else None, judge)
-    steps = filters.steps_in_order(rules, *models)
-    if_swapped = filters.steps_in_order(replace(rules, languages=rules.languages[::-1]), *models)
-    repeated = filters.duplicates(_frames(raw)) if rules.deduplicate else None
-    counts = FilterTally([read_json(record) for record in part_records], list(steps))
-    start, kept_text = 0, hashlib.sha256()
+    as_given = Shard(rules.languages, held_out, batches, length_model, judge)
+    swapped = replace(as_given, languages=rules.languages[::-1])
+    steps = [known_steps()[name](as_given, settings) for name, settings in rules.steps.items()]
+    counts = FilterTally([read_json(record) for record in part_records], list(rules.steps))
+    kept_text = hashlib.sha256()
     with bitext.writer(output, is_temporary=True) as file:
-        for rows in _frames(raw):
-            if repeated is not None:
-                rows = rows.with_columns(duplicate=repeated[start : start + len(rows)])
-                start += len(rows)
-            for name, rejects in steps.items():
-                marked = rejects(rows) if len(rows) else np.zeros(0, bool)
+        for rows in batches():
+            for step in steps:
+                marked = step.rejects(rows) if len(rows) else np.zeros(0, bool)
                 rejected, rows = rows.filter(marked), rows.filter(~marked)
-                counts.add(name, rejected)
-                if name in ("script", "language") and len(rejected):
-                    counts.add_swapped(name, rejected.filter(~if_swapped[name](rejected)))
-            file.write(_as_lines(rows.select(*_SCHEMA)))
-            kept_text.update(_as_lines(rows.select(*filters.SIDES)))
+                counts.add(step.name, rejected)
+                if step.notices_swaps and len(rejected):
+                    passing = ~replace(step, shard=swapped).rejects(rejected)
+                    counts.add_swapped(step.name, rejected.filter(passing))
+            file.write(_as_lines(rows))
+            kept_text.update(_as_lines(rows.select(*SIDES)))
     # By the digest, the planner knows whether step 6 has scored this text, and needs no GPU.
     write_json(tally, {"steps": counts.as_json(), "text_digest": kept_text.hexdigest()})
 
@@ -108,11 +109,6 @@ def filter_shard(
 def _as_lines(rows: pl.DataFrame) -> bytes:
     rows.write_csv(lines := io.BytesIO(), include_header=False, separator="\t", quote_style="never")
     return lines.getvalue()
-
-
-def _steps_of(tally: Path) -> Json:
-    content = read_json(tally)
-    return dict(content.get("steps", content))  # version 1 held the steps alone
 
 
 def _kept_lines(
@@ -125,7 +121,7 @@ def _kept_lines(
         split_lines = (line.split(b"\t", 1) for line in lines)
         rows = [(int(number), pair) for number, pair in split_lines]
         if scores is not None:
-            marked = filters.too_dissimilar(scores[start : start + len(rows)], minimum)
+            marked = ~(scores[start : start + len(rows)].astype(np.float64) >= minimum)
             start += len(rows)
             dissimilar = compress(rows, marked.tolist())
             rejected = [(number, *pair.decode().split("\t")) for number, pair in dissimilar]
@@ -148,7 +144,8 @@ def merge_shards(
     rejected: Path,
 ) -> None:
     """Apply step 6's threshold, restore the corpus's order, and account for every pair."""
-    tally = FilterTally.joined([read_json(path) for path in part_records], map(_steps_of, tallies))
+    of_shards = (read_json(path)["steps"] for path in tallies)
+    tally = FilterTally.joined([read_json(path) for path in part_records], of_shards)
     if similarities:
         tally.add_step("similarity")
     minimum = limits.get("min_similarity", -1.0)

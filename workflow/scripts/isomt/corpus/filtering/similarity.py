@@ -9,8 +9,8 @@ import numpy as np
 
 from isomt.corpus.filtering.laser import Scorer, laser_scorer
 from isomt.corpus.filtering.similarity_store import LASER_FILES, encoder_files, similarities_entry
-from isomt.devices import require_device, use_full_float32
 from isomt.errors import IsomtError
+from isomt.jobs.devices import require_device, use_full_float32
 from isomt.specs import Language
 from isomt.storage import bitext
 from isomt.storage.digests import text_digest

@@ -26,6 +26,6 @@ def similarities_entry(
     store: Path, text_digest: str, encoder: list[Path], languages: list[Language]
 ) -> Path:
     files = [path.resolve() for path in encoder_files(encoder)]
-    digests = [_digest_when(path, path.stat().st_mtime_ns) for path in files]
+    digests = [_digest_when(path, path.stat().st_ctime_ns) for path in files]
     codes = [language.code for language in languages]
     return entry(store, "similarities", [text_digest, digests, codes])

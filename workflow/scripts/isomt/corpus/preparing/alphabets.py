@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from isomt.corpus.preparing.settings import VocabularySpec, WantedVocabulary
 from isomt.corpus.preparing.vocabulary import too_small
 from isomt.corpus.sampling import sample_lines
-from isomt.specs import Language, VocabularySpec, WantedVocabulary
+from isomt.specs import Language
 from isomt.storage import bitext
 from isomt.storage.files import write_json
 
@@ -27,7 +28,7 @@ def _characters(paths: list[Path], pairs: int, languages: list[Language]) -> Cou
     scripts = {"Zyyy", *(script for language in languages for script in language.scripts)}
     pattern = "|".join(rf"\p{{sc={script}}}" for script in scripts)
     seen = pl.Series(list(counts), dtype=pl.String)
-    return Counter({own: counts[own] for own in seen.filter(seen.str.contains(pattern))})
+    return Counter({letter: counts[letter] for letter in seen.filter(seen.str.contains(pattern))})
 
 
 def _pieces_needed(counts: Counter[str], spec: VocabularySpec) -> int:
@@ -45,7 +46,7 @@ def check_alphabets(
     output: Path,
 ) -> None:
     limits = [_MOST_PAIRS, most_pairs or _MOST_PAIRS]
-    limits += [own.spec.max_sentences // 2 // len(own.pairs) + 1 for own in vocabularies]
+    limits += [wanted.spec.max_sentences // 2 // len(wanted.pairs) + 1 for wanted in vocabularies]
     for paths in texts.values() if balance else []:
         limits.append(sum(len(lines) for path in paths for lines in bitext.line_batches(path)))
     counts = {
@@ -53,8 +54,8 @@ def check_alphabets(
     }
     needed = {}
     for wanted in vocabularies:
-        own = sum((counts[pair] for pair in wanted.pairs), Counter())
-        needed[wanted.path] = pieces = _pieces_needed(own, wanted.spec)
+        of_its_pairs = sum((counts[pair] for pair in wanted.pairs), Counter())
+        needed[wanted.path] = pieces = _pieces_needed(of_its_pairs, wanted.spec)
         # One that has been built proves the estimate wrong; at a new size, building it tells.
         if wanted.spec.size < _SURELY_NEEDED * pieces and not Path(wanted.path).exists():
             raise too_small(wanted.setting, wanted.spec.size, pieces)

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from isomt.corpus.preparing.overlap import rows_with_any, sentences_of
+from isomt.corpus.preparing.settings import Sampling
 from isomt.corpus.preparing.sharing import align, deal_out
 from isomt.corpus.sampling import Sample
 from isomt.errors import IsomtError
-from isomt.findings import note
-from isomt.specs import Sampling
+from isomt.jobs.findings import note
 from isomt.storage import bitext
 from isomt.storage.files import read_json, write_json
 

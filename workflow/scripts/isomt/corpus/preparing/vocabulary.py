@@ -7,9 +7,9 @@ from typing import Any
 
 import sentencepiece
 
+from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.sampling import sample_lines
 from isomt.errors import IsomtError
-from isomt.specs import VocabularySpec
 from isomt.storage import bitext, store
 from isomt.storage.digests import text_digest
 from isomt.storage.files import whole_file, write_text

@@ -6,7 +6,7 @@ from typing import Any
 
 from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
-from isomt.findings import warn
+from isomt.jobs.findings import warn
 from isomt.specs import Json
 from isomt.storage import bitext
 from isomt.storage.columns import LEAST_OVERLAP, SIMILAR_TOKEN_COUNTS

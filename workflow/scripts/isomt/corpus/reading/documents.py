@@ -8,10 +8,9 @@ from pathlib import Path
 
 from isomt.corpus.reading.parts import opened
 from isomt.errors import IsomtError
-from isomt.findings import warn
-from isomt.sources import formats
+from isomt.jobs.findings import warn
+from isomt.sources import DocumentIds, formats
 from isomt.sources.mtdata import dataset_documents
-from isomt.specs import DocumentIds
 from isomt.storage.bitext import read_pairs
 from isomt.storage.files import write_json
 from isomt.text.archives import extract
@@ -35,7 +34,9 @@ def _write(ids: list[str], name: str, part: Path, max_lines: int | None, output:
             f"{name} has {len(ids)} document ids for {len(pairs)} sentence pairs. It needs one a "
             "line for each pair, and no header."
         )
-    write_json(output, {"rows": [[own, *pair] for own, pair in zip(ids, pairs, strict=False)]})
+    write_json(
+        output, {"rows": [[document, *pair] for document, pair in zip(ids, pairs, strict=False)]}
+    )
 
 
 def _write_if_they_fit(

@@ -20,7 +20,7 @@ from isomt.text.sides import of_text
 def _text_files(files: list[Path], names: list[str], reading: Reading) -> list[TextFile]:
     stated = reading.encoding
     encodings = stated if isinstance(stated, list) else [stated] * len(files)
-    return [TextFile(*own) for own in zip(files, names, encodings, strict=True)]
+    return [TextFile(*described) for described in zip(files, names, encodings, strict=True)]
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from math import hypot
 from pathlib import Path
 
 from isomt.errors import IsomtError
-from isomt.specs import NamedPart
 from isomt.storage import bitext
 from isomt.storage.files import write_json
 
@@ -27,6 +26,13 @@ def _profile(sentences: tuple[str, ...]) -> Profile:
 
 def _cosine(first: Profile, second: Profile) -> float:
     return sum(weight * second.get(trigram, 0) for trigram, weight in first.items())
+
+
+@dataclass(frozen=True)
+class NamedPart:
+    name: str
+    path: str
+    languages: list[str]
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
-from isomt.declarations import instances_in
 from isomt.geometry.clouds import SentenceMeans, TwoModels
-from isomt.geometry.intervals import Estimate
+from isomt.geometry.intervals import Score
+from isomt.installation.declarations import instances_in
+from isomt.specs import Metric
 from isomt.storage.token_moments import TokenMoments
 
 Read = TypeVar("Read", SentenceMeans, TokenMoments, TwoModels)
@@ -21,31 +22,40 @@ class OfSample:
     n: int
 
 
-# An Estimate adds NAME_low and NAME_high. None leaves the metric out where it does not apply.
-Score = float | Estimate | OfSample | None
+# A Score adds NAME_low and NAME_high. None leaves the metric out where it does not apply.
+Measured = float | Score | OfSample | None
 
 
-@dataclass(frozen=True)
-class Metric:
-    name: str
+@dataclass(frozen=True, kw_only=True)
+class StateMetric(Metric):
     reads: type
-    compute: Callable[[Any], Score]
+    compute: Callable[[Any], Measured]
+    noise_of: str | None = None  # the metric whose influences stand for its own
 
 
-def metric(name: str, reads: type[Read]) -> Callable[[Callable[[Read], Score]], Metric]:
+def metric(
+    name: str, reads: type[Read], **declared: Any
+) -> Callable[[Callable[[Read], Measured]], StateMetric]:
+    """`declared` takes the further fields of `StateMetric` and `Metric`, such as `header`."""
     if reads not in (SentenceMeans, TokenMoments, TwoModels):
         raise TypeError(f"the metric '{name}' must read SentenceMeans, TokenMoments or TwoModels")
-    return lambda compute: Metric(name, reads, compute)
+    return lambda compute: StateMetric(
+        name=name, reads=reads, compute=compute, is_of_states=True, **declared
+    )
 
 
 @cache
-def _metrics() -> dict[str, Metric]:
-    return instances_in(__name__, Metric, first=("spread", "explanation", "matched"))
+def state_metrics() -> dict[str, StateMetric]:
+    return instances_in(__name__, StateMetric, first=("spread", "explanation", "matched"))
+
+
+def metrics_of(kind: type) -> list[StateMetric]:
+    return [known for known in state_metrics().values() if known.reads is kind]
 
 
 def scores_of(
     states: SentenceMeans | TokenMoments | TwoModels, names: Iterable[str] | None = None
-) -> dict[str, Score]:
+) -> dict[str, Measured]:
     """By every metric that reads such states, or by the named ones."""
-    named = (_metrics()[name] for name in names or _metrics())
+    named = (state_metrics()[name] for name in names or state_metrics())
     return {known.name: known.compute(states) for known in named if isinstance(states, known.reads)}

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from isomt.geometry.clouds import SentenceMeans
-from isomt.geometry.intervals import Estimate, debiased_isoscore, units_of
+from isomt.geometry.intervals import Score, debiased_isoscore, units_of
 from isomt.geometry.metrics import metric
 from isomt.geometry.scores import principal_directions, score_of_ratio
 
@@ -41,7 +41,7 @@ def length_r2(cloud: SentenceMeans) -> float:
 
 
 @metric("isoscore_without_length", reads=SentenceMeans)
-def isoscore_without_length(cloud: SentenceMeans) -> Estimate:
+def isoscore_without_length(cloud: SentenceMeans) -> Score:
     return debiased_isoscore(_without_length(cloud.points, cloud.tokens), cloud.sentences)
 
 
@@ -50,7 +50,7 @@ def _of_each_language(points: np.ndarray, languages: np.ndarray) -> list[np.ndar
 
 
 def _centre_each(points: np.ndarray, languages: np.ndarray) -> np.ndarray:
-    means = [own.mean(axis=0, dtype=np.float64) for own in _of_each_language(points, languages)]
+    means = [rows.mean(axis=0, dtype=np.float64) for rows in _of_each_language(points, languages)]
     return np.asarray(points - np.stack(means)[np.unique(languages, return_inverse=True)[1]])
 
 
@@ -64,7 +64,7 @@ def between_language_share(cloud: SentenceMeans) -> float | None:
 
 
 @metric("isoscore_centred", reads=SentenceMeans)
-def isoscore_centred(cloud: SentenceMeans) -> Estimate | None:
+def isoscore_centred(cloud: SentenceMeans) -> Score | None:
     if cloud.languages is None:
         return None
     return debiased_isoscore(_centre_each(cloud.points, cloud.languages), cloud.sentences)
@@ -75,20 +75,20 @@ def probe_accuracy(cloud: SentenceMeans) -> float | None:
     """Balanced accuracy of a ridge classifier for language, on units that it has not seen."""
     if cloud.languages is None:
         return None
+    from sklearn.linear_model import RidgeClassifier  # the planner has no scikit-learn
+
     classes, truth = np.unique(cloud.languages, return_inverse=True)
     units = units_of(cloud.sentences)
     in_first_half = np.random.RandomState(0).permutation(units.max() + 1)[units] % 2 == 0
     predicted = np.empty_like(truth)
     for train in (in_first_half, ~in_first_half):
-        weights = 1 / np.bincount(truth[train])[truth[train]]  # each language counts the same
-        if not len(weights):
+        points, languages = cloud.points[train].astype(np.float64), truth[train]
+        if len(set(languages)) < 2:
             return float("nan")
-        centred = cloud.points - np.average(cloud.points[train], axis=0, weights=weights)
-        weighted = centred[train].T * weights
-        scatter = weighted @ centred[train]
-        scatter += _RIDGE * np.trace(scatter) / len(scatter) * np.eye(len(scatter))
-        coefficients = np.linalg.solve(scatter, weighted @ np.eye(len(classes))[truth[train]])
-        predicted[~train] = (centred[~train] @ coefficients).argmax(axis=1)
+        weights = 1 / np.bincount(languages)[languages]  # each language counts the same
+        spread = weights @ np.square(points - np.average(points, axis=0, weights=weights))
+        probe = RidgeClassifier(alpha=_RIDGE * spread.mean()).fit(points, languages, weights)
+        predicted[~train] = probe.predict(cloud.points[~train])
     recalls = [np.mean(predicted[truth == label] == label) for label in range(len(classes))]
     return float(np.mean(recalls))
 

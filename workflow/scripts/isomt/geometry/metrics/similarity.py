@@ -8,4 +8,5 @@ from isomt.geometry.metrics import metric
 
 @metric("cka", reads=TwoModels)
 def cka(models: TwoModels) -> float:
-    return debiased_cka(models.own.points, models.other.points, units_of(models.own.sentences))
+    first, second = models.first, models.second
+    return debiased_cka(first.points, second.points, units_of(first.sentences))

@@ -5,17 +5,25 @@ import numpy as np
 from isomt.geometry import scores
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.halves import with_noise_of_halves
-from isomt.geometry.intervals import Estimate
+from isomt.geometry.intervals import Score
 from isomt.geometry.metrics import metric
 
 
-@metric("isoscore", reads=SentenceMeans)
+# It moves less with its sentences than the debiased one, so that noise is on the safe side.
+@metric(
+    "isoscore",
+    reads=SentenceMeans,
+    header="iso",
+    words="plain IsoScore",
+    is_compared=True,
+    noise_of="isoscore_debiased",
+)
 def isoscore(cloud: SentenceMeans) -> float:
     return cloud.spread.isoscore()
 
 
-@metric("id", reads=SentenceMeans)
-def intrinsic_dimension(cloud: SentenceMeans) -> float | Estimate:
+@metric("id", reads=SentenceMeans, header="ID", words="intrinsic dimension", is_compared=True)
+def intrinsic_dimension(cloud: SentenceMeans) -> float | Score:
     value = cloud.spread.intrinsic_dimension()
     if cloud.matched_size is None:  # its noise takes forty more scores, so only the last layer's
         return value
@@ -24,12 +32,24 @@ def intrinsic_dimension(cloud: SentenceMeans) -> float | Estimate:
     )
 
 
-@metric("isoscore_debiased", reads=SentenceMeans)
-def isoscore_debiased(cloud: SentenceMeans) -> Estimate:
+@metric(
+    "isoscore_debiased",
+    reads=SentenceMeans,
+    header="deb",
+    words="debiased IsoScore",
+    is_compared=True,
+)
+def isoscore_debiased(cloud: SentenceMeans) -> Score:
     return cloud.debiased
 
 
-@metric("participation_ratio_debiased", reads=SentenceMeans)
+@metric(
+    "participation_ratio_debiased",
+    reads=SentenceMeans,
+    header="PR",
+    words="debiased participation ratio",
+    format=".1f",
+)
 def participation_ratio_debiased(cloud: SentenceMeans) -> float:
     return 1 + cloud.debiased.value * (cloud.spread.dim - 1)
 

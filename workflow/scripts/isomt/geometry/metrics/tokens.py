@@ -7,7 +7,7 @@ from isomt.geometry.scores import score_of_ratio
 from isomt.storage.token_moments import TokenMoments
 
 
-@metric("isoscore_tokens", reads=TokenMoments)
+@metric("isoscore_tokens", reads=TokenMoments, is_compared=True)
 def isoscore_tokens(tokens: TokenMoments) -> float:
     participation_ratio = np.trace(tokens.scatter) ** 2 / np.vdot(tokens.scatter, tokens.scatter)
     return float(score_of_ratio(participation_ratio, len(tokens.mean)))

@@ -173,7 +173,7 @@ class Executor(plugin.Executor):
         self.report_job_error(job_info, msg=message, aux_logs=logs)
 
 
-def own_sbatch_flags(job: Any) -> str:
+def further_sbatch_flags(job: Any) -> str:
     """The job's GPUs, and the site's further flags."""
     gres = job.resources.get("gres")
     site_queue = Executor.site.queue("gpu" if gres else "cpu")

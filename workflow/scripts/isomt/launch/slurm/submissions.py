@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from isomt.jobs.state import STATE
 from isomt.launch.grouping import members
-from isomt.launch.state import STATE
 from isomt.storage.digests import digest
 from isomt.storage.files import read_json, remove, write_json
 from isomt.study.config.site import Site
@@ -19,8 +19,8 @@ def fingerprint(job: Any, site: Site) -> str:
     """Of all that would make us submit a job differently today."""
     inputs = {str(path): Path(path).stat().st_mtime_ns for path in job.input}
     settings = site.model_dump(exclude=_SETTINGS_OF_THE_DRIVER), job.resources.get("device")
-    outputs = [str(path) for own in members(job) for path in own.output]
-    params = [str(value) for own in members(job) for value in own.params]
+    outputs = [str(path) for member in members(job) for path in member.output]
+    params = [str(value) for member in members(job) for value in member.params]
     return digest([outputs, dict(sorted(inputs.items())), params, settings])
 
 

@@ -63,10 +63,10 @@ class ModelState:
 def seconds_of_training_left(states: Iterable[ModelState], forecast: Forecast) -> float | None:
     """If the models that wait go as fast, and as many at once, as those in training."""
     left = rate = longest = 0.0
-    for own in states:
-        if own.state not in ("finished", "diverged") and not twin_of(own.model):
-            tokens = forecast.training_tokens(own.model) * (1 - own.beat.share)
+    for shown in states:
+        if shown.state not in ("finished", "diverged") and not twin_of(shown.model):
+            tokens = forecast.training_tokens(shown.model) * (1 - shown.beat.share)
             left += tokens
-            if own.seconds_left:
-                rate, longest = rate + tokens / own.seconds_left, max(longest, own.seconds_left)
+            if shown.seconds_left:
+                rate, longest = rate + tokens / shown.seconds_left, max(longest, shown.seconds_left)
     return max(left / rate, longest) if rate else None

@@ -25,8 +25,7 @@ _STAGES = {
     "filter": "filtering",
     "assemble": "preparing data",
     "train": "training",
-    "evaluate": "evaluating",
-    "measure": "measuring",
+    "analyse": "analysing",
     "report": "reporting",
 }
 
@@ -67,8 +66,8 @@ class Watcher:
         states = [ModelState.of(model) for model in self._plan.trained if model.id in to_train]
         summary = self._summary(states)
         self._record(summary)
-        training = (own for own in states if own.state == "training")
-        self._display.show([summary, *(f"  {own.model.id}: {own.words}" for own in training)])
+        training = (shown for shown in states if shown.state == "training")
+        self._display.show([summary, *(f"  {shown.model.id}: {shown.words}" for shown in training)])
 
     def _summary(self, states: list[ModelState]) -> str:
         done = sum(map(self._workflow.dag.finished, self._jobs))

@@ -9,31 +9,18 @@ from enum import Enum, auto
 from functools import cache
 from typing import Generic, TypeVar
 
-from isomt.declarations import instances_in
+from isomt.analyses.known import table_with, writers
 from isomt.errors import unknown
+from isomt.inference.comparisons import Comparison, View
+from isomt.installation.declarations import instances_in
 from isomt.report.formats import Table
 from isomt.report.results import Results
 from isomt.report.style import Drawing
-from isomt.specs import Comparison
 
 Made = TypeVar("Made", Table, Drawing)
 Shows = Callable[[Comparison], bool]
 
-READINGS = (
-    "quality",
-    "likelihood",
-    "geometry",
-    "tokens",
-    "similarity",
-    "interventions",
-    "curves",
-    "trajectory",
-    "bits",
-    "history",
-    "sizes",
-    "vocabulary",
-    "setup",
-)
+_OF_TRAINING = ("history", "sizes", "vocabulary", "setup")  # to read, besides analyses' outputs
 _IN_THE_REPORTS_ORDER = (
     *("setup", "sizes", "scores", "intervals", "illustration", "spectrum", "differences", "layers"),
     *("sensitivity", "learning", "explanation", "length", "controls", "variants", "imported"),
@@ -75,8 +62,16 @@ class ViewKind(Generic[Made]):
     shows: Shows  # which comparisons it gets besides the main ones
 
     def __post_init__(self) -> None:
-        for reading in set(self.reads) - set(READINGS):
-            raise ValueError(f"the view '{self.name}': {unknown('reading', reading, READINGS)}")
+        known = [*writers(), *_OF_TRAINING, "metrics"]
+        for reading in set(self.reads) - set(known):
+            raise ValueError(f"the view '{self.name}': {unknown('reading', reading, known)}")
+
+    def reads_for(self, view: View) -> list[str]:
+        """`metrics` stands for the score tables that have the view's."""
+        if "metrics" not in self.reads:
+            return list(self.reads)
+        names = dict.fromkeys([*self.reads, *map(table_with, view.metrics)])
+        return [name for name in names if name != "metrics"]
 
 
 class TableKind(ViewKind[Table]):

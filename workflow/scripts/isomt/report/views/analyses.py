@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from isomt.inference.replicates import over_seeds
+from isomt.inference.scores import DEBIASED, SERIES_KEYS
 from isomt.report import panels
 from isomt.report.formats import Column, Table, label_columns
-from isomt.report.replication import interval_of_seeds
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED, SERIES_KEYS
 from isomt.report.views import Needs, figure, table
 
 _COMPARED = {"cka": "multi", "cka_seeds": "another seed", "cka_languages": "another language"}
@@ -46,11 +46,11 @@ def similarity(results: Results) -> panels.Drawing:
 def interventions(results: Results) -> Table:
     rows = []
     keys = ["setting", "group", "pair", "layer", "change"]
-    for key, runs in results.interventions.groupby(keys, sort=False):
+    for key, runs in results.rows("interventions").groupby(keys, sort=False):
         row = dict(zip(("experiment", *keys[1:]), key, strict=True))
         for measure in _AFTER_A_CHANGE:
             values = runs[measure.key].replace("", "nan").astype(float)
-            low, high = interval_of_seeds(values if values.notna().all() else [])
+            low, high = over_seeds(values if values.notna().all() else []).interval
             row |= {
                 measure.key: values.mean(skipna=False),
                 f"{measure.key}_low": low,

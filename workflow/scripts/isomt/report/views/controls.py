@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from isomt.geometry.intervals import mean
+from isomt.inference.comparisons import Comparison
+from isomt.inference.replicates import over_models
+from isomt.inference.scores import DEBIASED, Cell, Scores, seed_sd, with_interval
 from isomt.report import panels
 from isomt.report.formats import Column, Table, label_columns
-from isomt.report.replication import over_models
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED, Cell, Scores, seed_sd, with_interval
 from isomt.report.views import Needs, figure, table
-from isomt.specs import Comparison, Json
+from isomt.specs import Json
 from isomt.storage.columns import MAIN
 
 

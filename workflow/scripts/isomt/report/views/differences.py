@@ -6,35 +6,27 @@ from itertools import product
 
 import pandas as pd
 
-from isomt.geometry.intervals import Estimate
+from isomt.geometry.intervals import Score
+from isomt.inference.replicates import widest_interval
+from isomt.inference.scores import Cell, Scores
 from isomt.report import panels
-from isomt.report.replication import widest_interval
 from isomt.report.results import Results
-from isomt.report.scores import Cell, Scores
 from isomt.report.views import Added, Needs, figure
 from isomt.storage.features import SIDES
 
 
-def _differences(scores: Scores, series: dict[str, Callable[[Cell], Estimate]]) -> pd.DataFrame:
+def _differences(scores: Scores, series: dict[str, Callable[[Cell], Score]]) -> pd.DataFrame:
     rows = []
-    for cells, (name, difference) in product(scores.runs(), series.items()):
-        estimates = list(map(difference, cells))
-        of_mean = widest_interval(estimates, scores.independent)
+    for cells, (name, difference) in product(scores.across_seeds(), series.items()):
+        differences = list(map(difference, cells))
+        of_mean = widest_interval(differences, scores.independent)
         interval = {"low": of_mean.low, "high": of_mean.high, "over": of_mean.over}
-        for cell, estimate in zip(cells, estimates, strict=True):
+        for cell, score in zip(cells, differences, strict=True):
             place = {key: getattr(cell, key) for key in ("setting", "group", "pair", "seed")}
-            rows.append({**place, "series": name, "value": estimate.value, **interval})
+            rows.append({**place, "series": name, "value": score.value, **interval})
     data = pd.DataFrame(rows).dropna(subset="value")
     group = data["group"] + ": " if data["group"].nunique() > 1 else ""
     return panels.titled(data.assign(label=group + data["pair"]), "setting")
-
-
-def _with_encoder_as_released(data: pd.DataFrame) -> pd.DataFrame:
-    """Programs read the series `encoder: multi - bi` from the TSV, whichever way it is drawn."""
-    turned = data.assign(
-        series="encoder: multi - bi", value=-data["value"], low=-data["high"], high=-data["low"]
-    )
-    return data.mask(data["series"] == "encoder: bi - multi", turned, axis="index")
 
 
 @figure("gaps", reads=["geometry"], needs=Needs.BOTH_SYSTEMS, added=Added.WITHOUT_LIST)
@@ -43,12 +35,11 @@ def gaps(results: Results) -> panels.Drawing:
 
     To the right, the bilingual model is the more isotropic.
     """
-    series: dict[str, Callable[[Cell], Estimate]] = {
+    series: dict[str, Callable[[Cell], Score]] = {
         f"{side}: bi - multi": partial(results.scores.gap, side=side, metric="isoscore")
         for side in SIDES
     }
-    drawing = panels.bars(_differences(results.scores, series), "IsoScore, bi - multi")
-    return panels.Drawing(drawing.figure, _with_encoder_as_released(drawing.data))
+    return panels.bars(_differences(results.scores, series), "IsoScore, bi - multi")
 
 
 @figure("separation", reads=["geometry"], needs=Needs.SEVERAL_PAIRS, added=Added.WITHOUT_LIST)
@@ -59,7 +50,7 @@ def separation(results: Results) -> panels.Drawing:
     """
     scores = results.scores
 
-    def on(side: str) -> Callable[[Cell], Estimate]:
+    def on(side: str) -> Callable[[Cell], Score]:
         return lambda cell: (
             scores.get(cell, "multi", side, "isoscore")
             - scores.get(cell.pooled, "multi", side, "isoscore")

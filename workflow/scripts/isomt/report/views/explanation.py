@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from isomt.inference.scores import DEBIASED
 from isomt.report import panels
 from isomt.report.formats import Column, Table, label_columns
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED
 from isomt.report.views import Needs, figure, table
 from isomt.storage.columns import POOLED
 
@@ -46,7 +46,7 @@ def explanation_table(results: Results) -> Table:
             place = {"experiment": setting, "group": group, "side": side, "per_pair": single}
             by_pair = scores[(scores["pair"] != POOLED) & (scores["metric"] == "length_r2")]
             shares = by_pair.groupby("pair", sort=False)["value"].mean().items()
-            each = {"length_r2_by_pair": ", ".join(f"{pair} {own:.2f}" for pair, own in shares)}
+            each = {"length_r2_by_pair": ", ".join(f"{pair} {share:.2f}" for pair, share in shares)}
             rows.append(place | {metric: pooled[metric] for metric in _HEADERS} | each)
     headers = {"per_pair": "per pair", **_HEADERS}
     numbers = [Column(key, header, ".3f") for key, header in headers.items()]

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
+from isomt.analyses.known import known_metrics
+from isomt.inference.scores import DEBIASED, Scores
 from isomt.report import panels
 from isomt.report.baselines import baseline_columns
-from isomt.report.formats import Column, Table, label_columns
+from isomt.report.formats import Column, Table, column_of, label_columns
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED, Scores
 from isomt.report.views import Needs, figure, table
-from isomt.report.views.scores import GEOMETRY_HEADERS
 
 _KEYS = ["experiment", "group", "model", "pair"]
 _RATIO = "participation_ratio_debiased"
@@ -34,10 +34,9 @@ def models_table(results: Results) -> Table:
         Column("layer", "layer", "d"),
         Column("n", "N", ","),
         Column("dim", "d", ","),
-        Column("bleu", "BLEU", ".1f"),
+        column_of(known_metrics()["bleu"]),
         *baseline_columns(results.scores, "bleu"),
-        *(Column(name, GEOMETRY_HEADERS[name], ".3f") for name in ("isoscore", "id", DEBIASED)),
-        Column(_RATIO, "PR", ".1f"),
+        *(column_of(known_metrics()[name]) for name in ("isoscore", "id", DEBIASED, _RATIO)),
     ]
     kept = [*(column.key for column in columns), f"{DEBIASED}_low", f"{DEBIASED}_high"]
     caption = (

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from isomt.inference.scores import DEBIASED
 from isomt.report import panels
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED
 from isomt.report.views import Needs, figure
 
 

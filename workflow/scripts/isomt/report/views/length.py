@@ -3,10 +3,10 @@
 import pandas as pd
 
 from isomt.geometry.intervals import mean
+from isomt.inference.replicates import widest_interval
+from isomt.inference.scores import DEBIASED, Scores
 from isomt.report.formats import Column, Table, label_columns
-from isomt.report.replication import widest_interval
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED, Scores
 from isomt.report.views import table
 from isomt.specs import Json
 from isomt.storage.features import SIDES
@@ -16,13 +16,13 @@ WITHOUT_LENGTH = "isoscore_without_length"
 
 def length_rows(scores: Scores) -> pd.DataFrame:
     rows = []
-    for cells in scores.runs():
+    for cells in scores.across_seeds():
         for side in SIDES:
             row: Json = {**cells[0].place, "side": side}
             for system in ("bi", "multi"):
                 for key, metric in (("length_r2", "length_r2"), ("without_length", WITHOUT_LENGTH)):
-                    estimates = [scores.get(cell, system, side, metric) for cell in cells]
-                    row[f"{system}_{key}"] = mean(estimates).value
+                    of_seeds = [scores.get(cell, system, side, metric) for cell in cells]
+                    row[f"{system}_{key}"] = mean(of_seeds).value
             for key, metric in (("gap", DEBIASED), ("gap_without_length", WITHOUT_LENGTH)):
                 gaps = [scores.gap(cell, side, metric) for cell in cells]
                 row |= widest_interval(gaps, scores.independent).as_columns(key)

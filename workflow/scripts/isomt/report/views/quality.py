@@ -2,37 +2,34 @@
 
 import pandas as pd
 
-from isomt.report.baselines import EXPLANATION, baseline_columns
-from isomt.report.equal_quality import BITS, EqualQuality
-from isomt.report.formats import Column, Table, label_columns
-from isomt.report.replication import over_models
+from isomt.analyses.known import known_metrics
+from isomt.analyses.likelihood import BITS
+from isomt.inference.equal_quality import EqualQuality
+from isomt.inference.replicates import over_models
+from isomt.inference.scores import DEBIASED
+from isomt.report.baselines import EXPLANATION, baseline_columns, scored_quality
+from isomt.report.formats import Column, Table, column_of, label_columns
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED
 from isomt.report.views import Needs, every_variant, table
 from isomt.specs import Json
 from isomt.storage.columns import MAIN
 
-_AGAINST_BASELINES = {"bleu": "BLEU", "chrf": "chrF"}
-_FURTHER_COLUMNS = [
-    Column(BITS, "bits/char", ".3f"),
-    Column("off_target_rate", "off target", ".1%"),
-    Column("parameters", "parameters", ",.0f"),
-    Column("parameters_for_one_language", "for one language", ",.0f"),
-]
+_FURTHER_METRICS = (BITS, "off_target_rate", "parameters", "parameters_for_one_language")
 
 
 @table("quality", reads=["quality", "likelihood"], shows=every_variant)
 def quality(results: Results) -> Table:
     rows, keys = results.scores.frame, ["experiment", "group", "variant", "model", "pair"]
-    rows = rows[rows["variant"] == rows["own_variant"]]  # a main model is listed once
+    rows = rows[rows["variant"] == rows["variant_of_model"]]  # a main model is listed once
     by_seed = rows.pivot_table("value", [*keys, "seed"], "metric", sort=False)
     by_model = by_seed.groupby(keys, sort=False)
     # A score that some seeds lack has no mean, or it would pass for that of all.
     frame = by_model.mean(skipna=False).assign(seeds=by_model.size())
     shown = []
-    for metric, header in _AGAINST_BASELINES.items():
-        shown += [Column(metric, header, ".1f"), *baseline_columns(results.scores, metric)]
-    shown += [*_FURTHER_COLUMNS, Column("seeds", "seeds", "d")]
+    for metric in scored_quality(results.scores):
+        shown += [column_of(metric), *baseline_columns(results.scores, metric.name)]
+    shown += [column_of(known_metrics()[name]) for name in _FURTHER_METRICS]
+    shown.append(Column("seeds", "seeds", "d"))
     frame = frame.reindex(columns=[column.key for column in shown]).reset_index()
     order = frame.groupby(keys[:3], sort=False).ngroup().sort_values(kind="stable").index
     caption = (
@@ -49,9 +46,12 @@ def quality(results: Results) -> Table:
 @table("equal_quality", ["likelihood", "geometry", "trajectory", "bits"], Needs.TRAJECTORY)
 def equal_quality(results: Results) -> Table:
     scores, equalised, rows = results.scores, EqualQuality(results), []
-    for cells in scores.runs(variant=MAIN):
+    for cells in scores.across_seeds(variant=MAIN):
         crossings = list(filter(None, map(equalised.crossing, cells)))
-        spans = {f"{own.system} {own.updates[0]}-{own.updates[1]}" for own in crossings}
+        spans = {
+            f"{crossing.system} {crossing.updates[0]}-{crossing.updates[1]}"
+            for crossing in crossings
+        }
         row: Json = {**cells[0].place, "between": ", ".join(sorted(spans)) or "no snapshots"}
         row |= over_models([scores.gap(cell, "", BITS) for cell in cells]).as_columns("bits_gap")
         for side in ("decoder", "encoder"):

@@ -1,8 +1,8 @@
 """How far the paper's scores depend on the number of sentences and on ID's threshold."""
 
+from isomt.inference.scores import DEBIASED
 from isomt.report import panels
 from isomt.report.results import Results
-from isomt.report.scores import DEBIASED
 from isomt.report.views import figure
 
 

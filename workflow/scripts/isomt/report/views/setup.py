@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from isomt.inference.comparisons import Setup
 from isomt.report.formats import Column, Table, label_columns
 from isomt.report.results import Results
 from isomt.report.views import table
-from isomt.specs import Json, Setup
+from isomt.specs import Json
 
 _MOST_SOURCES = 4
 _Items = Iterator[tuple[str, str]]
@@ -18,7 +19,7 @@ def span(values: pd.Series, form: str = ",.0f") -> str:
 
 
 def _by_model(rows: pd.DataFrame, column: str) -> str:
-    return "; ".join(f"{name} {span(own[column])}" for name, own in rows.groupby("model"))
+    return "; ".join(f"{name} {span(of_model[column])}" for name, of_model in rows.groupby("model"))
 
 
 def _listed(sources: list[str]) -> str:
@@ -28,8 +29,10 @@ def _listed(sources: list[str]) -> str:
 
 def shape(scores: pd.DataFrame) -> str:
     """From the states that were measured, and so true of any model."""
-    final = scores[(scores["metric"] == "isoscore") & (scores["is_final_layer"] == "True")]
-    layers = (f"{span(own['layer'])} {side}" for side, own in final.groupby("side", sort=False))
+    final = scores[(scores["metric"] == "isoscore") & scores["is_final_layer"]]
+    layers = (
+        f"{span(of_side['layer'])} {side}" for side, of_side in final.groupby("side", sort=False)
+    )
     return f"{' and '.join(layers)} layers of width {span(final['dim'])}"
 
 
@@ -54,7 +57,7 @@ def _of_text(results: Results, setup: Setup, group: str) -> _Items:
 
 def _of_training(results: Results, setup: Setup, place: str) -> _Items:
     audit = results.vocabularies.query(place)
-    sizes = (f"{own} {span(audit[f'{own}_size'].astype(int))}" for own in ("bi", "multi"))
+    sizes = (f"{system} {span(audit[f'{system}_size'].astype(int))}" for system in ("bi", "multi"))
     yield "vocabulary", f"{'; '.join(sizes)} ({setup.vocabulary})"
     for name, rows in results.selections.query(place).groupby("name", sort=False):
         updates = f"update {span(rows['updates'])} of {span(rows['last'])}"
@@ -66,8 +69,8 @@ def _of_training(results: Results, setup: Setup, place: str) -> _Items:
 
 def _of_models(setup: Setup, scores: pd.DataFrame) -> _Items:
     if setup.imported:
-        for name, own in scores.groupby("model", sort=False):
-            yield str(name), f"{setup.imported[str(name)]}, with {shape(own)}"
+        for name, of_model in scores.groupby("model", sort=False):
+            yield str(name), f"{setup.imported[str(name)]}, with {shape(of_model)}"
     else:
         yield "architecture", f"{setup.architecture}, with {shape(scores)}"
         yield "seeds", ", ".join(scores["seed"].unique())
@@ -85,8 +88,8 @@ def setup_table(results: Results) -> Table:
         items = [*_of_text(results, setup, group), *_of_models(setup, scores)]
         items += [] if setup.imported else _of_training(results, setup, place)
         rows += (
-            {"experiment": experiment, "group": group, "item": key, "setting": own}
-            for key, own in items
+            {"experiment": experiment, "group": group, "item": key, "setting": words}
+            for key, words in items
         )
     columns = [
         *label_columns("experiment", "group"),

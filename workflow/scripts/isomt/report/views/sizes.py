@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from isomt.inference.paper import PAPER_SIZES
 from isomt.report.formats import Column, Table, label_columns
-from isomt.report.paper import PAPER_SIZES
-from isomt.report.results import Results, read_table
+from isomt.report.results import Results
 from isomt.report.views import Added, Needs, table
+from isomt.storage.frames import read_table
 
 _KEYS = ["experiment", "group", "pair"]
 

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from isomt.geometry.intervals import Estimate
+from isomt.geometry.intervals import Score
+from isomt.inference.compared import NOTHING_LEFT
+from isomt.inference.comparisons import Comparison
+from isomt.inference.contrasts import changes, gap
+from isomt.inference.replicates import over_models, widest_interval
+from isomt.inference.scores import DEBIASED, Scores
 from isomt.report import panels
-from isomt.report.contrasts import changes, gap
 from isomt.report.formats import Column, Table, label_columns
-from isomt.report.replication import over_models, widest_interval
-from isomt.report.results import NOTHING_LEFT, Results
-from isomt.report.scores import DEBIASED, Scores
+from isomt.report.results import Results
 from isomt.report.views import Needs, every_variant, figure, table
-from isomt.specs import Comparison, Json
+from isomt.specs import Json
 from isomt.storage.columns import MAIN
 from isomt.storage.left_out import LeftOut
 
@@ -27,11 +29,11 @@ _MEASURES = {
 }
 
 
-def _effects(scores: Scores, comparison: Comparison) -> dict[str, list[Estimate]]:
+def _effects(scores: Scores, comparison: Comparison) -> dict[str, list[Score]]:
     between = gap(scores, comparison)
-    effects = {f"{side}_gap": between.estimates(side, DEBIASED) for side in ("decoder", "encoder")}
+    effects = {f"{side}_gap": between.scores(side, DEBIASED) for side in ("decoder", "encoder")}
     for system, change in changes(scores, comparison).items():
-        effects[f"{system}_bleu_change"] = change.estimates("", "bleu")
+        effects[f"{system}_bleu_change"] = change.scores("", "bleu")
     return effects
 
 
@@ -41,10 +43,10 @@ def _points(scores: Scores, comparison: Comparison) -> Iterator[Json]:
     for measure, (header, axis) in _MEASURES.items():
         point: Json = {"experiment": comparison.setting, "variant": comparison.variant}
         point |= {"series": header, "axis": axis}
-        if estimates := effects.get(measure):
-            effect = widest_interval(estimates, scores.independent)
+        if differences := effects.get(measure):
+            effect = widest_interval(differences, scores.independent)
             point |= {"effect": effect.value, "low": effect.low, "high": effect.high}
-            point |= {"models": over_models(estimates).models, "over": effect.over}
+            point |= {"models": effect.models, "over": effect.over}
         elif comparison.variant == MAIN:
             point["effect"] = 0
         yield point
@@ -54,8 +56,11 @@ def _points(scores: Scores, comparison: Comparison) -> Iterator[Json]:
 def variants_table(results: Results) -> Table:
     rows = []
     for comparison in results.view.comparisons:
-        estimates = _effects(results.scores, comparison)
-        effects = {measure: over_models(own) for measure, own in estimates.items()}
+        differences = _effects(results.scores, comparison)
+        effects = {
+            measure: over_models(scores_of_cells)
+            for measure, scores_of_cells in differences.items()
+        }
         row: Json = {"experiment": comparison.setting, "variant": comparison.variant}
         for measure, effect in effects.items():
             row |= effect.as_columns(measure)
@@ -79,7 +84,9 @@ def variants_table(results: Results) -> Table:
 def variants_figure(results: Results) -> panels.Drawing:
     """The gap and the change in BLEU under each variant. The dotted line is the main ones'."""
     comparisons = results.view.comparisons
-    data = pd.DataFrame(point for own in comparisons for point in _points(results.scores, own))
+    data = pd.DataFrame(
+        point for comparison in comparisons for point in _points(results.scores, comparison)
+    )
     data = panels.titled(data, "experiment", "series")
     return panels.intervals(data, "effect", "variant", "high")
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
 from isomt.errors import IsomtError
-from isomt.languages import LanguagePair, canonical_pair
 from isomt.sections import (
     Count,
     File,
@@ -22,6 +21,7 @@ from isomt.sections import (
 from isomt.sources import SourceKind, source_kinds
 from isomt.study.config.names import PairName
 from isomt.text.encodings import known_encoding
+from isomt.text.languages import LanguagePair, canonical_pair
 
 NOT_ABOUT_THE_TEXT = {"documents", "trust_sides"}  # keys of a source that change none of its rows
 _KEY_OF_EACH_KIND = {
@@ -36,8 +36,10 @@ def _known_encodings(names: str | list[str] | None) -> str | list[str] | None:
     return names and known_encoding(names)
 
 
-@with_keys(_KEY_OF_EACH_KIND, first=True)  # the order of the keys is in each model's lineage
-class Source(Section):
+_KindKeys: Any = with_keys(_KEY_OF_EACH_KIND)
+
+
+class Source(_KindKeys):
     """One part of a corpus. Give one of the keys above `archive`."""
 
     archive: File | None = Field(

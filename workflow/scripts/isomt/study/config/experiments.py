@@ -1,17 +1,26 @@
 """Config: which models are compared, and on what."""
 
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
+from isomt.analyses.known import analyses
 from isomt.errors import IsomtError
+from isomt.quality.metrics import quality_metrics
 from isomt.sections import Count, Distinct, KeyFault, Label, Name, Section, Seed, one_of
 from isomt.study.config.variants import VariantSettings, swept
 from isomt.study.variants import CONTROLS, MAIN_VARIANT, Variant
 
 Control = Annotated[str, one_of("control", lambda: CONTROLS)]
+_OPTIONS = {analysis.option: analysis for analysis in analyses().values() if analysis.option}
+AnalysisOption = Annotated[str, one_of("analysis", lambda: _OPTIONS)]
+QualityName = Annotated[str, one_of("quality metric", quality_metrics)]
+_FURTHER_SCORES = [
+    name for name, metric in quality_metrics().items() if not metric.is_always_scored
+]
 _KEYS_WITHOUT_TRAINING = {
+    "quality",
     "corpus",
     "label",
     "models",
@@ -77,8 +86,13 @@ class Experiment(Section):
         {}, description="`recipe.KEY` or `max_pairs`, and its values. Each value is a variant."
     )
     trajectory: bool = Field(False, description="Also measure the recipe's `snapshots`.")
-    analyses: Annotated[list[Literal["tokens", "similarity", "intervention"]], Distinct] = Field(
-        [], description="[Further metrics](method.md#further-analyses). They retrain nothing."
+    analyses: Annotated[list[AnalysisOption], Distinct] = Field(
+        [],
+        description="[Further metrics](method.md#further-analyses), which retrain nothing: "
+        f"`{'`, `'.join(_OPTIONS)}`.",
+    )
+    quality: Annotated[list[QualityName], Distinct] = Field(
+        [], description=f"Scores besides BLEU and chrF: `{'`, `'.join(_FURTHER_SCORES)}`."
     )
     intervention: InterventionSettings = Field(
         InterventionSettings.model_validate({}), description="For that analysis."
@@ -99,7 +113,7 @@ class Experiment(Section):
         if asks_for_one and "intervention" not in self.analyses:
             raise KeyFault("intervention", "this has no effect; add intervention to `analyses`")
         taken = {MAIN_VARIANT.name, *self.controls}
-        for variant in self.own_variants:
+        for variant in self.users_variants:
             if variant.name in taken:
                 message = f"another variant is named '{variant.name}' too; rename one"
                 raise KeyFault(str(variant.declared_at), message)
@@ -107,7 +121,7 @@ class Experiment(Section):
         return self
 
     @cached_property
-    def own_variants(self) -> list[Variant]:
+    def users_variants(self) -> list[Variant]:
         listed = [settings.named(name) for name, settings in self.variants.items()]
         return listed + [
             swept(key, value) for key, values in self.sweep.items() for value in values
@@ -115,4 +129,4 @@ class Experiment(Section):
 
     @property
     def all_variants(self) -> list[Variant]:
-        return [MAIN_VARIANT, *(CONTROLS[name] for name in self.controls), *self.own_variants]
+        return [MAIN_VARIANT, *(CONTROLS[name] for name in self.controls), *self.users_variants]

@@ -6,12 +6,12 @@ from itertools import product
 from pathlib import Path
 
 from isomt.errors import unknown
-from isomt.languages import LanguagePair
 from isomt.sections import File, is_address, is_hub_name
 from isomt.study.config.corpora import Source
 from isomt.study.config.recipe_faults import faults_of_recipes
 from isomt.study.config.study import Study
 from isomt.study.config.views import Selection
+from isomt.text.languages import LanguagePair
 
 Faults = Iterator[str]
 

@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
+from isomt.corpus.filtering.steps import known_steps
 from isomt.errors import IsomtError
-from isomt.sections import Count, Distinct, File, Location, Section, Share
+from isomt.sections import Count, Distinct, File, Location, Section, Share, with_keys
 from isomt.study.config.names import LanguageTag
 
 _FAIR = "https://dl.fbaipublicfiles.com"
@@ -131,20 +132,14 @@ def _paper_default(section: type[Section], values: dict[str, Any], description: 
     return Field(default_factory=lambda: section.model_validate(values), description=description)
 
 
-class Filter(Section):
+_KeysOfSteps: Any = with_keys(
+    {key: declared for step in known_steps().values() for key, declared in step.keys.items()}
+)
+
+
+class Filter(_KeysOfSteps):
     """The six steps, with the paper's values. `null` switches one off; for 2, write `false`."""
 
-    max_punctuation: Share | None = Field(
-        0.5, description="Step 1: the share of a side's characters that may be punctuation."
-    )
-    deduplicate: bool = Field(True, description="Step 2: keep only the first of equal pairs.")
-    max_foreign_letters: Share | None = Field(
-        0.5, description="Step 3: the share of a side's letters that may be in another script."
-    )
-    max_length_ratio: Annotated[float, Field(ge=1)] | None = Field(
-        3, description="Step 4: the longer side over the shorter, in subwords."
-    )
-    max_subwords: Count | None = Field(250, description="Step 4: the longest side.")
     length_vocabulary: Count = Field(
         16_000,
         description="Step 4: the most pieces in the vocabulary that counts subwords. A small "

@@ -62,7 +62,7 @@ def _intervention_faults(study: Study, experiment: str) -> Iterator[str]:
 
 def faults_of_recipes(study: Study) -> Iterator[str]:
     for name, experiment in study.experiments.items():
-        for variant in [MAIN_VARIANT, *experiment.own_variants] if experiment.recipe else []:
+        for variant in [MAIN_VARIANT, *experiment.users_variants] if experiment.recipe else []:
             at = study.recipe_setting(name, variant)
             faults = list(_faults_of_variant(study, name, variant))
             yield from (at + ("" if fault.startswith(":") else ".") + fault for fault in faults)

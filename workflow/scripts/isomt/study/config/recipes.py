@@ -6,14 +6,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
-from isomt import specs
 from isomt.errors import IsomtError
-from isomt.languages import canonical_pair
-from isomt.loss_terms import LOSS_TERMS
-from isomt.sections import Count, Distinct, Location, Section, Share, laid_over, with_keys
-from isomt.specs import Option
+from isomt.sections import Count, Location, Section, laid_over, with_keys
 from isomt.storage.digests import code_folder_digest
+from isomt.text.languages import canonical_pair
 from isomt.translation.catalogue import decoder_options
+from isomt.translation.model_files import UserCode
+from isomt.translation.training.loss_terms import LOSS_TERMS
+from isomt.translation.training.settings import (
+    RECIPE_KEYS,
+    Option,
+    Patience,
+    Schedule,
+    Training,
+    WeightedTerm,
+)
 
 _BI_PIECES = 16_000
 _WEIGHT_KEYS = {
@@ -21,7 +28,7 @@ _WEIGHT_KEYS = {
     for name, term in LOSS_TERMS.items()
 }
 # fairseq's flags that the workflow sets itself, and the key to use in place of each.
-_OWN_KEYS = {
+_SET_BY_THE_WORKFLOW = {
     **{key: key for key in ("arch", "dropout", "weight_decay", "lr", "warmup_updates")},
     **{key: key for key in ("label_smoothing", "clip_norm")},
     "max_tokens": "batch_tokens",
@@ -90,41 +97,18 @@ class Validation(Section):
     beam: Count = Field(5, description="Beam size for validation BLEU and chrF.")
 
 
-@with_keys(_WEIGHT_KEYS)
-class Recipe(Section):
+_DeclaredKeys: Any = with_keys(RECIPE_KEYS | _WEIGHT_KEYS)
+
+
+class Recipe(_DeclaredKeys):
     """An architecture and its training. Give `max_epochs`, `max_updates` or both."""
 
-    arch: str = Field(
-        "transformer",
-        description="One of fairseq's transformer architectures; `transformer_lm` is decoder-only.",
-    )
     user_dir: Location | None = Field(
         None, description="A folder of [your own architectures](variants.md#your-own-architecture)."
     )
-    tag: Literal["source", "decoder", "both"] = Field(
-        "source", description="Where a tagged model reads its target tag."
-    )
-    language_layers: Annotated[list[Count], Distinct] = Field(
-        [], description="Decoder layers, from 1, of which each target language has its own copy."
-    )
-    options: dict[str, Option] = Field(
-        {},
-        description="Further flags of fairseq's model, optimiser and scheduler, such as "
-        "`encoder_layers: 2`. `true` passes a bare flag, and `false` withholds it.",
-    )
-    dropout: Share = Field(0.1, description="Dropout.")
-    weight_decay: Annotated[float, Field(ge=0)] = Field(0.0, description="Adam's weight decay.")
-    lr: Annotated[float, Field(gt=0)] = Field(5e-4, description="Peak learning rate.")
-    warmup_updates: Count = Field(4000, description="Updates until the peak.")
-    label_smoothing: Share = Field(0.1, description="Label smoothing.")
-    clip_norm: Annotated[float, Field(ge=0)] = Field(0.0, description="0 for no clipping.")
-    batch_tokens: Count = Field(4096, description="Tokens in one batch of like length.")
     update_tokens: Count | None = Field(
         None, description="Tokens an update, on any number of GPUs: a multiple of `batch_tokens`."
     )
-    max_positions: Count = Field(1024, description="The longest sentence, in subwords.")
-    max_epochs: Count | None = Field(None, description="Stop after this many epochs.")
-    max_updates: Count | None = Field(None, description="Stop after this many updates.")
     patience: Count | None = Field(
         None, description="Stop earlier, after this many validations without a better `select_by`."
     )
@@ -133,25 +117,17 @@ class Recipe(Section):
         description="Its mean over pairs picks the checkpoint. Without `patience`, a change "
         "retrains nothing.",
     )
-    average: Count = Field(
-        1,
-        description="The selected weights are the mean of this many checkpoints, the best by "
-        "`select_by`. Training keeps only those, so a change retrains.",
-    )
     vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="The subwords.")
     validation: Validation = Field(Validation.model_validate({}), description="The candidates.")
-    snapshots: Annotated[list[Count], Distinct] = Field(
-        [250, 1000, 4000, 16000, 64000],
-        description="Updates at which weights are kept, if training gets that far. "
-        "The last update is always a snapshot.",
-    )
 
     @field_validator("options")
     @classmethod
     def _fairseq_spelling(cls, options: dict[str, Option]) -> dict[str, Option]:
         options = _with_underscores(options)
-        for key in options.keys() & _OWN_KEYS.keys():
-            raise IsomtError(f"'{key}' is set by the workflow; use {_OWN_KEYS[key]} instead")
+        for key in options.keys() & _SET_BY_THE_WORKFLOW.keys():
+            raise IsomtError(
+                f"'{key}' is set by the workflow; use {_SET_BY_THE_WORKFLOW[key]} instead"
+            )
         return options
 
     @model_validator(mode="after")
@@ -177,32 +153,31 @@ class Recipe(Section):
 
     def cut_to(self, updates: int) -> None:
         """For a rehearsal, with a validation and a snapshot on the way."""
-        self.max_updates = min(updates, self.max_updates or updates)
+        self.max_updates: int | None = min(updates, self.max_updates or updates)
         halfway = max(1, self.max_updates // 2)
         self.validation.every_updates, self.validation.every_epochs = halfway, None
         self.snapshots = [halfway]
 
     @cached_property
-    def user_code(self) -> specs.UserCode | None:
+    def user_code(self) -> UserCode | None:
         folder = self.user_dir
-        return specs.UserCode(folder, code_folder_digest(Path(folder))) if folder else None
+        return UserCode(folder, code_folder_digest(Path(folder))) if folder else None
 
-    def training(self, seed: int, tokenizers: dict[str, str], temperature: float) -> specs.Training:
+    def training(self, seed: int, tokenizers: dict[str, str], temperature: float) -> Training:
         schedule = self.validation
         every_epochs = schedule.every_epochs or (None if schedule.every_updates else 1)
         terms = [
-            specs.WeightedTerm(name, term.version, weight)
+            WeightedTerm(name, term.version, weight)
             for name, term in LOSS_TERMS.items()
             if (weight := getattr(self, f"{name}_weight"))
         ]
-        translated = {"validation", "update_tokens", "language_layers", "user_dir", *_WEIGHT_KEYS}
-        return specs.Training(
-            **self.model_dump(exclude={"select_by", "patience", "vocabulary", *translated}),
-            patience=specs.Patience(self.patience, self.select_by) if self.patience else None,
-            language_layers=sorted(self.language_layers),
+        chosen = self.model_dump(include=set(RECIPE_KEYS))
+        return Training(
+            **chosen | {"language_layers": sorted(self.language_layers)},
+            patience=Patience(self.patience, self.select_by) if self.patience else None,
             user_code=self.user_code,
             update_tokens=self.update_tokens or self.batch_tokens,
-            validation=specs.Validation(every_epochs, schedule.every_updates, schedule.beam),
+            validation=Schedule(every_epochs, schedule.every_updates, schedule.beam),
             temperature=temperature,
             seed=seed,
             tokenizers=tokenizers,

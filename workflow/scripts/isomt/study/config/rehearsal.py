@@ -6,8 +6,8 @@ from isomt.study.config.study import Rehearsal, Study
 _SUFFIX = "-rehearsal"
 
 
-def _at_most(limit: int, own: int | None) -> int:
-    return min(limit, own or limit)
+def _at_most(limit: int, configured: int | None) -> int:
+    return min(limit, configured or limit)
 
 
 def _cut_corpus(corpus: Corpus, limits: Rehearsal) -> None:

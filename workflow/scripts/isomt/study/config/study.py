@@ -6,9 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
-from isomt import languages
 from isomt.errors import IsomtError
-from isomt.languages import LanguagePair
 from isomt.sections import Count, Distinct, KeyFault, Name, Section, Seed
 from isomt.specs import Language
 from isomt.study.config.corpora import Corpus
@@ -17,8 +15,10 @@ from isomt.study.config.filters import Filter
 from isomt.study.config.imported import Imported
 from isomt.study.config.names import LanguageTag, PairName, Script
 from isomt.study.config.recipes import Recipe
-from isomt.study.config.views import Figure, Table
+from isomt.study.config.views import FigureSelection, TableSelection
 from isomt.study.variants import MAIN_VARIANT, Variant
+from isomt.text import languages
+from isomt.text.languages import LanguagePair
 from isomt.text.varieties import Variety
 
 
@@ -76,10 +76,10 @@ class Study(Section):
     imported: dict[Name, Imported] = Field({}, description="Models trained elsewhere.")
     experiments: dict[Name, Experiment] = Field(min_length=1, description="What to compare.")
     languages: dict[LanguageTag, LanguageSettings] = Field({}, description="Rarely needed.")
-    tables: dict[Name, Table] | None = Field(
+    tables: dict[Name, TableSelection] | None = Field(
         None, description="By default one for each experiment and evaluation set."
     )
-    figures: dict[Name, Figure] | None = Field(
+    figures: dict[Name, FigureSelection] | None = Field(
         None, description="By default the paper's kinds, for each experiment."
     )
     comparable_with_paper: bool = Field(
@@ -107,9 +107,9 @@ class Study(Section):
             listed = (corpus.get("pairs", {}) for corpus in typed["corpora"].values())
             for pair in chain(*typed["groups"].values(), *listed):
                 for side in languages.sides_of_pair(pair):
-                    tag, own = languages.canonical_language(side), Variety.of(side)
-                    if own != Variety.of(tag):
-                        study._spellings[tag] = str(own)
+                    tag, variety = languages.canonical_language(side), Variety.of(side)
+                    if variety != Variety.of(tag):
+                        study._spellings[tag] = str(variety)
         return study
 
     @model_validator(mode="after")
@@ -183,7 +183,7 @@ class Study(Section):
 
     def languages_as_typed(self, pair: str) -> list[Language]:
         sides = self.languages_of(pair)
-        return [replace(own, as_typed=self._spellings.get(own.tag)) for own in sides]
+        return [replace(side, as_typed=self._spellings.get(side.tag)) for side in sides]
 
     def labels_of(self, tag: str) -> list[str] | None:
         """All that step 5 accepts, where the config adds to them. None at all stands for any."""

@@ -4,12 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from isomt.analyses.known import known_metrics
 from isomt.report.views import figure_kinds, table_kinds
 from isomt.sections import Distinct, Name, Section, one_of
 
-ScoreColumn = Literal[
-    "bleu", "chrf", "isoscore", "id", "isoscore_debiased", "isoscore_matched", "id_matched"
-]
 _KINDS = "One of [these](outputs.md#kinds-of-table-and-figure)."
 
 
@@ -26,16 +24,19 @@ class Selection(Section):
     split: Literal["dev", "test"] = Field("dev", description="The evaluation set.")
 
 
-class Table(Selection):
+class TableSelection(Selection):
     """A table, written as TSV, Markdown and LaTeX. Its name is a target."""
 
     kind: Annotated[str, one_of("kind", table_kinds)] = Field("scores", description=_KINDS)
-    metrics: Annotated[list[ScoreColumn], Field(min_length=1), Distinct] = Field(
-        ["bleu", "isoscore", "id"], description="The columns of a `scores` table."
+    metrics: Annotated[
+        list[Annotated[str, one_of("metric", known_metrics)]], Field(min_length=1), Distinct
+    ] = Field(
+        ["bleu", "isoscore", "id"],
+        description="The columns of a `scores` table: any [metrics](outputs.md#metricstsv).",
     )
 
 
-class Figure(Selection):
+class FigureSelection(Selection):
     """A figure, written as PNG and PDF with its data as TSV. Its name is a target."""
 
     kind: Annotated[str, one_of("kind", figure_kinds)] = Field(description=_KINDS)

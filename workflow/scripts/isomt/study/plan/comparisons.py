@@ -1,6 +1,6 @@
 """Which models are set against which."""
 
-from isomt.specs import Arm, Comparison
+from isomt.inference.comparisons import Arm, Comparison
 from isomt.storage.columns import MAIN
 from isomt.study.config.study import Study
 

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from isomt.languages import LanguagePair, english_name
-from isomt.specs import Sampling, VocabularySpec, WantedVocabulary, source_of
+from isomt.corpus.preparing.settings import Sampling, VocabularySpec, WantedVocabulary
+from isomt.specs import source_of
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
 from isomt.study.plan.parts import Part, Text
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import MAIN_VARIANT, Variant, target_tags
+from isomt.text.languages import LanguagePair, english_name
 
 _MORE_THAN_ANY_SCRIPT = 12_000
 
@@ -119,7 +120,7 @@ class Dataset(Planned):
             pairs=self.pairs,
             pair=pair,
             reversed=[
-                own != stored for own, stored in zip(self.pairs, self._stored_pairs, strict=True)
+                pair != stored for pair, stored in zip(self.pairs, self._stored_pairs, strict=True)
             ],
             balance=settings.balance,
             pivot=self.study.pivot(self.group) if settings.multiparallel else None,
@@ -167,23 +168,23 @@ class Dataset(Planned):
         is_even = self.group in self.settings.even_validation
         return [self.dev_set(pair) for pair in self.pairs] if is_even else []
 
-    def vocabulary(self, name: str) -> "Vocabulary":
-        return Vocabulary(self.study, self, name)
+    def vocabulary(self, name: str) -> "PlannedVocabulary":
+        return PlannedVocabulary(self.study, self, name)
 
     @property
-    def bi_vocabularies(self) -> list["Vocabulary"]:
+    def bi_vocabularies(self) -> list["PlannedVocabulary"]:
         return [self.vocabulary(f"bi.{pair}") for pair in self.pairs]
 
     @property
-    def small_vocabularies(self) -> list["Vocabulary"]:
+    def small_vocabularies(self) -> list["PlannedVocabulary"]:
         """Those that a script's characters alone might fill."""
         vocabularies = [*self.bi_vocabularies, self.vocabulary("multi")]
-        return [own for own in vocabularies if own.spec.size < _MORE_THAN_ANY_SCRIPT]
+        return [small for small in vocabularies if small.spec.size < _MORE_THAN_ANY_SCRIPT]
 
     @property
     def raw_texts(self) -> dict[str, Text]:
         corpus, stored = self.settings.corpus, zip(self.pairs, self._stored_pairs, strict=True)
-        return {pair: Text(self.study, corpus, own, "train") for pair, own in stored}
+        return {pair: Text(self.study, corpus, as_stored, "train") for pair, as_stored in stored}
 
     @property
     def most_pairs(self) -> int | None:
@@ -191,7 +192,7 @@ class Dataset(Planned):
 
 
 @dataclass(frozen=True)
-class Vocabulary(Planned):
+class PlannedVocabulary(Planned):
     dataset: Dataset
     name: str  # like its system: multi, or bi.en-ru
 

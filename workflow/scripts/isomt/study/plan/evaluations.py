@@ -1,14 +1,29 @@
-"""Each model on each evaluation set: what its jobs read, and the files that they leave."""
+"""Each model on each evaluation set: the analyses that it gets, and what they are given."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
-from isomt.specs import Evaluated, Intervention, target_of
+from boltons.iterutils import research
+
+from isomt.analyses import Analysis, Candidate, Place
+from isomt.analyses.intervention import Intervention
+from isomt.analyses.known import writers
+from isomt.inference.comparisons import Evaluated
+from isomt.specs import Json
 from isomt.storage.columns import MAIN, SystemLabels
 from isomt.study.plan.model import SECOND_TAG, Model
 from isomt.study.plan.parts import Text
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import MAIN_VARIANT
+
+
+class _Input(str):
+    """Among an analysis's arguments, a path that its job must wait for."""
+
+
+def _inputs(paths: Iterable[str]) -> list[_Input]:
+    return list(map(_Input, dict.fromkeys(paths)))
 
 
 @dataclass(frozen=True)
@@ -39,130 +54,168 @@ class Evaluation(Planned):
         return self.model.variant.name == MAIN
 
     @property
-    def sets(self) -> list[str]:
-        return self.layout.evaluation_sets(self.dev, self.model.pairs, self.split)
+    def is_on_its_dev_set(self) -> bool:
+        return (self.dev, self.split) == (self.model.settings.corpus, "dev")
 
-    @property
-    def group_sets(self) -> dict[str, str]:
-        """Of all its group's pairs, also those that this model does not translate."""
-        pairs = self.study.groups[self.model.group]
-        sets = self.layout.evaluation_sets(self.dev, pairs, self.split)
-        return dict(zip(pairs, sets, strict=True))
+    def gets(self, analysis: Analysis) -> bool:
+        model, settings = self.model, self.model.settings
+        if analysis.option and not (self.is_main and analysis.option in settings.analyses):
+            return False
+        candidate = Candidate(
+            model.pairs,
+            is_imported=not settings.recipe,
+            has_peer=bool(model.partner or model.next_seed),
+            follows_training=settings.trajectory and model.variant.name not in settings.controls,
+        )
+        return analysis.applies(candidate)
 
-    @property
-    def follows_training(self) -> bool:
-        """Whether its snapshots are measured."""
-        settings = self.model.settings
-        return settings.trajectory and self.model.variant.name not in settings.controls
-
-    def set_of(self, direction: str) -> str:
-        return self.sets[self.model.pairs.index(direction.removesuffix(SECOND_TAG))]
-
-    @property
-    def check(self) -> str:
-        return self.model.check_before_use(self.dev, self.split)
-
-    @property
-    def tokenizers(self) -> dict[str, str]:
-        return {pair: self.study.bleu_tokenizer(pair) for pair in self.model.pairs}
-
-    def of_each_pair(self, pattern: str) -> list[str]:
-        return [self.path(pattern, pair=pair, direction=pair) for pair in self.model.pairs]
-
-    def of_other(self, model: Model | None, pattern: str) -> list[str]:
-        """Another model's files for this one's pairs."""
-        others = [replace(self, model=model)] if model else []
-        pairs = self.model.pairs
-        return [run.path(pattern, pair=pair, direction=pair) for run in others for pair in pairs]
-
-    @property
-    def second_tag_features(self) -> str | None:
-        if self.model.variant.tagging != "two-tags":
-            return None
-        return self.path(self.layout.features, direction=self.model.pairs[0] + SECOND_TAG)
-
-    @property
-    def _pairs_of_experiment(self) -> list[str]:
-        pairs = sorted(self.study.pairs_of(self.model.experiment))
-        return [pair for pair in pairs if self.study.has_text(self.dev, pair, self.split)]
-
-    @property
-    def matched_sets(self) -> list[str]:
-        """The records of the experiment's evaluation sets, whose smallest is the matched size."""
-        record = self.layout.evaluation_record
-        return [self.path(record, pair=pair) for pair in self._pairs_of_experiment]
-
-    @property
-    def _texts_of_experiment(self) -> list[Text]:
-        """Of all its pairs, so that its models agree on each sentence's unit."""
-        return [Text(self.study, self.dev, pair, self.split) for pair in self._pairs_of_experiment]
-
-    @property
-    def documents(self) -> list[str]:
-        paths = (path for text in self._texts_of_experiment for path in text.documents)
+    def outputs(self, name: str, directions: Iterable[str] = ()) -> list[str]:
+        """An analysis's one file of that name, or its file for each pair."""
+        pattern = self.layout.of_analysis(name)
+        paths = (self.path(pattern, direction=pair) for pair in directions or self.model.pairs)
         return list(dict.fromkeys(paths))
 
-    @property
-    def parts(self) -> list[str]:
-        return list(
-            dict.fromkeys(path for text in self._texts_of_experiment for path in text.files)
-        )
-
-    def _has(self, analysis: str) -> bool:
-        return self.is_main and analysis in self.model.settings.analyses
-
-    @property
-    def has_similarity(self) -> bool:
-        model = self.model
-        return self._has("similarity") and bool(
-            model.baseline or model.next_seed or model.pairs[1:]
-        )
-
-    @property
-    def is_intervened(self) -> bool:
-        return self._has("intervention") and len(set(map(target_of, self.model.pairs))) > 1
-
-    @property
-    def intervention(self) -> Intervention:
-        settings = self.model.settings.intervention
-        return Intervention(settings.layer, settings.size, seed=int(self.labels["seed"] or 0))
-
-    def _of_data(self, reading: str) -> list[str]:
-        """Of the experiment's main data, also for a variant that has other data."""
-        main = replace(self, model=replace(self.model, variant=MAIN_VARIANT))
-        if reading == "vocabulary":
-            return main.data_files(self.layout.vocabulary_check)
-        of_training = main.data_files(self.layout.training_record)
-        return of_training + self.of_each_pair(self.layout.evaluation_record)
-
     def files_to_read(self, reading: str) -> list[str]:
-        """For one of `report.views.READINGS`; none where this evaluation has no such thing."""
-        layout, settings = self.layout, self.model.settings
-        if reading in ("sizes", "vocabulary"):
-            return self._of_data(reading)
-        records = [layout.model_record] if settings.recipe else []
-        patterns = {
-            "quality": [layout.quality, layout.quality_influence],
-            "setup": [],  # the view itself holds it
-            "likelihood": [layout.likelihood],
-            # A model's record tells which other models are the same one.
-            "geometry": [layout.geometry, layout.influence, *records],
-            "curves": [layout.curves],
-            "history": [layout.history] if settings.recipe else [],
-            "trajectory": [layout.trajectory] if self.follows_training else [],
-            "bits": [layout.snapshot_bits] if self.follows_training else [],
-            "tokens": [layout.tokens] if self._has("tokens") else [],
-            "similarity": [layout.similarity] if self.has_similarity else [],
-            "interventions": [layout.interventions] if self.is_intervened else [],
+        """For a name in a view's `reads`; none where this evaluation has no such thing."""
+        if reading in writers():
+            return self.outputs(reading) if self.gets(writers()[reading]) else []
+        # Of the experiment's main data, also for a variant that has other data.
+        main, layout = replace(self, model=replace(self.model, variant=MAIN_VARIANT)), self.layout
+        if reading == "sizes":
+            of_sets = [self.path(layout.evaluation_record, pair=pair) for pair in self.model.pairs]
+            return main.data_files(layout.training_record) + of_sets
+        if reading == "vocabulary":
+            return main.data_files(layout.vocabulary_check)
+        is_trained = self.model.settings.recipe
+        return [self.path(layout.history)] if reading == "history" and is_trained else []
+
+    def arguments(self, analysis: Analysis, direction: str | None) -> Json:
+        offer = _Offer(self, direction)
+        return {name: offer.of_name(name) for name in analysis.reads}
+
+    def inputs(self, analysis: Analysis, direction: str | None) -> list[str]:
+        """The model's own file is the first, since it tells whether the model has diverged."""
+        arguments = self.arguments(analysis, direction)
+        leading = [arguments[name] for name in ("model", "identity") if name in arguments]
+        found = research([leading, arguments], lambda _, __, value: isinstance(value, _Input))
+        paths = [str(path) for _, path in found]
+        check = self.model.check_before_use(self.dev, self.split)
+        if analysis.place is Place.MODEL and "plausibility" not in analysis.writes:
+            paths.append(check)
+        return list(dict.fromkeys(paths))
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """What an analysis can ask for: each method is the name of a parameter."""
+
+    _evaluation: Evaluation
+    _direction: str | None  # of a job for one pair
+
+    @property
+    def _model(self) -> Model:
+        return self._evaluation.model
+
+    def of_name(self, name: str) -> Any:
+        evaluation, pairs = self._evaluation, self._model.pairs
+        if name in writers():
+            paths = _inputs(evaluation.outputs(name))
+            return paths if "{direction}" in writers()[name].writes[name].path else paths[0]
+        for ending, role in (("_of_multi", "partner"), ("_of_next_seed", "next_seed")):
+            if name.endswith(ending):
+                peer, output = getattr(self._model, role), name.removesuffix(ending)
+                return (
+                    _inputs(replace(evaluation, model=peer).outputs(output, pairs)) if peer else []
+                )
+        return getattr(self, name)()
+
+    def model(self) -> Json:
+        return {"files": _inputs(self._model.files), "card": self._model.card}
+
+    def pointer(self) -> str | None:
+        evaluation, is_trained = self._evaluation, self._model.settings.recipe
+        return _Input(evaluation.path(evaluation.layout.store_pointer)) if is_trained else None
+
+    def identity(self) -> Json:
+        return {"labels": self._evaluation.labels, "pointer": self.pointer()}
+
+    def pairs(self) -> list[str]:
+        return list(self._model.pairs)
+
+    def directions(self) -> list[Any]:
+        return self._model.directions
+
+    def direction(self) -> Any:
+        return self._model.direction(str(self._direction))
+
+    def tokenizers(self) -> dict[str, str]:
+        return {pair: self._evaluation.study.bleu_tokenizer(pair) for pair in self._model.pairs}
+
+    def beam(self) -> int:
+        return self._model.settings.beam
+
+    def quality_asked(self) -> list[str]:
+        return sorted(self._model.settings.quality)
+
+    def max_loss(self) -> float | None:
+        return self._evaluation.study.imported[self._model.system].max_loss
+
+    def intervention(self) -> Intervention:
+        settings = self._model.settings.intervention
+        return Intervention(settings.layer, settings.size, int(self._model.labels["seed"] or 0))
+
+    def _text(self, pair: str) -> Text:
+        return Text(self._evaluation.study, self._evaluation.dev, pair, self._evaluation.split)
+
+    def evaluation_set(self) -> str:
+        return _Input(self._text(str(self._direction).removesuffix(SECOND_TAG)).evaluation_set)
+
+    def evaluation_sets(self) -> list[_Input]:
+        return _inputs(self._text(pair).evaluation_set for pair in self._model.pairs)
+
+    def sets_of_group(self) -> dict[str, str]:
+        """Also of the pairs that this model does not translate."""
+        pairs = self._evaluation.study.groups[self._model.group]
+        return {pair: _Input(self._text(pair).evaluation_set) for pair in pairs}
+
+    def _texts_of_experiment(self) -> list[Text]:
+        study, dev, split = self._evaluation.study, self._evaluation.dev, self._evaluation.split
+        pairs = sorted(study.pairs_of(self._model.experiment))
+        return [self._text(pair) for pair in pairs if study.has_text(dev, pair, split)]
+
+    def matched_sets(self) -> list[_Input]:
+        """The records of the experiment's evaluation sets, whose smallest is the matched size."""
+        evaluation, record = self._evaluation, self._evaluation.layout.evaluation_record
+        return _inputs(
+            evaluation.path(record, pair=text.pair) for text in self._texts_of_experiment()
+        )
+
+    def unit_files(self) -> Json:
+        texts = self._texts_of_experiment()
+        return {
+            "id_files": _inputs(path for text in texts for path in text.documents),
+            "parts": _inputs(path for text in texts for path in text.files),
         }
-        return [self.path(pattern) for pattern in patterns[reading]]
+
+    def looked_up(self) -> list[_Input]:
+        return _inputs(self._evaluation.data_files(self._evaluation.layout.looked_up))
+
+    def features_of_second_tag(self) -> str | None:
+        if self._model.variant.tagging != "two-tags":
+            return None
+        return _Input(self._evaluation.outputs("features", [self._model.pairs[0] + SECOND_TAG])[0])
 
 
-def readings_of(evaluations: Iterable[Evaluation], *readings: str) -> list[str]:
-    paths = []
-    for evaluation in evaluations:
-        paths += [path for reading in readings for path in evaluation.files_to_read(reading)]
-    return list(dict.fromkeys(paths))
+def readings_of(evaluations: Iterable[Evaluation], *readings: str) -> dict[str, list[str]]:
+    listed = list(evaluations)
+    return {
+        reading: list(
+            dict.fromkeys(
+                path for evaluation in listed for path in evaluation.files_to_read(reading)
+            )
+        )
+        for reading in readings
+    }
 
 
 def evaluations_of(models: Iterable[Model]) -> list[Evaluation]:

@@ -1,8 +1,10 @@
 """How each pair's training text is filtered, and with which models."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from isomt.specs import FilterRules, Fitting
+from isomt.corpus.filtering.fitting_text import Fitting
+from isomt.corpus.filtering.steps import FilterRules, known_steps, steps_that_are_on
+from isomt.installation.code_digests import digest_of_declaration
 from isomt.study.config.filters import Filter, FitIdentifier
 from isomt.study.config.study import Study
 from isomt.study.plan.layout import model_folder, on_disk
@@ -29,12 +31,11 @@ class FilteredPair(Planned):
 
     @property
     def rules(self) -> FilterRules:
-        steps = {entry.name for entry in fields(FilterRules)}
-        chosen = self.settings.model_dump(include=steps) if self.settings else {}
+        steps = steps_that_are_on(self.settings.model_dump() if self.settings else {})
         languages = self.study.languages_of(self.pair)
-        labels = {own.tag: self.study.labels_of(own.tag) for own in languages if self.identifier}
-        accepted = {tag: own for tag, own in labels.items() if own is not None}
-        return FilterRules(languages, **chosen, labels=accepted)
+        labels = {side.tag: self.study.labels_of(side.tag) for side in languages if self.identifier}
+        accepted = {tag: of_side for tag, of_side in labels.items() if of_side is not None}
+        return FilterRules(languages, steps, accepted)
 
     @property
     def limits(self) -> dict[str, float]:
@@ -43,8 +44,11 @@ class FilteredPair(Planned):
 
     @property
     def length_model(self) -> str | None:
-        is_needed = self.rules.max_length_ratio or self.rules.max_subwords
-        return self.path(self.layout.length_model) if is_needed else None
+        return self.path(self.layout.length_model) if "length" in self.rules.steps else None
+
+    @property
+    def code_of_steps(self) -> list[str]:
+        return [digest_of_declaration(known_steps()[name]) for name in self.rules.steps]
 
     @property
     def identifier(self) -> str | None:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from isomt.languages import LanguagePair, english_name, spellings
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
 from isomt.study.config.imported import FairseqFiles, Imported
 from isomt.study.config.study import Study
 from isomt.study.plan.layout import model_folder, on_disk
 from isomt.study.plan.model import Model
 from isomt.study.variants import MAIN_VARIANT
+from isomt.text.languages import LanguagePair, english_name, spellings
+from isomt.translation.model_files import ModelCard
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,10 @@ class ImportedModel(Model):
     def card(self) -> ModelCard:
         fairseq = self.description.fairseq
         if fairseq is None:
-            own = self.description
-            return ModelCard(self.system, "huggingface", ["folder"], dtype=own.dtype, chat=own.chat)
+            described = self.description
+            return ModelCard(
+                self.system, "huggingface", ["folder"], dtype=described.dtype, chat=described.chat
+            )
         tags = [fairseq.tag(language) for language in fairseq.languages]
         return ModelCard(self.system, "fairseq", list(fairseq.files), fairseq.extra_symbols, tags)
 
@@ -51,24 +54,24 @@ class ImportedModel(Model):
         return Direction(name, None, None, self.description.prompt, source_names, target_names)
 
     def _tagged_direction(self, pair: LanguagePair, fairseq: FairseqFiles) -> Direction:
-        own_names = self.description.language_names
-        source, target = (fairseq.tag(own_names.get(tag) or tag) for tag in pair.languages)
+        given_names = self.description.language_names
+        source, target = (fairseq.tag(given_names.get(tag) or tag) for tag in pair.languages)
         before_source = {"source": source, "target": target, None: None}[fairseq.encoder_tag]
         return Direction(str(pair), before_source, target if fairseq.decoder_tag else None)
 
     def _names(self, tag: str) -> list[str]:
         """The model's family decides which of these spellings it takes."""
-        if own := self.description.language_names.get(tag):
-            return [own]
+        if given := self.description.language_names.get(tag):
+            return [given]
         return [english_name(tag), *spellings(tag)]
 
     @property
-    def baseline(self) -> "ImportedModel | None":
+    def partner(self) -> "ImportedModel | None":
         partner = self.description.partner
         return self.named(self.study, self.experiment, self.group, partner) if partner else None
 
     def check_before_use(self, dev: str, split: str) -> str:
-        return self.layout.plausibility.format(model=self.id, dev=dev, split=split)
+        return self.layout.of_analysis("plausibility").format(model=self.id, dev=dev, split=split)
 
 
 def imported_models(study: Study, experiment: str) -> list[ImportedModel]:

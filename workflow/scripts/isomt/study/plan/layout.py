@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import ClassVar
 
-from isomt import findings
+from isomt.analyses.known import writers
 from isomt.downloads.addresses import without_password
+from isomt.jobs import findings
+from isomt.jobs.receipts import CONTENTS
 from isomt.sections import File, is_address, is_hub_name
 from isomt.storage.digests import digest
 
@@ -80,37 +81,16 @@ class Layout:
         self.recipe_check = f"{root}/recipes/{{recipe}}.json"
         self.model_record = f"{root}/models/{{model}}/model.json"
         self.checkpoint = f"{root}/models/{{model}}/checkpoint.pt"
+        self.store_pointer = f"{root}/models/{{model}}/store-folder.json"
         self.history = f"{root}/models/{{model}}/history.tsv"
         self.learning_curve = f"{root}/models/{{model}}/learning-curve.png"
-
-        evaluation = "{model}/{dev}.{split}"
-        self.translations = f"{root}/translations/{evaluation}/{{pair}}.txt"
-        self.features = f"{root}/features/{evaluation}/{{direction}}.npz"
-        self.units = f"{root}/features/{evaluation}/units.npz"
-        self.snapshot_features = f"{root}/snapshots/{evaluation}"
-        self.token_moments = f"{root}/token-moments/{evaluation}"
-        self.intervened = f"{root}/intervened/{evaluation}"
-        scores = f"{root}/scores/{evaluation}"
-        self.plausibility = f"{scores}/plausibility.tsv"
-        self.prompts = f"{scores}/prompts.tsv"
-        self.quality = f"{scores}/quality.tsv"
-        self.quality_influence = f"{scores}/quality.npz"
-        self.likelihood = f"{scores}/likelihood.tsv"
-        self.snapshot_bits = f"{scores}/bits.tsv"
-        self.signatures = f"{scores}/signatures.tsv"
-        self.samples = f"{scores}/samples.tsv"
-        self.geometry = f"{scores}/geometry.tsv"
-        self.curves = f"{scores}/curves.tsv"
-        self.influence = f"{scores}/influence.npz"
-        self.trajectory = f"{scores}/trajectory.tsv"
-        self.tokens = f"{scores}/tokens.tsv"
-        self.interventions = f"{scores}/interventions.tsv"
-        self.similarity = f"{scores}/similarity.tsv"
 
         self.joined = f"{root}/{{joined}}.tsv"
         self.table = f"{root}/tables/{{table}}"
         self.figure = f"{root}/figures/{{figure}}"
         self.claims = f"{root}/claims.tsv"
+        self.verdicts = f"{root}/scores/verdicts.json"
+        self.contents = f"{root}/{CONTENTS}"
         self.claim_cells = f"{root}/claim-cells.tsv"
         self.comparisons = f"{root}/comparisons.tsv"
         self.report = f"{root}/report.html"
@@ -120,20 +100,12 @@ class Layout:
         self.config_of_run = f"{root}/provenance/configs/{{digest}}.json"
         self.runs = f"{root}/provenance/runs.tsv"
 
+    def of_analysis(self, output: str) -> str:
+        pattern = writers()[output].writes[output].path
+        return f"{self.root}/{pattern}".replace("{evaluation}", "{model}/{dev}.{split}")
+
     def evaluation_sets(self, corpus: str, pairs: Iterable[str], split: str) -> list[str]:
         return [self.evaluation_set.format(corpus=corpus, pair=pair, split=split) for pair in pairs]
-
-    def stamps(self, paths: Iterable[str]) -> list[tuple[str, int, int]]:
-        """The name, size and date of those that are the user's own files, for a rule's `rerun_on`.
-
-        Snakemake notices only a newer date, and so misses a file that `mv`, `tar` or `rsync` put
-        in place with an older one, and a file that changed inside a folder.
-        """
-        files: list[Path] = []
-        for path in paths:
-            if not path.startswith((f"{CACHE}/", f"{self.root}/")):
-                files += filter(Path.is_file, [Path(path), *sorted(Path(path).glob("**/[!.]*"))])
-        return [(str(file), file.stat().st_size, int(file.stat().st_mtime)) for file in files]
 
 
 layout_of = cache(Layout)

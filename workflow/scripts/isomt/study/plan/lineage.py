@@ -3,6 +3,7 @@
 from isomt.downloads.addresses import shown, with_addresses
 from isomt.specs import Json, canonical
 from isomt.study.config.corpora import NOT_ABOUT_THE_TEXT
+from isomt.study.config.filters import Filter
 from isomt.study.plan.datasets import Dataset
 from isomt.study.plan.trained import TrainedModel
 
@@ -10,6 +11,12 @@ _NOT_TRAINED_ON: Json = {
     "test": True,
     **{split: {"__all__": NOT_ABOUT_THE_TEXT} for split in ("train", "dev")},
 }
+
+
+def _keys_that_are_on(rules: Filter) -> Json:
+    """So that a new step, while it is off, changes no model's record."""
+    chosen = rules.model_dump(exclude={"max_rejected"}, exclude_none=True)
+    return {key: value for key, value in chosen.items() if value is not False}
 
 
 def _data_settings(dataset: Dataset) -> Json:
@@ -21,12 +28,12 @@ def _data_settings(dataset: Dataset) -> Json:
         sources = study.corpora[corpus].pairs[study.stored_pair(corpus, pair)]
         texts[pair] = sources.model_dump(exclude=_NOT_TRAINED_ON, exclude_defaults=True)
         scripts |= {language.tag: language.scripts for language in study.languages_of(pair)}
-    labels = {tag: own for tag in scripts if (own := study.labels_of(tag)) is not None}
+    labels = {tag: accepted for tag in scripts if (accepted := study.labels_of(tag)) is not None}
     return {
         **({"identified_as": labels} if labels and rules and rules.language_id else {}),
         **dataset.settings.model_dump(include={"multiparallel", "balance", "max_pairs"}),
         **dataset.settings.model_dump(include={"disjoint"}, exclude_defaults=True),
-        "filter": rules.model_dump(exclude={"max_rejected"}) if rules else None,
+        "filter": _keys_that_are_on(rules) if rules else None,
         "scripts": scripts if rules else {},
         "pairs": texts,
         "scored_on": {
@@ -42,11 +49,11 @@ def lineage(model: TrainedModel) -> Json:
     if sized_by := model.dataset.sized_by:
         data["size_of"] = _data_settings(sized_by)
     data = with_addresses(shown, data)
-    own_size = {model.vocabulary.system: model.vocabulary.spec.size}
+    size = {model.vocabulary.system: model.vocabulary.spec.size}
     return {
         "recipe": {
             **canonical(model.training.without_paths),
-            "vocabulary": own_size | recipe.vocabulary.model_dump(exclude={"bi", "multi"}),
+            "vocabulary": size | recipe.vocabulary.model_dump(exclude={"bi", "multi"}),
             "pairs": list(model.pairs),
             "validation_sentences": recipe.validation.max_sentences,
         },

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
 from isomt.storage.columns import SystemLabels
 from isomt.study.config.experiments import Experiment
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import Variant
+from isomt.translation.model_files import ModelCard
 
 SECOND_TAG = ".second-tag"  # after a pair, it names that pair's direction under the second tag
 _ENVS = {"fairseq": "fairseq", "huggingface": "transformers"}
@@ -62,7 +63,7 @@ class Model(Planned, ABC):
 
     @property
     @abstractmethod
-    def baseline(self) -> "Model | None":
+    def partner(self) -> "Model | None":
         """The multilingual model that a bilingual one is compared with."""
 
     @property

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from isomt.inference.comparisons import Overview, View
 from isomt.report.views import table_kinds
-from isomt.specs import Overview, View
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.study import Study
 from isomt.study.plan.plan import Plan
@@ -29,7 +29,9 @@ def _together(plan: Plan, scopes: list[View]) -> View | None:
     if len(trained) < 2:
         return None
     view = plan.views.of_experiments("all experiments", trained)
-    is_listed = any((own.evaluated, own.groups) == (view.evaluated, view.groups) for own in scopes)
+    is_listed = any(
+        (scope.evaluated, scope.groups) == (view.evaluated, view.groups) for scope in scopes
+    )
     return None if is_listed else view
 
 
@@ -81,7 +83,9 @@ def overview_of(plan: Plan) -> Overview:
         comparable_with_paper=study.comparable_with_paper,
         scopes=scopes,
         resampled=_resampled(study),
-        multiparallel=[name for name, own in study.experiments.items() if own.multiparallel],
+        multiparallel=[
+            name for name, settings in study.experiments.items() if settings.multiparallel
+        ],
         same_script_groups=[name for name in study.groups if _targets_share_a_script(study, name)],
         notes=list(_notes(plan)),
         together=_together(plan, scopes),

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from isomt.corpus.reading.swaps import NamedPart
 from isomt.downloads.addresses import with_addresses, without_password
+from isomt.installation.code_digests import digest_of_declaration
+from isomt.sources import DocumentIds, formats
 from isomt.sources.mtdata import Mtdata
-from isomt.specs import DocumentIds, NamedPart, Reading
+from isomt.specs import Reading
 from isomt.storage.digests import digest
 from isomt.study.config.corpora import NOT_ABOUT_THE_TEXT, Source
 from isomt.study.config.study import Study
@@ -70,6 +73,10 @@ class Part(Planned):
             max_lines=source.max_lines,
         )
         return source.kind.reading(general)
+
+    @property
+    def code_of_format(self) -> str:
+        return digest_of_declaration(formats()[self.source.kind.layout])
 
     @property
     def named(self) -> NamedPart:

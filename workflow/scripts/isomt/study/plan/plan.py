@@ -3,7 +3,9 @@
 from itertools import chain
 from pathlib import Path
 
-from isomt.findings import Finding, collect
+from isomt.jobs.findings import Finding, collect
+from isomt.jobs.receipts import Receipts
+from isomt.specs import Json
 from isomt.study.config.study import Study
 from isomt.study.plan.downloads import Downloads
 from isomt.study.plan.evaluations import evaluations_of
@@ -12,7 +14,7 @@ from isomt.study.plan.imported import imported_models
 from isomt.study.plan.layout import layout_of
 from isomt.study.plan.model import Model
 from isomt.study.plan.parts import used_parts
-from isomt.study.plan.results import Results
+from isomt.study.plan.targets import Targets
 from isomt.study.plan.trained import TrainedModel, trained_models
 from isomt.study.plan.views import Views
 
@@ -31,7 +33,7 @@ class Plan:
         self.downloads = Downloads(study, self.parts, self.filtered)
         self.evaluations = evaluations_of(self.models.values())
         self.views = Views(study, self.evaluations)
-        self.results = Results(self.views, self.filtered, self.trained)
+        self.targets = Targets(self.views, self.filtered, self.trained)
 
     def first_with_recipe(self, name: str) -> TrainedModel:
         return next(model for model in self.trained if model.recipe_name == name)
@@ -41,7 +43,7 @@ class Plan:
         """The values that these wildcards take, by which a dropped job's findings are told."""
         values = {
             "model": self.models,
-            "data": [dataset.path("{data}") for dataset in self.results.datasets],
+            "data": [dataset.path("{data}") for dataset in self.targets.datasets],
             "recipe": [model.recipe_name for model in self.trained],
             "part": [part.name for part in self.parts],
             "corpus": [part.corpus for part in self.parts],
@@ -50,6 +52,23 @@ class Plan:
             "split": [evaluation.split for evaluation in self.evaluations],
         }
         return {wildcard: sorted(set(taken)) for wildcard, taken in values.items()}
+
+    @property
+    def contents(self) -> Json:
+        """For `isomt.load`, which has no config: the evaluations, and each table's pieces."""
+        name_of, targets = Receipts(Path(self.layout.root)).name_of, self.targets
+        pieces = {
+            "metrics": targets.joined["metrics"],
+            "claims": chain(*targets.claim_readings.values()),
+            "comparisons": chain(*targets.comparison_readings.values()),
+        }
+        return {
+            "evaluations": [
+                evaluation.labels | {"pairs": evaluation.model.pairs}
+                for evaluation in self.evaluations
+            ],
+            "pieces": {table: sorted(set(map(name_of, paths))) for table, paths in pieces.items()},
+        }
 
     def findings(self) -> list[Finding]:
         return collect(Path(self.layout.findings_of_jobs), self.subjects)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from isomt.specs import Evaluated, Setup
+from isomt.inference.comparisons import Evaluated, Setup
 from isomt.study.config.study import Study
 from isomt.study.plan.parts import Text
 
@@ -24,9 +24,10 @@ def setup_of(study: Study, evaluated: Evaluated) -> Setup:
     evaluation = _sources(study, evaluated.dev, pairs, evaluated.split)
     setup = Setup(name, corpus.label or settings.corpus, evaluation)
     if settings.models:
-        origins = {own: study.imported[own].huggingface for own in settings.models}
+        origins = {model: study.imported[model].huggingface for model in settings.models}
         return replace(
-            setup, imported={own: origin or f"{own} (fairseq)" for own, origin in origins.items()}
+            setup,
+            imported={model: origin or f"{model} (fairseq)" for model, origin in origins.items()},
         )
     recipe = study.recipe_of(name)
     return replace(

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from isomt.specs import Direction, ModelCard, Training
+from isomt.specs import Direction
 from isomt.storage.columns import SystemLabels
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
-from isomt.study.plan.datasets import Dataset, Vocabulary
+from isomt.study.plan.datasets import Dataset, PlannedVocabulary
 from isomt.study.plan.model import SECOND_TAG, Model
 from isomt.study.variants import MAIN_VARIANT, target_tags
+from isomt.translation.model_files import ModelCard
+from isomt.translation.training.settings import Training
 
 
 def _with_period_spelt_out(training: Training) -> Training:
@@ -24,12 +26,12 @@ class TrainedModel(Model):
     seed: int
 
     @property
-    def _own_vocabulary(self) -> str:
+    def _vocabulary_name(self) -> str:
         return f"bi.{self.pairs[0]}" if self.system == "bi" else "multi"
 
     @property
     def id(self) -> str:
-        system = self._own_vocabulary
+        system = self._vocabulary_name
         return f"{self.experiment}/{self.group}/{self.variant.name}/{system}/seed{self.seed}"
 
     @property
@@ -47,9 +49,9 @@ class TrainedModel(Model):
         return Dataset.of(self.study, self.experiment, self.group, self.seed, self.variant)
 
     @property
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> PlannedVocabulary:
         return self.dataset.vocabulary(
-            "multi" if self.variant.multi_vocabulary else self._own_vocabulary
+            "multi" if self.variant.multi_vocabulary else self._vocabulary_name
         )
 
     @property
@@ -123,8 +125,9 @@ class TrainedModel(Model):
 
     @property
     def card(self) -> ModelCard:
+        """It has no name, so that equal models have equal jobs."""
         roles = ["checkpoint", "sentencepiece", "dictionary"]
-        return ModelCard(self.id, "fairseq", roles, user_code=self.recipe.user_code)
+        return ModelCard("a trained model", "fairseq", roles, user_code=self.recipe.user_code)
 
     @property
     def files(self) -> list[str]:
@@ -138,7 +141,7 @@ class TrainedModel(Model):
         return Direction(pair, source_tag=tags[0 if name == pair else 1] if tags else None)
 
     @property
-    def baseline(self) -> "TrainedModel | None":
+    def partner(self) -> "TrainedModel | None":
         if self.system == "multi":
             return None
         pairs = tuple(self.dataset.pairs)
@@ -165,8 +168,8 @@ def trained_models(study: Study, experiment: str) -> list[TrainedModel]:
         for seed in study.seeds_of(experiment):
             for variant in study.experiments[experiment].all_variants:
                 models += [
-                    TrainedModel(study, experiment, group, system, variant, own_pairs, seed)
-                    for system, own_pairs in systems
+                    TrainedModel(study, experiment, group, system, variant, trained_pairs, seed)
+                    for system, trained_pairs in systems
                     if system in variant.systems
                 ]
     return models

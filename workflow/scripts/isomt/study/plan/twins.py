@@ -22,7 +22,7 @@ def _shaped_by(model: TrainedModel) -> tuple[object, ...]:
 
 
 def _in_earlier_variants(model: TrainedModel) -> Iterator[TrainedModel]:
-    variants = [MAIN_VARIANT, *model.settings.own_variants]
+    variants = [MAIN_VARIANT, *model.settings.users_variants]
     if model.variant in variants:
         for variant in variants[: variants.index(model.variant)]:
             if model.system in variant.systems:
@@ -45,8 +45,10 @@ def _in_earlier_groups(model: TrainedModel) -> Iterator[TrainedModel]:
     study, is_tied_to_group = model.study, _group_decides_data(model)
     places = (
         (name, group)
-        for name, own in study.experiments.items()
-        if own.recipe and own.corpus == model.settings.corpus and model.seed in study.seeds_of(name)
+        for name, settings in study.experiments.items()
+        if settings.recipe
+        and settings.corpus == model.settings.corpus
+        and model.seed in study.seeds_of(name)
         for group in study.groups_of(name)
     )
     for name, group in takewhile(lambda place: place != (model.experiment, model.group), places):
@@ -62,11 +64,11 @@ def twin_of(model: TrainedModel) -> TrainedModel | None:
         return None if model.match else replace(model, variant=MAIN_VARIANT)
     if not (earlier := [*_in_earlier_variants(model), *_in_earlier_groups(model)]):
         return None
-    own = _shaped_by(model)
-    return next((other for other in earlier if _shaped_by(other) == own), None)
+    shape = _shaped_by(model)
+    return next((other for other in earlier if _shaped_by(other) == shape), None)
 
 
 def trained_first(model: TrainedModel) -> str | None:
     """The record of the model that it is matched to, or would wait for on an idle GPU."""
-    other = model.baseline if model.match else twin_of(model)
+    other = model.partner if model.match else twin_of(model)
     return other.record if other else None

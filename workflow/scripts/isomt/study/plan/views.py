@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from isomt.analyses.known import table_with, writers
 from isomt.errors import IsomtError
+from isomt.inference.comparisons import Evaluated, View
+from isomt.quality.metrics import quality_metrics
 from isomt.report.views import Added, Needs, ViewKind, figure_kinds, table_kinds
-from isomt.specs import Evaluated, View
 from isomt.storage.columns import MAIN
 from isomt.study.config.study import Study
-from isomt.study.config.views import Figure, Selection, Table
+from isomt.study.config.views import FigureSelection, Selection, TableSelection
 from isomt.study.plan.comparisons import comparisons_of
 from isomt.study.plan.evaluations import Evaluation, readings_of
 from isomt.study.plan.setups import setup_of
@@ -20,14 +22,20 @@ class Views:
         self.tables = self._tables()
         self.figures = self._listed_and_added("figure", study.figures, figure_kinds())
 
+    def _of_experiment(self, name: str) -> list[Evaluation]:
+        return [
+            evaluation for evaluation in self.evaluations if evaluation.model.experiment == name
+        ]
+
     @cached_property
     def _met_needs(self) -> dict[str, set[Needs]]:
         """For each experiment, what it has that a kind may need."""
         met = {}
         for name, settings in self.study.experiments.items():
-            runs = [run for run in self.evaluations if run.model.experiment == name]
-            models = [run.model for run in runs]
-            has_both_systems = any(model.baseline for model in models)
+            evaluations = self._of_experiment(name)
+            models = [evaluation.model for evaluation in evaluations]
+            files = readings_of(evaluations, "similarity", "interventions")
+            has_both_systems = any(model.partner for model in models)
             has = {
                 Needs.NOTHING: True,
                 Needs.TRAINING: settings.recipe,
@@ -39,8 +47,8 @@ class Views:
                 Needs.SWEEP: settings.sweep,
                 Needs.TRAJECTORY: settings.trajectory,
                 Needs.TOKENS: "tokens" in settings.analyses,
-                Needs.SIMILARITY: any(run.has_similarity for run in runs),
-                Needs.INTERVENTION: any(run.is_intervened for run in runs),
+                Needs.SIMILARITY: files["similarity"],
+                Needs.INTERVENTION: files["interventions"],
             }
             met[name] = {need for need, is_met in has.items() if is_met}
         return met
@@ -55,7 +63,7 @@ class Views:
         }
 
     def _view(self, name: str, kind: ViewKind, selection: Selection) -> View:
-        metrics = list(map(str, selection.metrics)) if isinstance(selection, Table) else []
+        metrics = list(map(str, selection.metrics)) if isinstance(selection, TableSelection) else []
         view = View(name, kind.name, [], {}, [], metrics)
         for experiment in selection.experiments or self.study.experiments:
             dev = selection.dev or self.study.experiments[experiment].corpus
@@ -83,7 +91,7 @@ class Views:
     def _listed_and_added(
         self,
         section: str,
-        listed: Mapping[str, Table | Figure] | None,
+        listed: Mapping[str, TableSelection | FigureSelection] | None,
         kinds: Mapping[str, ViewKind],
     ) -> dict[str, View]:
         views = {}
@@ -125,15 +133,19 @@ class Views:
             name = f"table_{experiment}"
             name += f"_{dev}" if dev != self.study.experiments[experiment].corpus else ""
             name += f"_{split}" if split != "dev" else ""
-            selection = Table.model_validate(
+            selection = TableSelection.model_validate(
                 {"experiments": [experiment], "dev": dev, "split": split}
             )
+            further = self.study.experiments[experiment].quality
+            selection.metrics[1:1] = [metric for metric in further if metric != "bleu"]
             views.append(self._view(name, kind, selection))
         return [view for view in views if view.evaluated]
 
     def _tables(self) -> dict[str, View]:
         tables = self._listed_and_added("table", self.study.tables, table_kinds())
         if self.study.tables is not None:
+            for name in self.study.tables:
+                self._require_its_metrics(tables[name])
             return tables
         scores = self.of_each_evaluation_set(table_kinds()["scores"])
         names = [*(view.name for view in scores), *tables]
@@ -144,7 +156,7 @@ class Views:
             )
         return {view.name: view for view in scores} | tables
 
-    def inputs(self, view: View, readings: Iterable[str]) -> list[str]:
+    def readings(self, view: View, reads: Iterable[str]) -> dict[str, list[str]]:
         """The files of the models that it compares, and of no others."""
         compared = {
             (comparison.experiment, arm.variant)
@@ -158,10 +170,28 @@ class Views:
             and evaluation.model.group in view.groups
             and (evaluation.model.experiment, evaluation.model.variant.name) in compared
         )
-        return readings_of(shown, *readings)
+        return readings_of(shown, *reads)
 
-    def table_inputs(self, name: str) -> list[str]:
-        return self.inputs(self.tables[name], table_kinds()[self.tables[name].kind].reads)
+    def of_table(self, name: str) -> dict[str, list[str]]:
+        view = self.tables[name]
+        return self.readings(view, table_kinds()[view.kind].reads_for(view))
 
-    def figure_inputs(self, name: str) -> list[str]:
-        return self.inputs(self.figures[name], figure_kinds()[self.figures[name].kind].reads)
+    def of_figure(self, name: str) -> dict[str, list[str]]:
+        view = self.figures[name]
+        return self.readings(view, figure_kinds()[view.kind].reads_for(view))
+
+    def _require_its_metrics(self, view: View) -> None:
+        for name in view.metrics:
+            writer = writers()[table_with(name)]
+            scorer = quality_metrics().get(name.removesuffix("_copy").removesuffix("_lookup"))
+            experiments = [self.study.experiments[shown.experiment] for shown in view.evaluated]
+            if scorer and not scorer.is_always_scored:
+                is_there = any(scorer.name in experiment.quality for experiment in experiments)
+                needs = f"`quality: [{scorer.name}]`"
+            else:
+                is_there = any(self.readings(view, [table_with(name)]).values())
+                needs = f"`analyses: [{writer.option}]`" if writer.option else "imported `models`"
+            if not is_there:
+                raise IsomtError(
+                    f"tables.{view.name}.metrics: its experiments have no {name}; it needs {needs}"
+                )

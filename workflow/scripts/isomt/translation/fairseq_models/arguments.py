@@ -13,16 +13,16 @@ from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 
 from isomt.errors import IsomtError
-from isomt.specs import Option, Training
 from isomt.translation.catalogue import DEFAULT_OPTIONS
 from isomt.translation.fairseq_models import language_layers, user_code
 from isomt.translation.fairseq_models.family import family_of
 from isomt.translation.fairseq_models.wiring import Wiring
+from isomt.translation.training.settings import Option, Training
 
 
 def settings_of(training: Training) -> dict[str, Option]:
     family = family_of(training.arch)
-    chosen = DEFAULT_OPTIONS | family.own_options(training.options)
+    chosen = DEFAULT_OPTIONS | family.further_options(training.options)
     return {
         "arch": training.arch,
         **family.task_settings(training.max_positions),

@@ -12,14 +12,15 @@ from boltons.iterutils import chunked
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_REGISTRY
 from fairseq.sequence_generator import SequenceGenerator
 
-from isomt.declarations import subclasses_in
 from isomt.errors import IsomtError, unknown
-from isomt.specs import Direction, Json, Option, target_of
+from isomt.installation.declarations import subclasses_in
+from isomt.specs import Direction, Json, target_of
 from isomt.storage.bitext import Pair
 from isomt.translation.fairseq_models import language_layers
 from isomt.translation.fairseq_models.search import LimitedSearch
 from isomt.translation.fairseq_models.subwords import PAD, Subwords
 from isomt.translation.fairseq_models.wiring import Wiring
+from isomt.translation.training.settings import Option
 from isomt.translation.translator import (
     UNSCORED,
     Batch,
@@ -69,7 +70,7 @@ class FairseqFamily(Translator):
         return options_of(ARCH_MODEL_REGISTRY[architecture])
 
     @classmethod
-    def own_options(cls, options: dict[str, Option]) -> dict[str, Option]:
+    def further_options(cls, options: dict[str, Option]) -> dict[str, Option]:
         """A recipe's `options` as fairseq must be given them."""
         return options
 
@@ -113,7 +114,7 @@ class FairseqFamily(Translator):
         states = []
         for batch in batches:
             language_layers.route(model, batch["languages"])
-            inputs = {key: own.to(device) for key, own in batch["net_input"].items()}
+            inputs = {key: tensor.to(device) for key, tensor in batch["net_input"].items()}
             padded = cls.last_states(model, batch | {"net_input": inputs}).flatten(0, 1)
             states.append(padded.index_select(0, batch["real_positions"].to(device)))
         return torch.cat(states)
@@ -122,7 +123,8 @@ class FairseqFamily(Translator):
     def output_weights(model: Any) -> torch.Tensor | None:
         """Where the output layer is a product with these, and nothing of the user's own."""
         is_fairseqs = all(
-            own.output_layer.__module__.startswith("fairseq.") for own in (model, model.decoder)
+            module.output_layer.__module__.startswith("fairseq.")
+            for module in (model, model.decoder)
         )
         layer: Any = model.decoder.output_projection if is_fairseqs else None
         return layer.weight if type(layer) is torch.nn.Linear and layer.bias is None else None

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from isomt.errors import IsomtError, unknown
-from isomt.specs import Json, Training
+from isomt.specs import Json
+from isomt.translation.training.settings import Training
 
 
 class LanguageLayer(torch.nn.Module):
@@ -30,7 +31,7 @@ class LanguageLayer(torch.nn.Module):
                 f"The model's own layers: {unknown('language', language, self.languages)}"
             )
         rows = (np.flatnonzero(np.asarray(languages) == language) for language in self.languages)
-        self._rows = {copy: own for copy, own in enumerate(rows) if len(own)}
+        self._rows = {copy: of_copy for copy, of_copy in enumerate(rows) if len(of_copy)}
 
     def forward(
         self,
@@ -56,8 +57,8 @@ class LanguageLayer(torch.nn.Module):
         if len(self._rows) == 1:  # as in beam search, whose rows come and go
             return through(next(iter(self._rows)), slice(None))
         mixed = torch.empty_like(states)
-        for copy, own in self._rows.items():
-            rows = torch.from_numpy(own).to(states.device)
+        for copy, of_copy in self._rows.items():
+            rows = torch.from_numpy(of_copy).to(states.device)
             mixed[:, rows] = through(copy, rows)[0].to(mixed.dtype)
         return mixed, None, None
 

@@ -43,12 +43,14 @@ class _Side:
             return torch.from_numpy(array).to(device, non_blocking=True)
 
         reals = [batch != PAD for batch in batches]
-        real = np.concatenate([own.ravel() for own in reals])
-        positions = np.concatenate([own.cumsum(axis=1).ravel() for own in reals])
+        real = np.concatenate([is_real.ravel() for is_real in reals])
+        positions = np.concatenate([is_real.cumsum(axis=1).ravel() for is_real in reals])
         self.shapes = [batch.shape for batch in batches]
         self.ids = on_device(np.concatenate([batch.ravel() for batch in batches])[real])
         self.positions = on_device(positions[real] + PAD)
-        self.masks = [None if own.all() else on_device(own[:, None, None, :]) for own in reals]
+        self.masks = [
+            None if is_real.all() else on_device(is_real[:, None, None, :]) for is_real in reals
+        ]
         self._places = None if real.all() else on_device(np.flatnonzero(real))
         self._padded_rows = len(real)
 

@@ -8,8 +8,10 @@ from pathlib import Path
 from fairseq.utils import import_user_module
 
 from isomt.errors import IsomtError
-from isomt.specs import Json, Training, UserCode
+from isomt.specs import Json
 from isomt.storage.digests import code_folder_digest
+from isomt.translation.model_files import UserCode
+from isomt.translation.training.settings import Training
 
 _CHANGED = (
     "user_dir {} has changed since this run was planned. Start again to train with the new code, "

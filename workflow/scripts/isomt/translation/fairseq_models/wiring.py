@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isomt.specs import Json, Training
+from isomt.specs import Json
 from isomt.translation.fairseq_models.subwords import EOS, PAD, Subwords
+from isomt.translation.training.settings import Training
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ from typing import Any, ClassVar
 
 import torch
 
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
 from isomt.translation.hub_models.tokenizing import Tokenizing
+from isomt.translation.model_files import ModelCard
 from isomt.translation.translator import Translator, longest_translation
 
 _NO_STATED_LIMIT = 4096

@@ -41,7 +41,7 @@ class Tokenizing:
 
     def ids(self, *pieces: str, target: bool = False) -> list[int]:
         """Of the pieces as one text, without a frame."""
-        if not any(self._marks.search(own) for own in pieces if not isinstance(own, Prompt)):
+        if not any(self._marks.search(piece) for piece in pieces if not isinstance(piece, Prompt)):
             return self._call("".join(pieces), target)
         stretches = [""]  # text and a mark in turn
         for piece in pieces:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from isomt.specs import Json
-from isomt.translation.fairseq_models import checkpoints
+from isomt.translation import checkpoints
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.selection import CRITERIA, ranked_updates
 

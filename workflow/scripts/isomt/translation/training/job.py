@@ -5,19 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from isomt.errors import IsomtError
-from isomt.findings import alarm, warn
-from isomt.messages import say
-from isomt.specs import Json, Training
+from isomt.jobs.findings import alarm, warn
+from isomt.jobs.messages import say
+from isomt.specs import Json
 from isomt.storage.binaries import is_as_stated, stated_digest
 from isomt.storage.damage import IS_REMOVED, damaged
 from isomt.storage.files import read_json, remove, remove_partials, write_json
-from isomt.storage.store import entry
-from isomt.translation.model_folder import FORMAT_VERSION, ModelFolder
+from isomt.storage.store import entry, take_over
+from isomt.translation.model_folder import FINISHED, FORMAT_VERSION, ModelFolder
+from isomt.translation.training.attempt import Attempt, Machine
 from isomt.translation.training.divergence import REMEDY, sign_in_summary
 from isomt.translation.training.heartbeat import heartbeat_beside
 from isomt.translation.training.ownership import owned
 from isomt.translation.training.processes import train
-from isomt.translation.training.run import Machine, Run
+from isomt.translation.training.settings import Training
 
 _SPECIAL_SYMBOLS = 4  # which fairseq's dictionary does not list
 
@@ -96,13 +97,14 @@ def train_model(
 
     heartbeat = heartbeat_beside(output)
     with owned(folder.lock, model, when_busy):
+        take_over(folder.path, FINISHED)
         if folder.is_finished:
             say(f"{model}: finished earlier, in {folder.path}; nothing to train")
         else:
             _require_sound(binaries)
             remove_partials(folder.path)
             machine = Machine(device, processes, precision, save_seconds, pass_tokens)
-            train(Run(model, folder, binaries, sentencepiece, training, machine, heartbeat))
+            train(Attempt(model, folder, binaries, sentencepiece, training, machine, heartbeat))
     remove(heartbeat)
     summary = {key: value for key, value in folder.finished.items() if key != "history"}
     summary["diverged"] = sign_in_summary(folder.finished, _vocabulary_size(binaries[0]))

@@ -4,31 +4,22 @@
 checkpoint depend on when a job was interrupted. Here saving changes nothing else.
 """
 
-import copy
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
 
-import fairseq
-import numpy as np
 import torch
 
-from isomt.devices import training_precision
 from isomt.errors import IsomtError
-from isomt.messages import PROGRESS_MARK, say
+from isomt.jobs.messages import PROGRESS_MARK, say
 from isomt.specs import Json
 from isomt.storage.columns import POOLED
 from isomt.storage.files import write_tsv
-from isomt.translation.fairseq_models import arguments, checkpoints
-from isomt.translation.fairseq_models.family import family_of
-from isomt.translation.fairseq_models.subwords import Subwords
-from isomt.translation.fairseq_models.user_code import import_user_code
-from isomt.translation.fairseq_models.wiring import Wiring
+from isomt.translation import checkpoints
+from isomt.translation.training.attempt import Attempt
 from isomt.translation.training.averaging import save_means
-from isomt.translation.training.batches import Binaries, TrainingData
-from isomt.translation.training.criterion import Criterion
 from isomt.translation.training.divergence import (
     AT_THE_END,
     ON_THE_WAY,
@@ -37,62 +28,40 @@ from isomt.translation.training.divergence import (
 )
 from isomt.translation.training.heartbeat import Heartbeat
 from isomt.translation.training.progress import Progress, latest_save
-from isomt.translation.training.run import Run
 from isomt.translation.training.selection import HISTORY_COLUMNS, validations_since_best
 from isomt.translation.training.team import Team
-from isomt.translation.training.updates import Updater
+from isomt.translation.training.trainable import Step, Trainable
 from isomt.translation.training.validation import Interrupted, Validator
 
 _LOG_EVERY_UPDATES = 50
 _REPORT_EVERY_SECONDS = 60
 _NOT_FINITE = "its gradient is not finite"
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+Builder = Callable[[Attempt, Team, Json | None], Trainable]
 
 
 class TrainingLoop:
-    def __init__(self, run: Run, team: Team) -> None:
-        self.run, self.training, self.folder, self.team = run, run.training, run.folder, team
-        self.precision = training_precision(run.machine.precision)
-        binaries = [Binaries.open(folder) for folder in run.binaries]
-        self.pairs = [of_pair.pair for of_pair in binaries]
-        import_user_code(run.training.user_code)
-        self.family, self.arguments = family_of(run.training.arch), arguments.parse(run.training)
-        subwords = Subwords.load(run.sentencepiece, binaries[0].dictionary, [])
-        wiring, subwords, _ = Wiring.of(vars(self.arguments), subwords, subwords)
-        self._vocabulary_size = len(subwords.dictionary)
-        self.data = TrainingData(binaries, run.training, wiring)
-        self.progress = Progress([0] * len(binaries), validation_due=run.training.max_updates == 0)
-        self._build_model(subwords.dictionary, latest_save(run.folder, self._say))
-        translator = self.family(self.model, subwords, subwords, wiring)
-        self.validator = Validator(translator, binaries, run.training, team)
-        self._steps = self.data.steps(self.progress.epoch)
+    def __init__(self, attempt: Attempt, team: Team, build: Builder) -> None:
+        self._name, self._machine, self.team = attempt.name, attempt.machine, team
+        self.training, self.folder = attempt.training, attempt.folder
+        saved = latest_save(self.folder, self._say)
+        self.trainable = build(attempt, team, saved)
+        self.pairs = list(self.trainable.validation_sets)
+        is_untrained = self.training.max_updates == 0
+        self.progress = Progress([0] * len(self.pairs), validation_due=is_untrained)
+        if saved:
+            self.progress = Progress(**saved["progress"])
+            self._say(f"resuming from update {self.progress.updates}")
+        self.validator = Validator(self.trainable, self.training, team)
+        self._steps = self.trainable.begin_epoch(self.progress.epoch)
         self._unread: list[torch.Tensor] = []  # each update's loss and gradient norm
         self._saved_updates, self._saved_best = self.progress.updates, self._best_updates
         self._saved_at = self._reported_at = time.monotonic()
-        self._heartbeat = Heartbeat(run.heartbeat if team.rank == 0 else None, self._share_done)
+        self._heartbeat = Heartbeat(attempt.heartbeat if team.rank == 0 else None, self._share_done)
 
     def _say(self, message: str) -> None:
         if self.team.rank == 0:
-            say(f"{self.run.name}: {message}")
-
-    def _build_model(self, dictionary: Any, saved: Json | None) -> None:
-        training, machine = self.training, self.run.machine
-        config = arguments.as_config(self.arguments)
-        task = arguments.make_task(dictionary, dictionary)
-        torch.manual_seed(training.seed)
-        self.model = self.family.build(copy.copy(self.arguments), task)
-        if saved:
-            self.model.load_state_dict(saved["model"])
-        self.model.to(machine.device)
-        criterion = Criterion(self.family, training, _DTYPES[self.precision])
-        self.updater = Updater(self.model, criterion, config, training, self.team)
-        tokens = machine.pass_tokens or (training.update_tokens if machine.device == "cuda" else 0)
-        self.updater.batches_a_pass = max(1, tokens // training.batch_tokens)
-        if saved:
-            self.progress = Progress(**saved["progress"])
-            self.updater.restore(saved)
-            self._say(f"resuming from update {self.progress.updates}")
-        self.updater.scheduler.step_begin_epoch(self.progress.epoch)
+            say(f"{self._name}: {message}")
 
     @property
     def _share_done(self) -> float:
@@ -129,7 +98,7 @@ class TrainingLoop:
                     self._validate()
                 else:
                     self._step()
-                if time.monotonic() - self._saved_at > self.run.machine.save_seconds:
+                if time.monotonic() - self._saved_at > self._machine.save_seconds:
                     self._save()
             self._refuse_a_high_loss(self.progress.last_loss, AT_THE_END)
         except Diverged as sign:
@@ -151,14 +120,12 @@ class TrainingLoop:
         if progress.steps_in_epoch == len(self._steps):
             progress.epoch, progress.steps_in_epoch = progress.epoch + 1, 0
             del self._steps  # or two epochs' rows would be held at once
-            self._steps = self.data.steps(progress.epoch)
-            self.updater.scheduler.step_begin_epoch(progress.epoch)
-        batches = self._steps[progress.steps_in_epoch]
-        rows = np.concatenate(batches)
-        tokens = self.data.tokens(rows)
-        outcome = self._update(batches, tokens)
+            self._steps = self.trainable.begin_epoch(progress.epoch)
+        step = self._steps[progress.steps_in_epoch]
+        tokens, sentences = self.trainable.sizes(step)
+        outcome = self._update(step, tokens)
         progress.steps_in_epoch += 1
-        progress.sentences_seen = (progress.sentences_seen + self.data.rows_by_pair(rows)).tolist()
+        progress.sentences_seen = (progress.sentences_seen + sentences).tolist()
         schedule = self.training.validation
         epoch_ended = progress.steps_in_epoch == len(self._steps)
         due = epoch_ended and _divides(schedule.every_epochs, progress.epoch)
@@ -176,20 +143,20 @@ class TrainingLoop:
             self._save_weights()
         progress.validation_due = due or self._at_limit
 
-    def _update(self, batches: list[np.ndarray], tokens: int) -> torch.Tensor | None:
-        own = [self.data.collate(rows) for rows in batches[self.team.share]]
+    def _update(self, step: Step, tokens: int) -> torch.Tensor | None:
         try:
-            return self.updater.update(own, tokens, self.progress.updates)
+            return self.trainable.update(step, tokens, self.progress.updates)
         except torch.cuda.OutOfMemoryError:
             raise IsomtError(
-                f"{self.run.name}: the GPU is out of memory. Choose a larger `gpu_type`, or halve "
+                f"{self._name}: the GPU is out of memory. Choose a larger `gpu_type`, or halve "
                 "the recipe's `batch_tokens` and keep its `update_tokens`."
             ) from None
         except FloatingPointError:  # fp16 overflows at the lowest scale
             raise Diverged(_NOT_FINITE) from None
 
     def _refuse_a_high_loss(self, loss: float, most: float) -> None:
-        if sign := sign_of_divergence(loss, self._vocabulary_size, self.progress.first_loss, most):
+        size = self.trainable.translator.vocabulary_size
+        if sign := sign_of_divergence(loss, size, self.progress.first_loss, most):
             raise Diverged(sign)
 
     def _read_outcomes(self) -> None:
@@ -219,7 +186,7 @@ class TrainingLoop:
         except torch.cuda.OutOfMemoryError:
             self._save()
             raise IsomtError(
-                f"{self.run.name}: the GPU is out of memory in validation, where `batch_tokens` "
+                f"{self._name}: the GPU is out of memory in validation, where `batch_tokens` "
                 f"plays no part. Update {progress.updates} is saved: choose a larger `gpu_type` to "
                 "go on from it. A lower `validation.beam` also helps, but is a new recipe."
             ) from None
@@ -234,9 +201,7 @@ class TrainingLoop:
         self._read_outcomes()
         if self.team.rank == 0:
             updates = self.progress.updates
-            checkpoints.save_weights(
-                self.folder.weights(updates), self.model, self.arguments, updates
-            )
+            self.trainable.save_weights(self.folder.weights(updates), updates)
 
     def _save(self) -> None:
         self._read_outcomes()
@@ -246,8 +211,7 @@ class TrainingLoop:
         state = {
             "folder": self.folder.path.name,
             "progress": asdict(progress),
-            "model": self.model.state_dict(),
-            **self.updater.state(),
+            **self.trainable.state(),
         }
         checkpoints.save(self.folder.resume_point(progress.updates), state)
         write_tsv(self.folder.path / "history.tsv", HISTORY_COLUMNS, progress.history)
@@ -268,21 +232,21 @@ class TrainingLoop:
             return
         snapshots = {updates for updates in self.training.snapshots if updates < progress.updates}
         snapshots.add(progress.updates)
-        device = torch.cuda.get_device_name() if self.run.machine.device == "cuda" else "CPU"
+        device = torch.cuda.get_device_name() if self._machine.device == "cuda" else "CPU"
         self.folder.finish(
             {
                 "updates": progress.updates,
                 "epochs": progress.epoch,
                 "sentences_seen": dict(zip(self.pairs, progress.sentences_seen, strict=True)),
-                "too_long": self.data.too_long,
+                "too_long": self.trainable.too_long,
                 "snapshots": sorted(snapshots),
                 "averaged": save_means(self.folder, progress.history, average),
                 "diverged": diverged,
                 "stopped_by": "patience" if self._is_out_of_patience else "limit",
                 "training_seconds": round(progress.training_seconds, 2),
-                "finished_on": f"{self.run.machine.processes} x {device}",
-                "precision": self.precision,
-                "versions": {"fairseq": fairseq.__version__, "torch": str(torch.__version__)},
+                "finished_on": f"{self._machine.processes} x {device}",
+                "precision": self.trainable.precision,
+                "versions": self.trainable.versions,
                 "history": progress.history,
             }
         )

@@ -13,19 +13,19 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from isomt.imports import import_heavy
-from isomt.messages import say, stop_on_error
-from isomt.signals import INTERRUPTED_STATUS, die_with_parent
-from isomt.translation.training.run import Run
+from isomt.jobs.imports import import_heavy
+from isomt.jobs.messages import say, stop_on_error
+from isomt.jobs.signals import INTERRUPTED_STATUS, die_with_parent
+from isomt.translation.training.attempt import Attempt
 
 _SECONDS_TO_SAVE = 300
-_WORKER = "isomt.translation.training.worker"  # it loads PyTorch, so only when it is needed
+_WORKER = "isomt.translation.training_process"  # it loads PyTorch, so only when it is needed
 
 
-def _work(rank: int, run: Run, meeting_place: Path) -> None:
+def _work(rank: int, attempt: Attempt, meeting_place: Path) -> None:
     die_with_parent()
     with stop_on_error():
-        import_heavy(_WORKER).train_as(rank, run, meeting_place)
+        import_heavy(_WORKER).train_as(rank, attempt, meeting_place)
 
 
 def _supervise(name: str, workers: list[BaseProcess]) -> int:
@@ -57,20 +57,20 @@ def _supervise(name: str, workers: list[BaseProcess]) -> int:
         wait(alive, timeout=1)
 
 
-def train(run: Run) -> None:
-    if run.machine.processes == 1:
-        import_heavy(_WORKER).train_as(0, run)
+def train(attempt: Attempt) -> None:
+    if attempt.machine.processes == 1:
+        import_heavy(_WORKER).train_as(0, attempt)
         return
     # Forked, so that they share the model's lock. This process has not loaded PyTorch.
     new_process = multiprocessing.get_context("fork").Process
     with tempfile.TemporaryDirectory() as folder:
         workers: list[BaseProcess] = [
-            new_process(target=_work, args=(rank, run, Path(folder, "meeting")), daemon=True)
-            for rank in range(run.machine.processes)
+            new_process(target=_work, args=(rank, attempt, Path(folder, "meeting")), daemon=True)
+            for rank in range(attempt.machine.processes)
         ]
         for worker in workers:
             worker.start()
-        status = _supervise(run.name, workers)
+        status = _supervise(attempt.name, workers)
         for worker in workers:
             worker.kill()
             worker.join()

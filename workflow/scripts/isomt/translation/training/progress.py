@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from isomt.errors import IsomtError, NewerFormatError
 from isomt.specs import Json
-from isomt.translation.fairseq_models import checkpoints
+from isomt.translation import checkpoints
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.selection import CRITERIA, HISTORY_COLUMNS, ranked_updates
 

@@ -9,7 +9,7 @@ from statistics import fmean
 from isomt.errors import IsomtError
 from isomt.specs import Json
 from isomt.storage.columns import SystemLabels
-from isomt.storage.files import read_json, remove, write_tsv
+from isomt.storage.files import read_json, remove, write_json, write_tsv
 from isomt.storage.left_out import LeftOut
 from isomt.translation.model_folder import ModelFolder
 
@@ -40,13 +40,23 @@ def validations_since_best(history: list[Json], criterion: str) -> int:
 
 def best_scores(history: list[Json]) -> dict[str, float]:
     means = {criterion: _means_over_pairs(history, criterion) for criterion in CRITERIA}
-    return {name: CRITERIA[name](own.values()) for name, own in means.items() if own}
+    return {
+        name: CRITERIA[name](by_update.values()) for name, by_update in means.items() if by_update
+    }
 
 
 def select_checkpoint(
-    record: Path, criterion: str, labels: SystemLabels, checkpoint: Path, history: Path
+    record: Path,
+    criterion: str,
+    labels: SystemLabels,
+    checkpoint: Path,
+    history: Path,
+    pointer: Path,
 ) -> None:
-    """Link the best checkpoint or the mean of the best ones, and write the model's history."""
+    """Link the best checkpoint or the mean of the best ones, and write the model's history.
+
+    `pointer` names its folder of the store and nothing else, and so is the same for equal models.
+    """
     folder, fields = ModelFolder.of_record(record), read_json(record)
     if fields.get("diverged"):
         raise LeftOut(f"{fields['model']} diverged: {fields['diverged']}")
@@ -71,5 +81,6 @@ def select_checkpoint(
         for row in rows
     )
     write_tsv(history, [*labels, *HISTORY_COLUMNS, "selected", "averaged"], table)
+    write_json(pointer, {key: fields[key] for key in ("format_version", "folder")})
     remove(checkpoint)
     checkpoint.symlink_to(os.path.relpath(weights, checkpoint.parent))

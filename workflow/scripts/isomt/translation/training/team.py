@@ -22,10 +22,10 @@ class Team:
             torch.distributed.all_reduce(tensor)
         return tensor
 
-    def gather(self, own: Any) -> list[Any]:
-        everyones = [own] * self.size
+    def gather(self, contribution: Any) -> list[Any]:
+        everyones = [contribution] * self.size
         if self.size > 1:
-            torch.distributed.all_gather_object(everyones, own)
+            torch.distributed.all_gather_object(everyones, contribution)
         return everyones
 
     def wants_to_stop(self) -> bool:

@@ -1,16 +1,14 @@
 """Scoring a model in training on each pair's validation set. Its processes share the work."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import torch
 
-from isomt.specs import Training, target_of
-from isomt.storage.files import read_json
-from isomt.translation.evaluation.quality import metrics_for
-from isomt.translation.fairseq_models.family import FairseqFamily
-from isomt.translation.training.batches import Binaries
+from isomt.quality.metrics.bleu import bleu
+from isomt.quality.metrics.chrf import chrf
+from isomt.translation.training.settings import Training
 from isomt.translation.training.team import Team
+from isomt.translation.training.trainable import Trainable
 from isomt.translation.translator import Example, scored_tokens
 
 
@@ -18,27 +16,10 @@ class Interrupted(Exception):
     """A signal asked the job to end."""
 
 
-@dataclass(frozen=True)
-class _ValidationSet:
-    examples: list[Example]
-    references: list[str]
-
-
 class Validator:
-    def __init__(
-        self, translator: FairseqFamily, binaries: list[Binaries], training: Training, team: Team
-    ) -> None:
-        self._translator, self._training, self._team = translator, training, team
-        self._sets = {of_pair.pair: self._read(of_pair) for of_pair in binaries}
-
-    def _read(self, binaries: Binaries) -> _ValidationSet:
-        sources, targets = binaries.dataset("valid", 0), binaries.dataset("valid", 1)
-        language = target_of(binaries.pair)
-        examples = [
-            self._translator.example_of(sources[row].tolist(), targets[row].tolist(), language)
-            for row in range(len(sources))
-        ]
-        return _ValidationSet(examples, read_json(binaries.folder / "references.json"))
+    def __init__(self, trainable: Trainable, training: Training, team: Team) -> None:
+        self._translator, self._sets = trainable.translator, trainable.validation_sets
+        self._training, self._team = training, team
 
     def _loss_and_lines(
         self, examples: list[Example], between_batches: Callable[[], None]
@@ -50,15 +31,15 @@ class Validator:
             if team.signals:
                 raise Interrupted
 
-        own: tuple[float, list[str]] | bool
+        contribution: tuple[float, list[str]] | bool
         try:
             beam = self._training.validation.beam
             lines = translator.translate(examples, beam, stop_if_signalled, team.share)
-            own = translator.total_loss(examples, team.share), lines
+            contribution = translator.total_loss(examples, team.share), lines
         except (Interrupted, torch.cuda.OutOfMemoryError) as fault:
-            own = isinstance(fault, Interrupted)
+            contribution = isinstance(fault, Interrupted)
         # All end alike, so that the first process saves whichever of them met the fault.
-        shares = team.gather(own)
+        shares = team.gather(contribution)
         for was_signalled in (share for share in shares if isinstance(share, bool)):
             raise Interrupted if was_signalled else torch.cuda.OutOfMemoryError
         losses, translations = zip(*shares, strict=True)
@@ -73,6 +54,7 @@ class Validator:
         for pair, held_out in self._sets.items():
             loss, lines = self._loss_and_lines(held_out.examples, between_batches)
             scores[pair] = {"loss": loss}
-            for name, metric in metrics_for(self._training.tokenizers[pair]).items():
-                scores[pair][name] = float(metric.corpus_score(lines, [held_out.references]).score)
+            for metric in (bleu, chrf):
+                scorer = metric.scorer(self._training.tokenizers[pair])
+                scores[pair][metric.name] = scorer.score(lines, held_out.references)
         return scores

@@ -13,9 +13,10 @@ from fairseq.models.transformer import TransformerModel
 from fairseq.models.transformer_lm import TransformerLanguageModel, base_lm_architecture
 from fairseq.sequence_generator import EnsembleModel, SequenceGenerator
 
-from isomt.specs import Json, Option
+from isomt.specs import Json
 from isomt.translation.fairseq_models.family import FairseqFamily, options_of
 from isomt.translation.fairseq_models.subwords import PAD
+from isomt.translation.training.settings import Option
 from isomt.translation.translator import UNSCORED, Example, Pass, Tokens, longest_translation
 
 # fairseq's transformer gives the decoder these of the encoder's, where it has none of its own.
@@ -52,7 +53,7 @@ class DecoderOnly(FairseqFamily):
         return super().valid_options(architecture) | of_encoder
 
     @classmethod
-    def own_options(cls, options: dict[str, Option]) -> dict[str, Option]:
+    def further_options(cls, options: dict[str, Option]) -> dict[str, Option]:
         inherited = {
             f"decoder_{size}": options[f"encoder_{size}"]
             for size in _INHERITED
@@ -81,9 +82,9 @@ class DecoderOnly(FairseqFamily):
 
     def example_of(self, *ids_and_tags: Any) -> Example:
         apart = super().example_of(*ids_and_tags)
-        prompt, own = apart.side("encoder").ids[:-1], apart.decoder
-        content = range(len(prompt) + own.content.start, len(prompt) + own.content.stop)
-        decoder = Tokens(prompt + own.ids, content, pooled_from=len(prompt))
+        prompt, target = apart.side("encoder").ids[:-1], apart.decoder
+        content = range(len(prompt) + target.content.start, len(prompt) + target.content.stop)
+        decoder = Tokens(prompt + target.ids, content, pooled_from=len(prompt))
         return Example(None, decoder, [UNSCORED] * len(prompt) + apart.labels, apart.language)
 
     def run(self, batch: list[Example]) -> Pass:

@@ -23,7 +23,7 @@ _REQUEST = (
 )
 
 
-class DecoderOnly(HubFamily):
+class CausalModel(HubFamily):
     name = "decoder-only"
     auto_class = AutoModelForCausalLM
 
@@ -44,9 +44,11 @@ class DecoderOnly(HubFamily):
         before, after = around_source(prompt, direction)
         if not is_chat:
             opening, after = self.tokenizing.frame()[0], after.rstrip(" ")
-            has_own_bos = bool(opening) and self.tokenizing.ids(Prompt(before))[:1] == opening[:1]
+            has_distinct_bos = (
+                bool(opening) and self.tokenizing.ids(Prompt(before))[:1] == opening[:1]
+            )
             return (
-                [] if has_own_bos else opening,
+                [] if has_distinct_bos else opening,
                 before,
                 after,
                 "" if after.endswith("\n") else " ",

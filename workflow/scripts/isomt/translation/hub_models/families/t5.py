@@ -6,8 +6,9 @@ from typing import Any
 
 from tokenizers.models import Unigram
 
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
 from isomt.translation.hub_models.encoder_decoder import EncoderDecoder
+from isomt.translation.model_files import ModelCard
 
 _REQUEST = "translate {source_language} to {target_language}: {source}"
 

@@ -1,0 +1,102 @@
+"""A model's sentence means, through every metric that reads them."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from isomt.analyses import Output, Place, analysis, score_table
+from isomt.analyses.score_tables import Identity
+from isomt.geometry.clouds import SentenceMeans, language_labels
+from isomt.geometry.curves import curves_of
+from isomt.geometry.documents import Documents, UnitFiles
+from isomt.geometry.doubts import Doubts
+from isomt.geometry.far_rows import far_rows, scores_without
+from isomt.geometry.layers import Layer
+from isomt.geometry.metrics import metrics_of, scores_of
+from isomt.specs import Json, Metric
+from isomt.storage.columns import CURVE_COLUMNS, POOLED
+from isomt.storage.features import Features
+from isomt.storage.files import read_json, write_tsv
+
+
+def _with_pooled(clouds: dict[str, SentenceMeans], side: str) -> dict[str, SentenceMeans]:
+    if len(clouds) == 1:
+        return clouds
+    sizes = [len(cloud.points) for cloud in clouds.values()]
+    languages = np.repeat(language_labels(list(clouds), side), sizes)
+    pooled = replace(SentenceMeans.joined(list(clouds.values())), languages=languages)
+    return clouds | {POOLED: pooled}
+
+
+def _clouds(
+    files: dict[str, Features],
+    second_tag: Features | None,
+    documents: Documents,
+    matched_size: int,
+    side: str,
+) -> Iterator[tuple[Layer, SentenceMeans]]:
+    by_pair = [SentenceMeans.by_layer(file, side, documents) for file in files.values()]
+    under_second_tag = SentenceMeans.by_layer(second_tag, side, documents) if second_tag else None
+    for layer, clouds in enumerate(zip(*by_pair, strict=True)):
+        is_final = layer == len(by_pair[0]) - 1
+        for pair, cloud in _with_pooled(dict(zip(files, clouds, strict=True)), side).items():
+            cloud = replace(
+                cloud,
+                second_tag=under_second_tag[layer] if under_second_tag else None,
+                matched_size=matched_size if is_final else None,
+            )
+            yield Layer(pair, side, layer, is_final, *cloud.points.shape), cloud
+
+
+@analysis(
+    Place.CPU,
+    writes={
+        "geometry": score_table("geometry"),
+        "curves": Output("scores/{evaluation}/curves.tsv", "curves"),
+        "units": Output("features/{evaluation}/units.npz"),
+    },
+    memory_gb=(2, 5),
+    minutes=(10, 60),
+    metrics=lambda: [*metrics_of(SentenceMeans), Metric(name="documents", format=".0f")],
+    priority=3,
+)
+def measure_geometry(
+    identity: Identity,
+    pairs: list[str],
+    features: list[Path],
+    matched_sets: list[Path],
+    evaluation_sets: list[Path],
+    unit_files: UnitFiles,
+    geometry: Path,
+    curves: Path,
+    units: Path,
+    features_of_second_tag: Path | None = None,
+) -> None:
+    warnings.simplefilter("ignore", UserWarning)  # small samples are drawn on purpose
+    files = dict(zip(pairs, map(Features, features), strict=True))
+    second_tag = Features(features_of_second_tag) if features_of_second_tag else None
+    matched_size = min(read_json(record)["pairs"] for record in matched_sets)
+    documents, table = unit_files.read(), identity.new_table()
+    counts = {pair: documents.count(file.sentences) for pair, file in files.items()}
+    doubts = Doubts(identity.labels, dict(zip(pairs, evaluation_sets, strict=True)))
+    for pair, count in counts.items():
+        table.add(pair, "documents", count)
+    points: list[Json] = []
+    for side in files[pairs[0]].sides:
+        for layer, cloud in _clouds(files, second_tag, documents, matched_size, side):
+            scores = scores_of(cloud) | scores_without(cloud, far_rows(cloud.points))
+            table.add_layer(layer, scores)
+            if layer.is_final_layer:
+                where = {**identity.labels, "pair": layer.pair, "side": side}
+                points += [where | point for point in curves_of(cloud)]
+            if layer.pair != POOLED:
+                doubts.about_the_scores(layer, cloud, scores)
+                if layer.is_final_layer and side == "decoder":
+                    sentences = files[layer.pair].sentences
+                    doubts.about_the_set(layer, cloud, sentences, counts[layer.pair])
+    documents.save(units)
+    write_tsv(curves, CURVE_COLUMNS, points)
+    table.save(geometry)

@@ -1,0 +1,1 @@
+"""What the subcommands of `isomt` do. `isomt.cli` parses their arguments."""

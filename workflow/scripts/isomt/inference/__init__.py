@@ -1,0 +1,1 @@
+"""From the scores of single models to intervals over models, claims and verdicts."""

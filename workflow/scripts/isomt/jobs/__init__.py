@@ -1,0 +1,1 @@
+"""What every job has around its function: its receipt, its messages and its findings."""

@@ -1,0 +1,1 @@
+"""fairseq's side of training: its batches, loss and optimiser, as one `Trainable`."""

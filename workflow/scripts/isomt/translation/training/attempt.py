@@ -1,0 +1,29 @@
+"""One attempt at training a model: what is trained, and on what."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from isomt.translation.model_folder import ModelFolder
+from isomt.translation.training.settings import Training
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What may differ from one attempt to the next."""
+
+    device: str
+    processes: int
+    precision: str  # fp32, bf16 or fp16; or mixed, for the better of those two that the GPU has
+    save_seconds: float
+    pass_tokens: int = 0  # by default a batch on a CPU, and as much of an update as fits a GPU
+
+
+@dataclass(frozen=True)
+class Attempt:
+    name: str
+    folder: ModelFolder
+    binaries: list[Path]
+    sentencepiece: Path
+    training: Training
+    machine: Machine
+    heartbeat: Path | None = None

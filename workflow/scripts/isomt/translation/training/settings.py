@@ -1,0 +1,121 @@
+"""All that shapes a model's weights besides its data. A `recipe_key` is a key of the config too."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from isomt.sections import Count, Distinct, Share
+from isomt.specs import default_of, target_of
+from isomt.translation.model_files import UserCode
+
+Option = bool | int | float | str
+_NotNegative = Annotated[float, Field(ge=0)]
+_Counts = Annotated[list[Count], Distinct]
+
+
+def recipe_key(default: Any, allowed: Any, description: str) -> Any:
+    """`allowed` is the type that a config is held to. A control may go beyond it."""
+    declaration = {"recipe_key": (allowed, description)}
+    if isinstance(default, list | dict):
+        return field(default_factory=default.copy, metadata=declaration)
+    return field(default=default, metadata=declaration)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """When a training is validated, and with which beam."""
+
+    every_epochs: int | None
+    every_updates: int | None
+    beam: int
+
+
+@dataclass(frozen=True)
+class Patience:
+    """Training ends once so many validations have followed the best by this criterion."""
+
+    validations: int
+    criterion: str
+
+
+@dataclass(frozen=True)
+class WeightedTerm:
+    name: str  # in `isomt.translation.training.loss_terms`
+    version: int
+    weight: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    arch: str = recipe_key(
+        "transformer",
+        str,
+        "One of fairseq's transformer architectures; `transformer_lm` is decoder-only.",
+    )
+    options: dict[str, Option] = recipe_key(
+        {},
+        dict[str, Option],
+        "Further flags of fairseq's model, optimiser and scheduler, such as "
+        "`encoder_layers: 2`. `true` passes a bare flag, and `false` withholds it.",
+    )
+    tag: str = recipe_key(
+        "source", Literal["source", "decoder", "both"], "Where a tagged model reads its target tag."
+    )
+    language_layers: list[int] = recipe_key(
+        [], _Counts, "Decoder layers, from 1, of which each target language has its own copy."
+    )
+    dropout: float = recipe_key(0.1, Share, "Dropout.")
+    weight_decay: float = recipe_key(0.0, _NotNegative, "Adam's weight decay.")
+    lr: float = recipe_key(5e-4, Annotated[float, Field(gt=0)], "Peak learning rate.")
+    warmup_updates: int = recipe_key(4000, Count, "Updates until the peak.")
+    label_smoothing: float = recipe_key(0.1, Share, "Label smoothing.")
+    clip_norm: float = recipe_key(0.0, _NotNegative, "0 for no clipping.")
+    batch_tokens: int = recipe_key(4096, Count, "Tokens in one batch of like length.")
+    max_positions: int = recipe_key(1024, Count, "The longest sentence, in subwords.")
+    max_epochs: int | None = recipe_key(None, Count | None, "Stop after this many epochs.")
+    max_updates: int | None = recipe_key(None, Count | None, "Stop after this many updates.")
+    average: int = recipe_key(
+        1,
+        Count,
+        "The selected weights are the mean of this many checkpoints, the best by "
+        "`select_by`. Training keeps only those, so a change retrains.",
+    )
+    snapshots: list[int] = recipe_key(
+        [250, 1000, 4000, 16000, 64000],
+        _Counts,
+        "Updates at which weights are kept, if training gets that far. "
+        "The last update is always a snapshot.",
+    )
+
+    # These follow from the recipe, the experiment and the variant together.
+    update_tokens: int
+    validation: Schedule
+    temperature: float
+    seed: int
+    tokenizers: dict[str, str]  # sacrebleu's, for each pair
+    max_sentences_seen: int | None = None
+    loss_terms: list[WeightedTerm] = field(default_factory=list)
+    cipher_tag: str | None = None  # the targets of rows with this tag use a second vocabulary
+    user_code: UserCode | None = None
+    patience: Patience | None = None
+
+    @property
+    def without_paths(self) -> "Training":
+        """As the store names it: moving the user's code retrains nothing."""
+        return replace(self, user_code=self.user_code and replace(self.user_code, folder=""))
+
+    @property
+    def target_languages(self) -> list[str]:
+        return sorted({target_of(pair) for pair in self.tokenizers})
+
+    @property
+    def batches_an_update(self) -> int:
+        return self.update_tokens // self.batch_tokens
+
+
+RECIPE_KEYS = {
+    entry.name: (declared[0], Field(default_of(entry), description=declared[1]))
+    for entry in fields(Training)
+    if (declared := entry.metadata.get("recipe_key"))
+}

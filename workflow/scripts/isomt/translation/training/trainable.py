@@ -1,0 +1,50 @@
+"""What the training loop needs of a model. It knows no library but PyTorch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from isomt.specs import Json
+from isomt.translation.translator import Example, Translator
+
+Step = list[np.ndarray]  # the batches of one update, each as its rows of the training data
+
+
+@dataclass(frozen=True)
+class ValidationSet:
+    examples: list[Example]
+    references: list[str]
+
+
+class Trainable(ABC):
+    """It is built from an attempt, its team, and the `state` of the last save if there is one."""
+
+    translator: Translator  # of the weights as they are now
+    validation_sets: dict[str, ValidationSet]  # by pair, in the order of the training data
+    too_long: dict[str, int]  # for each pair, the rows that are never trained on
+    precision: str
+    versions: dict[str, str]  # of its libraries
+
+    @abstractmethod
+    def begin_epoch(self, epoch: int) -> Sequence[Step]:
+        """The same steps for the same seed and epoch, so that a resumed training meets them."""
+
+    @abstractmethod
+    def sizes(self, step: Step) -> tuple[int, np.ndarray]:
+        """Its target tokens, and its sentences of each pair."""
+
+    @abstractmethod
+    def update(self, step: Step, tokens: int, updates: int) -> torch.Tensor | None:
+        """Return the summed loss and the gradient's norm; or None if the update was skipped."""
+
+    @abstractmethod
+    def state(self) -> Json:
+        """The weights, and all else that is needed to go on from here."""
+
+    @abstractmethod
+    def save_weights(self, path: Path, updates: int) -> None:
+        """As `ModelFiles` loads them."""
