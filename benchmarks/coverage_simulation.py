@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from isomt.geometry.documents import runs_of
-from isomt.geometry.intervals import Estimate, debiased_isoscore
+from isomt.geometry.intervals import Score, debiased_isoscore
 from isomt.geometry.scores import isoscore, score_of_ratio
 from isomt.storage.features import sentence_ids
 
@@ -35,9 +35,9 @@ def _truth(variances: np.ndarray) -> float:
     return float(score_of_ratio(variances.sum() ** 2 / (variances**2).sum(), len(variances)))
 
 
-def _outcome(estimate: Estimate, truth: float, plain: float) -> tuple[float, ...]:
-    low, high = estimate.interval
-    return estimate.value, low <= truth <= high, plain, high - low
+def _outcome(score: Score, truth: float, plain: float) -> tuple[float, ...]:
+    low, high = score.estimate().interval
+    return score.value, low <= truth <= high, plain, high - low
 
 
 def _result(truth: float, outcomes: list[tuple[float, ...]]) -> Result:
@@ -78,8 +78,8 @@ def simulate(tails: str, n: int, dim: int, draws: int) -> dict[str, Result]:
             "paired": (single - debiased_isoscore(other, sentences), plain - isoscore(other)),
             "pooled": (debiased_isoscore(pooled, np.tile(sentences, (2, 1))), isoscore(pooled)),
         }
-        for name, (estimate, biased) in estimates.items():
-            rows[name].append(_outcome(estimate, truths[name], biased))
+        for name, (score, biased) in estimates.items():
+            rows[name].append(_outcome(score, truths[name], biased))
     return {name: _result(truths[name], rows[name]) for name in SCENARIOS}
 
 
@@ -93,16 +93,16 @@ def simulate_documents(documents: int, n: int, dim: int, draws: int) -> dict[str
         lengths = random.gamma(_SHAPE_OF_LENGTHS, size=documents)
         document = np.sort(random.choice(documents, n, p=lengths / lengths.sum()))
         topics = random.standard_normal((2, documents, dim))[:, document]
-        own = random.standard_normal((2, n, dim))
-        base, noise = _TOPIC_SHARE**0.5 * topics + (1 - _TOPIC_SHARE) ** 0.5 * own
+        of_rows = random.standard_normal((2, n, dim))
+        base, noise = _TOPIC_SHARE**0.5 * topics + (1 - _TOPIC_SHARE) ** 0.5 * of_rows
         r = _CORRELATION["paired"]
         points, other = base * first**0.5, (r * base + (1 - r * r) ** 0.5 * noise) * second**0.5
         plain = {"single": isoscore(points), "paired": isoscore(points) - isoscore(other)}
         units = {"documents": document, "runs": _runs(np.ones(n)), "sentences": np.arange(n)}
         for unit, ids in units.items():
             single, twin = (debiased_isoscore(cloud, np.c_[ids, ids]) for cloud in (points, other))
-            for name, estimate in {"single": single, "paired": single - twin}.items():
-                rows[name, unit].append(_outcome(estimate, truths[name], plain[name]))
+            for name, score in {"single": single, "paired": single - twin}.items():
+                rows[name, unit].append(_outcome(score, truths[name], plain[name]))
     return {
         f"{name} by {unit}": _result(truths[name], found) for (name, unit), found in rows.items()
     }
@@ -126,8 +126,8 @@ def simulate_orders(n: int, dim: int, draws: int) -> dict[str, Result]:
             "two sets as two parts": (joined, by_part, joined_variances),
             "two sets in one file": (joined, _runs(lengths), joined_variances),
         }.items():
-            truths[name], estimate = _truth(spectrum), debiased_isoscore(cloud, np.c_[units, units])
-            rows[name].append(_outcome(estimate, truths[name], isoscore(cloud)))
+            truths[name], score = _truth(spectrum), debiased_isoscore(cloud, np.c_[units, units])
+            rows[name].append(_outcome(score, truths[name], isoscore(cloud)))
     return {name: _result(truths[name], found) for name, found in rows.items()}
 
 

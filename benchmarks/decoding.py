@@ -21,11 +21,11 @@ import torch
 from fairseq import checkpoint_utils, utils
 from fairseq.dataclass.configs import GenerationConfig
 
-from isomt.specs import Direction, ModelCard
+from isomt.specs import Direction
 from isomt.storage.bitext import Pair, read_pairs
 from isomt.translation.fairseq_models.arguments import make_task
 from isomt.translation.fairseq_models.subwords import Subwords
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import ModelCard, load_translator
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.job import train_model
 from isomt.translation.translator import longest_translation

@@ -1,4 +1,4 @@
-"""The demo's time and BLEU beside isomt 0.1's, with envs built; and what starting a job costs.
+"""The demo's time and BLEU beside the last release's, and what starting a job costs.
 
 .venv/bin/python benchmarks/demo.py
 """
@@ -18,7 +18,7 @@ _SNAKEMAKE = [Path(sys.executable).with_name("snakemake"), "--configfile", "conf
 _AS_A_USER = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
 _JOBS = {
     "corpus": "isomt.corpus.filtering.shards",
-    "fairseq": "isomt.translation.fairseq_models.loading",
+    "fairseq": "isomt.translation.fairseq_models.from_checkpoint",
     "report": "isomt.report.writing",
 }
 
@@ -44,7 +44,7 @@ def demo(name: str, checkout: Path) -> float:
 
 def starting() -> None:
     for env, module in _JOBS.items():
-        code = f"from isomt.job import import_heavy; import_heavy({module!r})"
+        code = f"from isomt.jobs.imports import import_heavy; import_heavy({module!r})"
         command = ROOT / f"cache/envs/by-name/{env}/bin/python", "-c", code
         costs = [run(*command, cwd=ROOT / "workflow/scripts", env=_AS_A_USER) for _ in range(4)]
         print(f"starting a job in the {env} env\t{min(cost.seconds for cost in costs):.1f} s")
@@ -54,5 +54,5 @@ if __name__ == "__main__":
     starting()
     with tempfile.TemporaryDirectory() as scratch:
         now = demo("isomt", present_checkout(Path(scratch, "present")))
-        before = demo("isomt 0.1", released_checkout(Path(scratch, "released")))
+        before = demo("the last release", released_checkout(Path(scratch, "released")))
     print(f"demo\t{before / now:.2f} times")

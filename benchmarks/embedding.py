@@ -19,10 +19,10 @@ from opusfilter.embeddings import SentenceEmbeddingFilter
 
 from isomt.corpus.filtering import bilstm, laser
 from isomt.corpus.filtering.fit_encoder import fit_encoder
+from isomt.corpus.filtering.fitting_text import Fitting
 from isomt.corpus.filtering.laser import laser_scorer
 from isomt.corpus.filtering.similarity_store import LASER_FILES
-from isomt.devices import use_full_float32
-from isomt.specs import Fitting
+from isomt.jobs.devices import use_full_float32
 from isomt.storage.bitext import Pair
 from opusfilter_peer import show, use_encoder
 from processes import timed
@@ -60,11 +60,11 @@ def difference(theirs: list[list[float]], ours: np.ndarray) -> str:
 def on_a_cpu(files: list[Path], count: int) -> None:
     pairs = distinct_pairs(count)
 
-    def own() -> np.ndarray:
+    def embed_as_we_do() -> np.ndarray:
         with laser_scorer(files, [EN, RU], "cpu", 1) as score:
             return next(score([pairs]))
 
-    ours, our_time = timed(own)
+    ours, our_time = timed(embed_as_we_do)
     theirs, their_time = timed(lambda: list(peer_for(files).score(pairs)))
     show("step 6, LASER's size", count, their_time, our_time, difference(theirs, ours))
 

@@ -15,7 +15,7 @@ from opusfilter.lid import FastTextFilter
 from opusfilter.opusfilter import OpusFilter
 
 from isomt.corpus.filtering.similarity_store import LASER_FILES
-from isomt.specs import FilterRules
+from isomt.corpus.filtering.steps import FilterRules
 from isomt.storage.bitext import Pair
 
 

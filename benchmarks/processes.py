@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-RELEASED = "09f34a2"
+RELEASED = "ab4a04c"
 
 
 @dataclass
@@ -45,7 +45,7 @@ def timed(work: Callable[[], Any], clock: Callable[[], float] = cpu_time) -> tup
 
 
 def released_checkout(folder: Path) -> Path:
-    """isomt 0.1, from this repository's history."""
+    """The last release, from this repository's history."""
     run("git", "clone", "--quiet", Path(__file__).resolve().parents[1], folder)
     run("git", "-C", folder, "checkout", "--quiet", RELEASED)
     return folder

@@ -24,12 +24,15 @@ def look_up(folder: Path, size: str) -> None:
 
 def score(folder: Path) -> None:
     """As for a bilingual model, whose BLEU is also tested against another's."""
-    from isomt.translation.evaluation.scoring import score_translations
+    from isomt.analyses.quality import score_translations
+    from isomt.analyses.score_tables import Identity
+    from isomt.geometry.documents import UnitFiles
 
     labels = {"experiment": "e", "variant": "main", "group": "g", "system": "bi", "seed": 1}
-    bi, multi, dev = ([folder / name] for name in ("bi", "multi", "dev"))
-    outputs = [folder / name for name in ("scores", "influence", "signatures", "samples")]
-    score_translations({"en-ru": "13a"}, bi, multi, [], ["en-ru"], dev, [], dev, labels, *outputs)
+    bi, multi, dev = (folder / name for name in ("bi", "multi", "dev"))
+    outputs = [folder / name for name in ("scores", "signatures", "samples")]
+    texts = [bi], [multi], [], {"en-ru": dev}, UnitFiles([], [dev])
+    score_translations(Identity(labels), {"en-ru": "13a"}, [], *texts, *outputs)
 
 
 def measure(label: str, *arguments: object) -> None:

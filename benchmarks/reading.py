@@ -1,4 +1,4 @@
-"""Time and memory of reading each format at two sizes, and plain text beside isomt 0.1's reader.
+"""Time and memory of reading each format at two sizes.
 
 PYTHONPATH=tests .venv/bin/python benchmarks/reading.py
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from isomt.storage.bitext import Pair, batched
-from processes import Cost, released_checkout, run
+from processes import Cost, run
 from support.wmt_archives import wmt21_archive
 from synthetic_text import ROOT, synthetic_pairs
 
@@ -21,15 +21,12 @@ USUAL_PAIRS, USUAL_TEST_SET = 100_000, 2000
 _READ = """
 import sys
 from pathlib import Path
-try:
-    from isomt.corpus.reading.parts import read_part
-except ImportError:  # isomt 0.1
-    from isomt.corpus.reading import read_part
+from isomt.corpus.reading.parts import read_part
 from isomt.specs import Language, Reading
 layout, output, *files = sys.argv[1:]
 languages = [Language(code, code, [code], []) for code in ("en", "ru")]
-own = {"members": ["test/newstest2021.en-ru.xml"], "test_set": "wmt21"}
-reading = Reading(layout, languages, **own if layout == "sacrebleu" else {})
+further = {"members": ["test/newstest2021.en-ru.xml"], "test_set": "wmt21"}
+reading = Reading(layout, languages, **further if layout == "sacrebleu" else {})
 read_part(list(map(Path, files)), reading, "part", Path(output), Path(output + ".json"))
 """
 
@@ -64,20 +61,20 @@ def write_all(folder: Path, factor: int) -> None:
     (folder / "sacrebleu.0").write_bytes(wmt21_archive("en-ru", test_set))
 
 
-def read(folder: Path, layout: str, checkout: Path = ROOT) -> Cost:
-    environment = os.environ | {"PYTHONPATH": str(checkout / "workflow/scripts")}
+def read(folder: Path, layout: str) -> Cost:
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "workflow/scripts")}
     files = sorted(folder.glob(f"{layout}.?"))
     return run(sys.executable, "-c", _READ, layout, folder / "part", *files, env=environment)
 
 
 def main(scratch: Path) -> None:
-    small, middle, large = folders = [scratch / name for name in ("small", "middle", "large")]
-    for folder, factor in zip(folders, (1, 5, 10), strict=True):
+    small, large = folders = [scratch / name for name in ("small", "large")]
+    for folder, factor in zip(folders, (1, 10), strict=True):
         folder.mkdir()
-        # In a process of its own, since a child's peak memory starts from its parent's.
+        # In a process of its further, since a child's peak memory starts from its parent's.
         (writer := Process(target=write_all, args=(folder, factor))).start()
         writer.join()
-    for layout in ("jsonl", "parquet", "tmx", "sacrebleu"):
+    for layout in ("files", "tsv", "jsonl", "parquet", "tmx", "sacrebleu"):
         one, ten = read(small, layout), read(large, layout)
         print(
             f"reading {layout}\t{one.cpu_seconds:.1f} s, {one.peak_gigabytes:.2f} GB\tten times: "
@@ -85,14 +82,6 @@ def main(scratch: Path) -> None:
             f"{ten.cpu_seconds / one.cpu_seconds:.1f} times as long",
             flush=True,
         )
-    released = released_checkout(scratch / "released")
-    for layout in ("files", "tsv"):
-        before, now = (
-            min(read(middle, layout, checkout).cpu_seconds for _ in range(5))
-            for checkout in (released, ROOT)
-        )
-        times = f"isomt 0.1 {before:.1f} s\tisomt {now:.1f} s"
-        print(f"reading {layout}\t{times}\t{before / now:.2f} times")
 
 
 if __name__ == "__main__":

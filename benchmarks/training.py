@@ -19,11 +19,14 @@ from pathlib import Path
 
 import torch
 
-from isomt.specs import Json, Training
+from isomt.specs import Json
+from isomt.translation import training_process
 from isomt.translation.fairseq_models.arguments import training_flags
+from isomt.translation.fairseq_models.training.trainable import FairseqTrainable
 from isomt.translation.model_folder import ModelFolder
-from isomt.translation.training import loop, worker
-from isomt.translation.training.run import Machine, Run
+from isomt.translation.training import loop
+from isomt.translation.training.attempt import Attempt, Machine
+from isomt.translation.training.settings import Training
 from isomt.translation.training.team import Team
 from processes import run
 from training_setups import SETUPS, prepare
@@ -74,11 +77,12 @@ def train_ours(
 ) -> list[tuple[float, float]]:
     """The seconds so far and the loss, after each interval. Nothing is validated or saved."""
     torch.set_num_threads(1)
-    worker._keep_freed_memory()
+    training_process._keep_freed_memory()
     loop._LOG_EVERY_UPDATES = interval
     machine = Machine(*(("cuda", 1, "mixed") if _ON_GPU else ("cpu", 1, "fp32")), math.inf)
     folder = ModelFolder(sentencepiece.parent)
-    ours = loop.TrainingLoop(Run("", folder, binaries, sentencepiece, training, machine), Team())
+    attempt = Attempt("", folder, binaries, sentencepiece, training, machine)
+    ours = loop.TrainingLoop(attempt, Team(), FairseqTrainable)
     marks = []
     while ours.progress.updates < training.max_updates:
         ours._step()
@@ -91,8 +95,8 @@ def show(name: str, logs: list[Json], marks: list[tuple[float, float]], interval
     timed = logs[1:]
     tokens = [float(log["wpb"]) * interval for log in timed]
     seconds = sum(count / float(log["wps"]) for count, log in zip(tokens, timed, strict=True))
-    theirs, own = sum(tokens) / seconds, sum(tokens) / (marks[-1][0] - marks[0][0])
-    rates = f"fairseq-train {theirs:,.0f}\tisomt {own:,.0f}\t{own / theirs:.2f} times"
+    theirs, our_rate = sum(tokens) / seconds, sum(tokens) / (marks[-1][0] - marks[0][0])
+    rates = f"fairseq-train {theirs:,.0f}\tisomt {our_rate:,.0f}\t{our_rate / theirs:.2f} times"
     print(f"training {name} on {torch.cuda.get_device_name() if _ON_GPU else 'a CPU'}\t{rates}")
     print("  update\tfairseq-train\tisomt\t(nats a token)")
     for log, (_, loss) in zip(logs, marks, strict=True):

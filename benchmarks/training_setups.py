@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from isomt.corpus.preparing.binaries import binarise_pair
+from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.preparing.vocabulary import train_vocabulary
-from isomt.specs import Training, Validation, VocabularySpec
 from isomt.storage import bitext
+from isomt.translation.training.settings import Schedule, Training
 from synthetic_text import synthetic_pairs
 
 _TAGS = {"ru": "<2ru>", "zh": "<2zh>"}
@@ -35,7 +36,7 @@ _BASE = Training(
     max_positions=1024,
     max_epochs=None,
     max_updates=None,
-    validation=Validation(None, None, 1),  # only at the end
+    validation=Schedule(None, None, 1),  # only at the end
     snapshots=[],
     temperature=1,
     seed=1,

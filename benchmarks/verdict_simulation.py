@@ -14,12 +14,12 @@ from dataclasses import dataclass, field
 from itertools import product
 from multiprocessing import Pool
 
-from isomt.geometry.intervals import Estimate
-from isomt.report.claims import CLAIMS, SMALL_DIFFERENCE, Claim
-from isomt.report.evidence import Evidence
-from isomt.report.scores import Cell, Scores
-from isomt.report.verdicts import finding_of
-from isomt.specs import View
+from isomt.geometry.intervals import Score
+from isomt.inference.claims import CLAIMS, SMALL_DIFFERENCE, Claim
+from isomt.inference.comparisons import View
+from isomt.inference.evidence import Evidence
+from isomt.inference.scores import Cell, Scores
+from isomt.inference.verdicts import weigh
 from isomt.storage.columns import MAIN, POOLED
 
 SEEDS, EFFECT = (1, 2, 3, 5, 10), 0.075
@@ -88,16 +88,16 @@ class MadeUpScores(Scores):
     def has(self, metric: str) -> bool:
         return True
 
-    def runs(self, pooled: bool = False, variant: str = MAIN) -> Iterator[list[Cell]]:
+    def across_seeds(self, pooled: bool = False, variant: str = MAIN) -> Iterator[list[Cell]]:
         for setting, group in product(self._settings, list(_GROUPS)[: self._design.groups]):
             for pair in (*_GROUPS[group], *[POOLED] * pooled):
                 yield [Cell(setting, group, pair, str(seed), MAIN) for seed in range(self._seeds)]
 
     def get(
         self, cell: Cell, system: str, side: str, metric: str, layer: int | None = None
-    ) -> Estimate:
+    ) -> Score:
         if system == "bi" and cell.pair == POOLED:
-            return Estimate(float("nan"))
+            return Score(float("nan"))
         group = "" if system == "bi" and self._design.shares_a_model else cell.group
         model = f"{cell.setting} {group} {cell.pair if system == 'bi' else system} {cell.seed}"
         value = 0.35 + _SD_OF_SYSTEM[system] * self._noise[model]
@@ -106,7 +106,7 @@ class MadeUpScores(Scores):
             value += self._truth.get((side, cell.pair == POOLED, layer), 0)
         if metric == "id":
             value = round(value * _WIDTH) / _WIDTH
-        return Estimate(value, models=frozenset([model]), runs=frozenset([cell.run]))
+        return Score(value, models=frozenset([model]), cohorts=frozenset([cell.cohort]))
 
 
 def verdicts(case: Case, design: Design, seeds: int, trials: int) -> list[str]:
@@ -114,13 +114,17 @@ def verdicts(case: Case, design: Design, seeds: int, trials: int) -> list[str]:
     chance = random.Random(f"{case.name} {design} {seeds}")
     studies = (MadeUpScores(design, seeds, case, chance) for _ in range(trials))
     evidence = (Evidence(scores, ["small"], ["ru-uk"], "large", "small") for scores in studies)
-    findings = (finding_of(case.claim, own) for own in evidence)
+    findings = (weigh(case.claim, of_study) for of_study in evidence)
     return [finding.verdict for finding in findings if finding]
 
 
 def false_verdicts(design: Design, seeds: int, trials: int) -> dict[str, float]:
     found = {case.name: verdicts(case, design, seeds, trials) for case in WITHOUT_EFFECT}
-    return {name: 1 - own.count("inconclusive") / trials for name, own in found.items() if own}
+    return {
+        name: 1 - of_case.count("inconclusive") / trials
+        for name, of_case in found.items()
+        if of_case
+    }
 
 
 def power(design: Design, seeds: int, trials: int) -> float:

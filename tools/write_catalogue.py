@@ -2,6 +2,6 @@
 
 from isomt.storage.files import write_json
 from isomt.translation.catalogue import FILE
-from isomt.translation.training.recipe_check import catalogue
+from isomt.translation.fairseq_models.training.recipe_check import catalogue
 
 write_json(FILE, catalogue())

@@ -51,16 +51,20 @@ def _default(field: Any) -> str:
     return f"`{json.dumps(field.default).replace(chr(34), '')}`"
 
 
+def _title(section: type[Section]) -> str:
+    return section.__name__.removesuffix("Selection")
+
+
 def _page(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
     seen.add(section)
-    yield from ("", f"## {section.__name__}", "", str(section.__doc__), "")
+    yield from ("", f"## {_title(section)}", "", str(section.__doc__), "")
     yield from ("| Key | Default | Meaning |", "|---|---|---|")
     below = []
     for key, field in section.model_fields.items():
         below += (inner := _sections_in(field.annotation))
         literals = [part for part in _walk(field.annotation) if get_origin(part) is Literal]
         choices = ", ".join(f"`{choice}`" for literal in literals for choice in get_args(literal))
-        links = [f"See [{linked.__name__}](#{linked.__name__.lower()})." for linked in inner]
+        links = [f"See [{_title(linked)}](#{_title(linked).lower()})." for linked in inner]
         meaning = " ".join(
             [field.description or "", *links, *[f"Values: {choices}."] * bool(choices)]
         )

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from isomt.messages import say
-from isomt.signals import INTERRUPTED_STATUS, die_with_parent
+from isomt.jobs.messages import say
+from isomt.jobs.signals import INTERRUPTED_STATUS, die_with_parent
 from trial.state import DONE, FAILED, OUT_OF_TIME, PAUSED, Outcome, Piece, Trial
 
 SECONDS_TO_SAVE = 30

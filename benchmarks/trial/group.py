@@ -7,17 +7,18 @@ import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
+from isomt.analyses.features import dump_features
+from isomt.analyses.translations import read_lines, translate
 from isomt.corpus.preparing.binaries import binarise_pair
 from isomt.corpus.preparing.vocabulary import train_vocabulary
 from isomt.errors import IsomtError, exit_on_error
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.documents import Documents
-from isomt.imports import import_heavy
-from isomt.specs import ModelCard
+from isomt.quality.metrics.bleu import bleu
 from isomt.storage import bitext
 from isomt.storage.features import SIDES, Features
 from isomt.storage.files import copy, read_tsv
-from isomt.translation.evaluation.quality import metrics_for
+from isomt.translation.model_files import ModelCard, ModelFiles
 from isomt.translation.training.job import model_folder, train_model
 from isomt.translation.training.selection import ranked_updates
 from trial.corpus import SPLITS, read_split
@@ -91,24 +92,22 @@ class Group:
 
     def score(self, model: Model) -> None:
         """BLEU on the test set, and the last layers' debiased IsoScore on the dev set."""
-        inference = import_heavy("isomt.translation.evaluation.inference")
         print(self._select_checkpoint(model))
         card = ModelCard(model.name, "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
         for pair, tokenizer in model.training(self.rehearse).tokenizers.items():
-            subject = card, self.layout.files(model), model.direction(pair)
+            subject = ModelFiles(self.layout.files(model), card), model.direction(pair)
             dev, test = (self.layout.text(split, pair) for split in ("dev", "test"))
             output, features = (self.layout.of(model) / f"{pair}.{end}" for end in ("txt", "npz"))
-            inference.translate(*subject, test, BEAM, output, self.device)
-            inference.dump_features(*subject, dev, features, self.device)
-            lines = output.read_text("utf-8").split("\n")[:-1]
+            translate(*subject, test, BEAM, output, self.device)
+            dump_features(*subject, dev, features, self.device)
             references = [target for _, target in bitext.read_pairs(test)]
-            bleu = metrics_for(tokenizer)["bleu"].corpus_score(lines, [references]).score
+            quality = bleu.scorer(tokenizer).score(read_lines(output), references)
             units = Documents.beside([file := Features(features)])
             isoscores = ", ".join(
                 f"{side} {SentenceMeans.by_layer(file, side, units)[-1].debiased.value:.3f}"
                 for side in SIDES
             )
-            print(f"{pair}: test BLEU {bleu:.1f}\tdebiased IsoScore: {isoscores}")
+            print(f"{pair}: test BLEU {quality:.1f}\tdebiased IsoScore: {isoscores}")
 
 
 def main(folder: Path, step: str, subject: str, rehearse: bool) -> None:

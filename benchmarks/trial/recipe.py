@@ -6,7 +6,9 @@ holds the two equal.
 
 from dataclasses import dataclass, replace
 
-from isomt.specs import Direction, Training, Validation, VocabularySpec, target_of
+from isomt.corpus.preparing.settings import VocabularySpec
+from isomt.specs import Direction, target_of
+from isomt.translation.training.settings import Schedule, Training
 
 PAIRS = ["en-de", "en-cs"]
 SELECT_BY, BEAM = "bleu", 5
@@ -69,7 +71,7 @@ class Model:
             max_positions=1024,
             max_epochs=80,
             max_updates=None,
-            validation=Validation(every_epochs=1, every_updates=None, beam=BEAM),
+            validation=Schedule(every_epochs=1, every_updates=None, beam=BEAM),
             snapshots=[250, 1000, 4000, 16_000, 64_000],
             temperature=1,
             seed=1,

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from isomt.corpus.preparing.assembly import assemble_pair
+from isomt.corpus.preparing.settings import Sampling
 from isomt.corpus.sampling import Sample
 from isomt.errors import IsomtError
-from isomt.specs import Sampling
 from isomt.storage import bitext
 from isomt.storage.files import read_json, write_json
 

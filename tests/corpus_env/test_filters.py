@@ -5,24 +5,31 @@ from functools import partial
 import polars as pl
 import pytest
 
-from isomt.corpus.filtering import steps as filters
 from isomt.corpus.filtering.fit_identifier import fit_identifier
-from isomt.corpus.filtering.identifier import Identifier
-from isomt.corpus.filtering.steps import frame_of
+from isomt.corpus.filtering.fitting_text import Fitting
+from isomt.corpus.filtering.identifier import LanguageIdentifier
+from isomt.corpus.filtering.shards import frame_of
+from isomt.corpus.filtering.steps import Shard, known_steps
+from isomt.corpus.filtering.steps.length import SubwordCounter
 from isomt.corpus.preparing.overlap import audit_overlap
 from isomt.corpus.preparing.vocabulary import load, train_length_model
 from isomt.corpus.reading.evaluation_sets import join_evaluation_set
-from isomt.corpus.reading.swaps import check_sides
+from isomt.corpus.reading.swaps import NamedPart, check_sides
 from isomt.errors import IsomtError
-from isomt.specs import FilterRules, Fitting, Language, NamedPart
+from isomt.specs import Language
 from isomt.storage import bitext
 from isomt.storage.files import read_tsv
-from support.filtering import paper_rules, run_filters
+from support.filtering import paper_rules, run_filters, without_a_filter
 from support.text import CORPORA, DE, EN, RU, ZH, clean_pairs, lid_176, noisy_pairs
 
 GOOD = ("Select the table that you want to copy.", "Выберите таблицу, которую нужно скопировать.")
 DEV = ("This sentence is in the dev set.", "Это предложение есть в проверочном наборе.")
 RULES = paper_rules(EN, RU)
+
+
+def rejected(step, pairs, languages=(EN, RU), **models):
+    shard = Shard(list(languages), frame_of([DEV]), list, **models)
+    return known_steps()[step](shard, RULES.steps[step]).rejects(frame_of(pairs))
 
 
 @pytest.fixture(scope="module")
@@ -49,20 +56,15 @@ def test_each_step_alone_rejects_a_line(tmp_path, models, step, pair):
     result = run_filters(tmp_path, [[GOOD, pair]], RULES, models, [DEV])
     assert (result.kept, result.rejected) == ([GOOD], {step: 1})
     assert (result.examples[0]["step"], result.examples[0]["source"]) == (step, pair[0][:300])
-    steps = filters.steps_in_order(
-        RULES,
-        frame_of([DEV]),
-        filters.SubwordCounter(models[0]),
-        Identifier(models[1], [EN, RU]),
-    )
-    others = set(steps) - {step, "duplicate"}
-    assert [other for other in others if steps[other](frame_of([pair]))[0]] == []
+    loaded = {"length_model": models[0], "identifier": LanguageIdentifier(models[1], [EN, RU])}
+    others = set(RULES.steps) - {step, "duplicate"}
+    assert [other for other in others if rejected(other, [pair], **loaded)[0]] == []
 
 
 def test_half_is_not_over_half():
-    rows = frame_of([("ab$+", "да"), ("a$+", "да"), ("ab", "даab"), ("ab", "даabc"), ("1", "2")])
-    assert filters.mostly_punctuation(rows, 0.5).tolist() == [False, True, False, False, False]
-    assert filters.wrong_script(rows, [EN, RU], 0.5).tolist() == [False, False, False, True, False]
+    rows = [("ab$+", "да"), ("a$+", "да"), ("ab", "даab"), ("ab", "даabc"), ("1", "2")]
+    assert rejected("punctuation", rows).tolist() == [False, True, False, False, False]
+    assert rejected("script", rows).tolist() == [False, False, False, True, False]
 
 
 def test_subword_counts_by_word_are_the_sentences_counts(models):
@@ -70,7 +72,7 @@ def test_subword_counts_by_word_are_the_sentences_counts(models):
         side for pair in noisy_pairs("dev", "zh") + noisy_pairs("dev", "ru") for side in pair
     ]
     expected = [len(ids) for ids in load(models[0]).encode(sentences)]
-    assert filters.SubwordCounter(models[0]).count(pl.Series(sentences)).tolist() == expected
+    assert SubwordCounter(models[0]).count(pl.Series(sentences)).tolist() == expected
 
 
 def test_any_number_of_shards_gives_the_same_result(tmp_path, models):
@@ -87,7 +89,7 @@ def test_any_number_of_shards_gives_the_same_result(tmp_path, models):
 
 def test_empty_shards_and_odd_text_pass_unharmed(tmp_path):
     pairs = [('"a', "#б"), ("NA", "null"), ("1", "\\N")]
-    assert run_filters(tmp_path, [pairs], FilterRules([EN, RU]), shards=16).kept == pairs
+    assert run_filters(tmp_path, [pairs], without_a_filter(EN, RU), shards=16).kept == pairs
 
 
 @pytest.mark.parametrize(("language", "step"), [(RU, "script"), (DE, "language")])
@@ -103,14 +105,13 @@ def test_a_small_corpus_without_spaces_keeps_its_good_pairs(tmp_path):
     pairs = clean_pairs("train", "zh", 400)
     bitext.write_pairs(tmp_path / "text", pairs)
     train_length_model([tmp_path / "text"], 16_000, tmp_path, tmp_path / "length.model")
-    counter = filters.SubwordCounter(tmp_path / "length.model")
-    assert filters.bad_length(frame_of(pairs), counter, paper_rules(EN, ZH)).mean() < 0.02
+    assert rejected("length", pairs, (EN, ZH), length_model=tmp_path / "length.model").mean() < 0.02
 
 
 def test_a_swapped_part_is_an_error_without_any_filter(tmp_path):
     pairs = clean_pairs("train", "ru", 100)
     with pytest.raises(IsomtError, match="part1: by their scripts, the sides are swapped"):
-        run_filters(tmp_path, [pairs, [pair[::-1] for pair in pairs]], FilterRules([EN, RU]))
+        run_filters(tmp_path, [pairs, [pair[::-1] for pair in pairs]], without_a_filter(EN, RU))
 
 
 def test_a_step_that_rejects_nearly_all_is_an_error(tmp_path, models):
@@ -126,13 +127,10 @@ def test_a_fitted_identifier_is_repeatable_and_knows_only_its_languages(tmp_path
             texts, Fitting(languages, 8, 3, 800), tmp_path / f"store-{name}", tmp_path / name
         )
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-    identifier = Identifier(tmp_path / "a", languages)
-    assert (
-        filters.wrong_language(frame_of(clean_pairs("dev", "ru")), [EN, RU], identifier).mean()
-        < 0.05
-    )
+    identifier = LanguageIdentifier(tmp_path / "a", languages)
+    assert rejected("language", clean_pairs("dev", "ru"), identifier=identifier).mean() < 0.05
     with pytest.raises(IsomtError, match="does not know the language 'ta'"):
-        Identifier(tmp_path / "a", [Language("ta", "ta", [], [])])
+        LanguageIdentifier(tmp_path / "a", [Language("ta", "ta", [], [])])
 
 
 def test_a_swapped_dev_set_is_an_error(tmp_path):
@@ -158,7 +156,10 @@ def test_the_identifier_is_tried_on_the_dev_set_first(tmp_path, models, capsys):
     run = partial(run_filters, tmp_path, [clean_pairs("train", "uk", 100)], dev=ukrainian)
     with pytest.raises(IsomtError, match=r"reject \d+% of the 'ru' side .* labels uk \d+%"):
         run(RULES, models)
-    kept = [len(run(replace(RULES, labels={"ru": own}), models).kept) for own in (["ru", "uk"], [])]
+    kept = [
+        len(run(replace(RULES, labels={"ru": labels}), models).kept)
+        for labels in (["ru", "uk"], [])
+    ]
     assert 80 < kept[0] <= kept[1] and "would reject" not in capsys.readouterr().err
     with pytest.raises(IsomtError, match=r"languages\.ru\.identified_as: .* no label 'ukr'"):
         run(replace(RULES, labels={"ru": ["ru", "ukr"]}), models)

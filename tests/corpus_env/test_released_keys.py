@@ -6,10 +6,11 @@ import pytest
 from pydantic import TypeAdapter
 
 from isomt.corpus.preparing.binaries import binarise_pair
+from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.preparing.vocabulary import train_vocabulary
-from isomt.specs import Training, VocabularySpec
 from isomt.storage.files import read_json
 from isomt.translation.training.job import model_folder
+from isomt.translation.training.settings import Training
 from support.text import ROOT
 
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.preparing.vocabulary import load, train_vocabulary
 from isomt.corpus.preparing.vocabulary_check import check_vocabulary
 from isomt.errors import IsomtError
-from isomt.specs import VocabularySpec
 from isomt.storage import bitext
 from isomt.storage.files import read_tsv
 from support.text import clean_pairs, lines

@@ -1,15 +1,16 @@
 """Which cells a claim is judged on: the real plan of an unusual study, with made-up scores."""
 
+from pathlib import Path
+
 import pytest
 
-from isomt.report.claims_table import judge_claims
 from isomt.report.page import _widest_scope
-from isomt.report.results import read_table
-from isomt.storage.columns import METRIC_COLUMNS, POOLED
-from isomt.storage.files import write_json, write_tsv
+from isomt.storage.columns import POOLED
+from isomt.storage.files import read_json, write_json
 from isomt.study.config.loading import parse_study
 from isomt.study.plan.overview import overview_of
 from isomt.study.plan.plan import Plan
+from support.scores import judged_claims, save_scores
 
 TEXT = [{"tsv": "text.tsv"}]
 FULL = {"corpus": "own", "recipe": "short", "also_evaluate_on": ["other"]}
@@ -37,24 +38,27 @@ def judged(tmp_path):
         }
         study = {"name": "s", "corpora": corpora, "recipes": {"short": {"max_updates": 9}}}
         plan = Plan(parse_study(study | {"groups": {"large": ["en-ru", "en-de"]}} | keys))
-        for run in plan.evaluations:
-            rows = []
-            for pair in run.model.pairs:
-                rows.append({"pair": pair, "metric": "bleu", "value": 20})
-                record = run.labels | {"pair": pair, "pairs": size_of(run.model, pair)}
-                write_json(
-                    tmp_path / run.model.data_file(plan.layout.training_record, pair=pair), record
-                )
-            rows += [
-                {"pair": pair, "side": side, "layer": 1, "metric": "isoscore", "value": score(run)}
-                for pair in [*run.model.pairs, *[POOLED] * (run.model.system == "multi")]
-                for side in ("encoder", "decoder")
-            ]
-            path = tmp_path / run.path(plan.layout.geometry)
-            write_tsv(path, METRIC_COLUMNS, [run.labels | row for row in rows])
-        overview, inputs = overview_of(plan), list(tmp_path.glob("results/**/*.*s*[vn]"))
-        judge_claims(overview, inputs, tmp_path / "claims.tsv", tmp_path / "cells.tsv")
-        return overview, read_table(tmp_path / "claims.tsv")
+        for evaluation in plan.evaluations:
+            model, labels = evaluation.model, evaluation.labels
+            for pair in model.pairs:
+                record = labels | {"pair": pair, "pairs": size_of(model, pair)}
+                write_json(Path(model.data_file(plan.layout.training_record, pair=pair)), record)
+            tables = {
+                "quality": [{"pair": pair, "metric": "bleu", "value": 20} for pair in model.pairs],
+                "geometry": [
+                    {"pair": pair, "side": side, "metric": "isoscore", "value": score(evaluation)}
+                    for pair in [*model.pairs, *[POOLED] * (model.system == "multi")]
+                    for side in ("encoder", "decoder")
+                ],
+            }
+            for name, rows in tables.items():
+                save_scores(Path(evaluation.outputs(name)[0]), labels, rows, model.id)
+        written = {
+            name: [path for path in map(Path, paths) if path.exists()]
+            for name, paths in plan.targets.claim_readings.items()
+        }
+        overview = overview_of(plan)
+        return overview, judged_claims(tmp_path, overview, written)
 
     return judged
 
@@ -88,17 +92,17 @@ def test_models_that_the_cap_does_not_reach_stay_out_of_claims_about_scale(judge
     _, claims = judged(
         lower_with_more_text,
         groups={"mixed": ["en-ru", "en-uk"], "small": ["en-uk", "en-zh"]},
-        experiments={name: own | {"balance": False} for name, own in SCALES.items()},
+        experiments={name: scale | {"balance": False} for name, scale in SCALES.items()},
     )
     assert effects(claims, "scale_decoder") == {"full vs capped": (0.1, 3)}
     for claim in ("interference_at_scale", "transfer_when_small"):
         assert effects(claims, claim) == {"full vs capped": (0, 2)}
 
 
-def test_a_table_of_another_set_moves_neither_the_scales_nor_the_summary(judged):
+def test_a_table_of_another_set_moves_neither_the_scales_nor_the_summary(judged, tmp_path):
     tables = {"robustness": {"dev": "other", "experiments": ["full"]}}
-    overview, claims = judged(lambda run: 0.3, experiments={"full": FULL}, tables=tables)
-    assert _widest_scope(overview, claims) == "table_full"
+    overview, _ = judged(lambda run: 0.3, experiments={"full": FULL}, tables=tables)
+    assert _widest_scope(overview, read_json(tmp_path / "verdicts.json")) == "table_full"
     tables = {"robustness": {"dev": "other"}}
     _, claims = judged(lower_with_more_text, experiments=SCALES, tables=tables)
     assert effects(claims, "scale_decoder") == {"full vs capped": (0.1, 4)}

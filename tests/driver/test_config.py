@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 from isomt.errors import IsomtError
-from isomt.languages import bleu_tokenizer, canonical_pair, describe
 from isomt.study.config.loading import load_study
 from isomt.study.plan.plan import Plan
+from isomt.text.languages import bleu_tokenizer, canonical_pair, describe
 
 CONFIG = """
 name: mine

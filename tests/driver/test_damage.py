@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from isomt.errors import IsomtError
-from isomt.job import Job
+from isomt.jobs.job import Job
+from isomt.jobs.running import require_sound_inputs
 from isomt.storage import bitext
 from isomt.storage.features import Features, save_features
 from isomt.storage.files import whole_file, write_text
@@ -46,11 +47,11 @@ def test_a_result_that_is_dear_or_comes_out_otherwise_is_named(entry, tmp_path, 
 
 
 def test_no_job_reads_a_damaged_copy(entry, tmp_path):
-    job = Job({}, [tmp_path / "copy"], [])
-    job.require_sound_inputs(tmp_path)
+    job = Job("reader", {}, inputs=[str(tmp_path / "copy")], study=str(tmp_path))
+    require_sound_inputs(job)
     flip_a_bit(tmp_path / "copy")
     with pytest.raises(IsomtError, match=r"copy is cut off or damaged\. It has been removed"):
-        job.require_sound_inputs(tmp_path)
+        require_sound_inputs(job)
     assert not (tmp_path / "copy").exists()
 
 

@@ -6,8 +6,9 @@ from isomt.corpus.reading.documents import read_documents
 from isomt.errors import IsomtError
 from isomt.geometry.documents import Documents
 from isomt.geometry.intervals import debiased_isoscore, units_of
+from isomt.sources import DocumentIds
 from isomt.sources.ted import Ted
-from isomt.specs import DocumentIds, Reading
+from isomt.specs import Reading
 from isomt.storage import bitext
 from isomt.storage.features import sentence_ids
 from isomt.storage.files import read_json
@@ -33,7 +34,7 @@ def ids_of(pairs):
     ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", " \r\n"), ("utf-16", "\r\n\r\n")]
 )
 def test_ids_as_people_save_them(tmp_path, encoding, end):
-    assert read(tmp_path, "".join(own + end for own in IDS).encode(encoding)) == IDS
+    assert read(tmp_path, "".join(document + end for document in IDS).encode(encoding)) == IDS
 
 
 def test_a_file_of_another_length_is_refused_unless_the_text_is_cut(tmp_path):
@@ -62,7 +63,7 @@ def test_teds_talks_are_used_and_an_archive_without_them_still_serves(tmp_path, 
 
 
 def test_a_sentence_that_recurs_joins_no_documents_and_another_pair_inherits_them(tmp_path):
-    pairs = [("Thank you.", "Спасибо.") if row % 3 == 2 else own for row, own in enumerate(PAIRS)]
+    pairs = [("Thank you.", "Спасибо.") if row % 3 == 2 else pair for row, pair in enumerate(PAIRS)]
     read(tmp_path, "\n".join(IDS).encode(), pairs=pairs)
     documents = Documents.read([tmp_path / "out"], [])
     units = units_of(documents.in_place_of(ids_of(pairs)))

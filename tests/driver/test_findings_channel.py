@@ -1,6 +1,6 @@
 """From a job's warning to the list that the run, `isomt status` and the report show."""
 
-from isomt import findings
+from isomt.jobs import findings
 
 
 def run_job(folder, name, raises=(), **wildcards):

@@ -19,28 +19,32 @@ IDS = np.arange(240, dtype=np.uint64).reshape(2, 120)
 ROWS = {"source_id": IDS[0], "target_id": IDS[1], "decoder_tokens": np.full(120, 9)}
 
 
+def bounds(estimate):
+    return estimate.value, estimate.low, estimate.high
+
+
 @pytest.mark.parametrize(
     "holder", [np.ndarray.tolist, pd.DataFrame, lambda rows: pd.DataFrame(rows, dtype="Float64")]
 )
 def test_any_holder_gives_the_same(holder):
     found = isomt.estimate(holder(POINTS))
     assert found.low < found.value == pytest.approx(isomt.isoscore(POINTS, debias=True))
-    assert vars(found) == pytest.approx(vars(isomt.estimate(POINTS)))
+    assert bounds(found) == pytest.approx(bounds(isomt.estimate(POINTS)))
     assert isomt.cka(holder(POINTS), POINTS * 1e120) == pytest.approx(1)
 
 
 def test_rows_of_one_unit_count_once():
     labels = pd.Series([f"sentence {row}" for row in range(120)] * 2)
     twice = isomt.estimate(np.tile(POINTS, (2, 1)), units=labels)
-    assert vars(twice) == pytest.approx(vars(isomt.estimate(POINTS)))
+    assert bounds(twice) == pytest.approx(bounds(isomt.estimate(POINTS)))
 
 
 @pytest.mark.parametrize("copies", [np.arange(120), [3] * 9 + [7], np.arange(720) % 120])
 def test_equal_rows_are_one_unit_everywhere(tmp_path, copies):
     rows = np.r_[np.arange(120), copies]
     repeated, found = POINTS[rows], isomt.estimate(POINTS[rows])
-    assert vars(found) == pytest.approx(
-        vars(isomt.estimate(repeated + 1e-12 * NOISE[rows][::-1], rows))
+    assert bounds(found) == pytest.approx(
+        bounds(isomt.estimate(repeated + 1e-12 * NOISE[rows][::-1], rows))
     )
     assert found.value == isomt.isoscore(repeated, debias=True)
     assert found.value == pytest.approx(isomt.estimate(POINTS).value, abs=0.03)
@@ -51,7 +55,7 @@ def test_equal_rows_are_one_unit_everywhere(tmp_path, copies):
     np.save(tmp_path / "repeated.npy", repeated)
     measured = measure_file(tmp_path / "repeated.npy")
     ends = [measured[f"isoscore_debiased{end}"] for end in ("", "_low", "_high")]
-    assert ends == pytest.approx(list(vars(found).values()))
+    assert ends == pytest.approx(bounds(found))
 
 
 def test_cka_of_unrelated_models_is_near_zero_only_by_their_documents():
@@ -156,9 +160,9 @@ def test_a_missing_file_is_named(study, tmp_path):
 
 def test_units_follow_the_rows_of_a_studys_features(study):
     pooled = study.features(pair="all")
-    expected = vars(isomt.estimate(np.asarray(pooled), np.tile(np.arange(120) // 10, 2)))
+    expected = bounds(isomt.estimate(np.asarray(pooled), np.tile(np.arange(120) // 10, 2)))
     for same in (pooled, pooled[::-1], 2 * pooled - pooled.mean(axis=0), pooled.astype(float)):
-        assert vars(isomt.estimate(same)) == pytest.approx(expected)
+        assert bounds(isomt.estimate(same)) == pytest.approx(expected)
     assert np.array_equal(pooled[100:140, :5].units, pooled.units[100:140])
     with pytest.raises(ValueError, match="have lost their units"):
         isomt.estimate(np.roll(pooled, 1, axis=0))

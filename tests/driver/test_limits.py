@@ -16,7 +16,9 @@ PAIR = "The window is open.\tОкно открыто.\n"
 def aliases(first, level, levels=6):
     """Each level names the one before it nine times, or as `level` says."""
     nine = (", ".join([f"*a{number}"] * 9) for number in range(levels))
-    rest = (f"a{n + 1}: &a{n + 1} {level.format(nine=own, n=n)}" for n, own in enumerate(nine))
+    rest = (
+        f"a{n + 1}: &a{n + 1} {level.format(nine=aliases, n=n)}" for n, aliases in enumerate(nine)
+    )
     return "\n".join([f"a0: &a0 {first}", *rest])
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from isomt.errors import IsomtError
-from isomt.specs import Patience
 from isomt.study.config.loading import load_study
 from isomt.study.plan.datasets import Dataset
 from isomt.study.plan.lineage import lineage
@@ -11,6 +10,7 @@ from isomt.study.plan.overview import overview_of
 from isomt.study.plan.plan import Plan
 from isomt.study.plan.twins import twin_of
 from isomt.translation.training.job import matched
+from isomt.translation.training.settings import Patience
 from support.text import ROOT
 
 

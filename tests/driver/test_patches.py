@@ -125,7 +125,7 @@ def test_a_group_asks_for_one_jobs_memory_and_no_more_time_than_the_site_has(pat
     group = object.__new__(group_class)
     asked = ({"mem_mb": memory, "runtime": 40, "_cores": 1} for memory in (6000, 8000))
     group.jobs = [
-        SimpleNamespace(resources=ResourceList(fromdict=own), pipe_group=None) for own in asked
+        SimpleNamespace(resources=ResourceList(fromdict=needs), pipe_group=None) for needs in asked
     ]
     group._resources, group._toposorted, group.global_resources = None, [group.jobs], Resources()
     expected = (8000, 60) if patched else (14000, 40)

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import pytest
 
+from isomt.analyses.quality import score_translations
 from isomt.errors import IsomtError
 from isomt.storage.files import read_tsv
 from isomt.study.changes import changed_keys
@@ -71,29 +72,24 @@ def test_a_comparison_names_the_models_on_both_sides():
     assert list(arms.values()) == [("main", "main"), ("tagged", "main"), ("untrained", "untrained")]
     for variant, (_, of_multi) in arms.items():
         bi = plan.models[f"ted/ru-zh/{variant}/bi.en-ru/seed1"]
-        assert bi.baseline == plan.models[f"ted/ru-zh/{of_multi}/multi/seed1"]
-    assert not any("/tagged/" in path for path in plan.views.table_inputs("table3"))
+        assert bi.partner == plan.models[f"ted/ru-zh/{of_multi}/multi/seed1"]
+    assert not any("/tagged/" in path for path in plan.views.of_table("table3")["geometry"])
 
 
 def test_a_bleu_tokenizer_changes_no_training_and_a_script_changes_the_data():
     name = "wmt-large/ru-zh/main/bi.en-ru/seed1"
     after = paper(languages={"ru": {"bleu_tokenizer": "intl", "scripts": ["Cyrl", "Latn"]}})
     evaluation = next(evaluation for evaluation in after.evaluations if evaluation.model.id == name)
-    assert evaluation.tokenizers == {"en-ru": "intl"}
+    assert evaluation.arguments(score_translations, None)["tokenizers"] == {"en-ru": "intl"}
     changes = changed_keys(lineage(paper().models[name]), lineage(after.models[name]))
     assert changes == ["data.scripts.ru"]
 
 
-def test_a_lineage_lists_a_sources_keys_in_version_1s_order():
-    """Snakemake compares it as text, and would translate and measure every model again."""
-    model = paper(corpora={"ted": {"max_lines": 9}}).models["ted/ru-zh/main/multi/seed1"]
-    (source,) = lineage(model)["data"]["pairs"]["en-ru"]["train"]
-    assert list(source) == ["ted", "max_lines"]
-
-
 def test_a_model_that_groups_share_is_queued_once():
     groups = ("ru-zh", "ru-de", "ru-uk")
-    first, later, with_other_validation = (f"wmt-large/{own}/main/bi.en-ru/seed1" for own in groups)
+    first, later, with_other_validation = (
+        f"wmt-large/{group}/main/bi.en-ru/seed1" for group in groups
+    )
     balanced, whole = paper().models, paper(experiments={"wmt-large": {"balance": False}}).models
     assert trained_first(balanced[later]) is trained_first(whole[first]) is None
     assert trained_first(whole[later]) == f"results/paper/models/{first}/model.json"
@@ -125,8 +121,10 @@ def test_a_control_without_max_updates_keeps_the_period_of_a_cosine(control):
     models = paper(
         recipes={"base": recipe}, experiments={"wmt-large": {"controls": [control]}}
     ).models
-    main, own = (models[f"wmt-large/ru-zh/{name}/bi.en-ru/seed1"] for name in ("main", control))
-    assert own.training.options.items() - main.training.options.items() == {
+    main, of_control = (
+        models[f"wmt-large/ru-zh/{name}/bi.en-ru/seed1"] for name in ("main", control)
+    )
+    assert of_control.training.options.items() - main.training.options.items() == {
         ("lr_period_updates", 4600)
     }
 

@@ -107,7 +107,12 @@ def test_names_lie_and_pzstd_opens_with_a_skippable_frame(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("line", ["สวัสดีครับวันนี้อากาศดีมากเลย" * 2, "今日はとても良い天気ですね。" * 3])
 def test_utf_16_without_a_mark_or_a_space(read, encoding, line):
-    assert read("a\n" * 20, f"{line}\n".encode(encoding) * 20) == [("a", line)] * 20
+    files = "a\n" * 20, f"{line}\n".encode(encoding) * 20
+    assert read(*files, encoding=["utf-8", encoding]) == [("a", line)] * 20
+    try:
+        assert read(*files) == [("a", line)] * 20
+    except IsomtError as refusal:
+        assert "`encoding`" in str(refusal)
 
 
 def test_line_ends_across_blocks(read):

@@ -11,14 +11,15 @@ from support.text import EN, ROOT, RU, as_tsv, clean_pairs
 @pytest.mark.parametrize("name", ["config", "demo", "mini", "mini-controls"])
 def test_the_overlay_keeps_every_source_and_output_and_cuts_all_short(name, monkeypatch):
     monkeypatch.chdir(ROOT)
-    own = ROOT / f"config/{name}.yaml"
+    config = ROOT / f"config/{name}.yaml"
     whole, short = (
-        Plan(load_study(configs)) for configs in ([own], [own, ROOT / "config/rehearsal.yaml"])
+        Plan(load_study(configs))
+        for configs in ([config], [config, ROOT / "config/rehearsal.yaml"])
     )
     assert short.study.name == f"{whole.study.name}-rehearsal"
     assert short.models.keys() == whole.models.keys()
     assert short.downloads.paths == whole.downloads.paths
-    assert short.results.targets.keys() >= whole.results.targets.keys() and short.envs == whole.envs
+    assert short.targets.named.keys() >= whole.targets.named.keys() and short.envs == whole.envs
     assert {model.training.max_updates for model in short.trained} <= {0, 20}
     assert {part.source.max_lines for part in short.parts} == {100, 5000}
     assert not short.study.comparable_with_paper

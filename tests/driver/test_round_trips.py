@@ -11,11 +11,11 @@ import pytest
 from pyarrow import Table, parquet
 
 from isomt.corpus.reading.parts import read_part
-from isomt.languages import describe
 from isomt.sections import File
 from isomt.sources import source_kinds
 from isomt.specs import Reading
 from isomt.storage.bitext import read_pairs
+from isomt.text.languages import describe
 from support.text import as_tsv
 from support.wmt_archives import wmt21_archive
 

@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 from isomt.cli import main
+from isomt.commands.inspect import inspect_model
 from isomt.errors import IsomtError
 from isomt.launch.history import History
-from isomt.launch.inspection import inspect_model
 from isomt.launch.session import Session
 from isomt.specs import canonical
 from isomt.storage.digests import digest
@@ -148,8 +148,8 @@ def test_inspect_runs_with_the_secret_and_leaves_a_config_without_it(monkeypatch
         given.append(yaml.safe_load(Path(command[-1]).read_text()))
         return SimpleNamespace(returncode=1)
 
-    monkeypatch.setattr("isomt.launch.inspection.prepared_command", list)
-    monkeypatch.setattr("isomt.launch.inspection.subprocess.run", run)
+    monkeypatch.setattr("isomt.commands.inspect.prepared_command", list)
+    monkeypatch.setattr("isomt.commands.inspect.subprocess.run", run)
     with pytest.raises(SystemExit):
         inspect_model("lab/model", [f"en={LONG}", f"de=https://{HOST}/de"], {}, "cpu", None, 1)
     assert given[0]["corpora"]["text"]["pairs"]["en-de"]["dev"][0]["files"][0] == LONG

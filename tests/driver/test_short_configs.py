@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 from isomt.errors import IsomtError
-from isomt.languages import canonical_language, spellings
 from isomt.study.config.loading import parse_study
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.plan import Plan
+from isomt.text.languages import canonical_language, spellings
 from support.text import CORPORA
 
 SEVEN = ("ru", "de", "uk", "zh", "hi", "ta", "ja")
@@ -49,8 +49,8 @@ def test_each_pair_is_the_same_as_listing_them(study):
 
 
 def test_a_listed_pair_wins_also_for_its_reverse_and_a_limit_reaches_all(study):
-    own = {"train": {"tsv": "train.ru"}, "dev": {"tsv": "dev.ru"}}
-    study["corpora"]["news"] |= {"pairs": {"ru-en": own}, "max_lines": 50}
+    russian = {"train": {"tsv": "train.ru"}, "dev": {"tsv": "dev.ru"}}
+    study["corpora"]["news"] |= {"pairs": {"ru-en": russian}, "max_lines": 50}
     study["groups"]["unused"], study["experiments"]["first"]["groups"] = ["en-fr", "en-es"], ["all"]
     pairs = parse_study(study).corpora["news"].pairs
     assert set(pairs) == {"ru-en", *(f"en-{target}" for target in SEVEN[1:])}
@@ -106,4 +106,4 @@ def test_a_recipes_words_are_checked_without_any_env(study, recipe, message):
     ],
 )
 def test_the_first_spelling_that_a_model_knows_is_the_right_one(language, known, chosen):
-    assert next(own for own in spellings(canonical_language(language)) if own in known) == chosen
+    assert next(code for code in spellings(canonical_language(language)) if code in known) == chosen

@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 
 import isomt
-from isomt.report.formats import as_tsv
-from isomt.report.provenance import join_tables
-from isomt.report.results import read_table
+from isomt.report.joining import join_tables
 from isomt.storage.files import read_tsv, write_tsv
+from isomt.storage.frames import as_tsv, read_table
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "- Yes.", "@SUM(A1)", " =1+1", "\t=1+1", '=A1&"x"', "＝1+1"]
 MARKED_ALREADY = ["'=1+1", "''-1", "'-5"]

@@ -268,7 +268,7 @@ def test_a_translation_memory(pairs):
     text = memory(units, '<!DOCTYPE tmx SYSTEM "tmx14.dtd">')
     text = text.replace("window", "<bpt i='1'>&lt;b&gt;</bpt><hi>win</hi>dow<ept i='1'>x</ept>")
     assert pairs({"a.tmx": text.encode()}) == EXPECTED
-    assert all(own in pairs.said for own in ("2 (formatting", "1500 (other", "3 (alternative"))
+    assert all(count in pairs.said for count in ("2 (formatting", "1500 (other", "3 (alternative"))
     assert pairs({"a.tmx": text.encode("utf-16")}) == EXPECTED
     assert "not well-formed XML" in pairs({"a.tmx": text[:-30]})
 
@@ -315,7 +315,9 @@ def test_a_column_of_languages_is_believed(pairs):
 
 def test_a_memory_that_spells_its_languages_in_two_ways(pairs):
     tags = [("en", "ru"), ("en-US", "ru-RU"), ("EN-GB", "ru")]
-    text = memory(zip(own, pair, strict=True) for own, pair in zip(tags, PAIRS, strict=True))
+    text = memory(
+        zip(two_tags, pair, strict=True) for two_tags, pair in zip(tags, PAIRS, strict=True)
+    )
     assert pairs({"a.tmx": text.replace("The window", "The<ph>&lt;br/&gt;</ph>window")}) == EXPECTED
     both = memory(
         [[("en", "Yes"), ("pt", "sim")], [("en", "Yes"), ("pt", "sim"), ("pt-BR", "claro")]]

@@ -29,10 +29,14 @@ def test_a_variant_is_laid_over_the_recipe_and_changes_no_existing_model():
     options = {"--decoder-layers": 3, "decoder_normalize_before": None}
     before, after = demo(), with_variant(of="multi", recipe={"options": options, "lr": 0.1})
     assert after.models.keys() - before.models.keys() == {MULTI.format("mine")}
-    main, own = (after.models[MULTI.format(name)] for name in ("main", "mine"))
+    main, of_variant = (after.models[MULTI.format(name)] for name in ("main", "mine"))
     expected = main.training.options | {"decoder_layers": 3}
     del expected["decoder_normalize_before"]
-    assert (own.training.options, own.training.lr, own.binaries) == (expected, 0.1, main.binaries)
+    assert (of_variant.training.options, of_variant.training.lr, of_variant.binaries) == (
+        expected,
+        0.1,
+        main.binaries,
+    )
     for name, model in before.models.items():
         assert lineage(after.models[name]) == lineage(model)
         assert trained_first(after.models[name]) == trained_first(model)
@@ -55,8 +59,8 @@ def test_only_what_differs_is_trained_and_counted(settings, new):
     distinct = [model for model in Forecast(plan).distinct_models if model.variant.name == "mine"]
     assert [model.system for model in distinct] == new
     for name in (BI, MULTI):
-        own, main = (plan.models[name.format(variant)] for variant in ("mine", "main"))
-        assert trained_first(own) == (None if own in distinct else main.record)
+        of_variant, main = (plan.models[name.format(variant)] for variant in ("mine", "main"))
+        assert trained_first(of_variant) == (None if of_variant in distinct else main.record)
 
 
 def test_a_tag_in_the_main_recipe_leaves_the_untagged_models_alone():
@@ -80,13 +84,13 @@ def test_a_sweep_makes_a_variant_of_each_value_and_shares_equal_models():
         "max_pairs": [500],
     }
     plan = demo(sweep=sweep, variants={"same": {"recipe": {"dropout": 0.3}}})
-    assert [own.variant for own in plan.views.figures["figure_sweep"].comparisons] == [
+    assert [shown.variant for shown in plan.views.figures["figure_sweep"].comparisons] == [
         *("main", "dropout-0", "dropout-0.3", "language_layers-1_2"),
         *("options.encoder_embed_dim-32", "tag-both", "max_pairs-500"),
     ]
     assert twin_of(plan.models[BI.format("dropout-0.3")]).id == BI.format("same")
     assert BI.format("tag-both") not in plan.models
-    assert not any("/same/" in path for path in plan.views.figure_inputs("figure_sweep"))
+    assert not any("/same/" in path for path in plan.views.of_figure("figure_sweep")["geometry"])
 
 
 def test_a_decoder_only_variant_keeps_the_size_of_a_named_architecture():
@@ -173,7 +177,7 @@ def test_a_faulty_sweep_or_name_is_refused_by_its_path(keys, message):
 
 def test_the_curves_have_a_variants_snapshots_too():
     plan = demo(variants={"mine": {"recipe": {"lr": 0.1}}}, controls=["tagged"], trajectory=True)
-    pieces = [path for path in plan.results.joined["curves"] if path.endswith("/trajectory.tsv")]
+    pieces = [path for path in plan.targets.joined["curves"] if path.endswith("/trajectory.tsv")]
     assert {path.split("/")[5] for path in pieces} == {"main", "mine"}
 
 

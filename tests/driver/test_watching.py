@@ -7,9 +7,9 @@ from pathlib import Path
 import pyte
 import pytest
 
+from isomt.commands.status import study_status
 from isomt.launch.watching import displays
 from isomt.launch.watching.models import ModelState, seconds_of_training_left
-from isomt.launch.watching.status import study_status
 from isomt.storage.files import write_json
 from isomt.study.config.loading import load_study
 from isomt.study.forecast import Forecast

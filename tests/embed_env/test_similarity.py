@@ -4,10 +4,10 @@ import torch
 
 from isomt.corpus.filtering import similarity
 from isomt.corpus.filtering.fit_encoder import fit_encoder
+from isomt.corpus.filtering.fitting_text import Fitting
 from isomt.corpus.preparing.vocabulary import train_length_model
 from isomt.downloads.hub import download_hub_model
 from isomt.errors import IsomtError
-from isomt.specs import Fitting
 from isomt.storage import bitext
 from opusfilter_peer import filter_with_opusfilter
 from support.filtering import paper_rules, run_filters

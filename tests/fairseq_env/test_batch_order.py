@@ -7,9 +7,13 @@ import pytest
 from fairseq.data import data_utils
 
 from isomt.corpus.preparing.binaries import _DatasetWriter
+from isomt.translation.fairseq_models.training import batch_order
+from isomt.translation.fairseq_models.training.batches import (
+    Binaries,
+    TrainingData,
+    temperature_sizes,
+)
 from isomt.translation.fairseq_models.wiring import Wiring
-from isomt.translation.training import batch_order
-from isomt.translation.training.batches import Binaries, TrainingData, temperature_sizes
 from support.training import TRAINING
 
 
@@ -34,9 +38,11 @@ def all_at_once(sizes, first_pair_rows, training, epoch):
     if training.temperature != 1:
         random = np.random.RandomState([training.seed, epoch])
         pairs = [rows[rows < first_pair_rows], rows[rows >= first_pair_rows]]
-        wanted = temperature_sizes(np.array([len(own) for own in pairs]), training.temperature)
+        wanted = temperature_sizes(
+            np.array([len(of_pair) for of_pair in pairs]), training.temperature
+        )
         shares = zip(pairs, wanted, strict=True)
-        rows = np.concatenate([np.resize(random.permutation(own), n) for own, n in shares])
+        rows = np.concatenate([np.resize(random.permutation(of_pair), n) for of_pair, n in shares])
     rows = rows[np.random.RandomState(training.seed).permutation(len(rows))]
     for side in sizes[::-1]:
         rows = rows[np.argsort(side[rows], kind="stable")]

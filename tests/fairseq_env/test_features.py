@@ -4,13 +4,13 @@ import torch
 from fairseq import checkpoint_utils
 from fairseq.data import Dictionary
 
+from isomt.analyses.features import features_of
+from isomt.analyses.likelihood import bits_per_character, loss_of
 from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
-from isomt.specs import Direction, ModelCard
-from isomt.translation.evaluation.inference import features_of
-from isomt.translation.evaluation.likelihood import bits_per_character
+from isomt.specs import Direction
 from isomt.translation.fairseq_models.arguments import make_task
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import ModelCard, load_translator
 from support.text import clean_pairs
 
 CARD = ModelCard("m", "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
@@ -89,8 +89,8 @@ def test_token_moments_are_of_the_sentences_own_tokens(data, checkpoint):
     moments = translator.token_moments(examples)
     with torch.no_grad():
         alone = [translator.run([example]).states for example in examples]
-    for side, own in (("encoder", slice(1, -1)), ("decoder", slice(1, None))):
-        states = torch.cat([sentence[side][-1][0, own] for sentence in alone]).numpy()
+    for side, content in (("encoder", slice(1, -1)), ("decoder", slice(1, None))):
+        states = torch.cat([sentence[side][-1][0, content] for sentence in alone]).numpy()
         last = moments[side][-1]
         assert last.count == len(states)
         np.testing.assert_allclose(last.scatter / (last.count - 1), np.cov(states.T), atol=1e-5)
@@ -109,4 +109,5 @@ def test_bits_per_character_are_the_references_own(data, trained):
         logits, _ = translator.model(source, None, previous)
         bits -= logits[0].softmax(1)[range(len(example.labels)), example.labels].log2().sum().item()
     characters = len("".join(target for _, target in pairs))
-    assert bits_per_character(translator, pairs, direction) == pytest.approx(bits / characters)
+    loss = loss_of(translator, pairs, direction)
+    assert bits_per_character(loss) == pytest.approx(bits / characters)

@@ -12,15 +12,16 @@ import torch
 from fairseq.models.transformer import TransformerConfig
 from omegaconf import OmegaConf
 
+from isomt.analyses.plausibility import check_import
+from isomt.analyses.score_tables import Identity, ScoreTable
+from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.preparing.vocabulary import train_vocabulary
 from isomt.errors import IsomtError
-from isomt.specs import Direction, ModelCard, VocabularySpec
+from isomt.specs import Direction
 from isomt.storage import bitext
-from isomt.storage.files import read_tsv
-from isomt.translation.evaluation.plausibility import check_import
-from isomt.translation.fairseq_models import checkpoints
+from isomt.translation import checkpoints
 from isomt.translation.fairseq_models.arguments import flags
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import ModelCard, ModelFiles, load_translator
 from isomt.translation.translator import UNSCORED
 from support.text import clean_pairs
 from support.training import TRAINING, dev_pairs
@@ -115,10 +116,11 @@ def test_settings_as_hydra_stores_them(data, trained, tmp_path, as_nodes):
 def check(tmp_path, files, directions, tags=TAGS):
     bitext.write_pairs(tmp_path / "dev", clean_pairs("dev", "ru", 50))
     card = ModelCard("theirs", "fairseq", ROLES, [], tags)
+    outputs, sets = [tmp_path / "out", tmp_path / "prompts"], [tmp_path / "dev"]
     check_import(
-        card, files, directions[:1], [tmp_path / "dev"], {}, tmp_path / "out", tmp_path / "prompts"
+        ModelFiles(files, card), Identity({"system": "theirs"}), directions[:1], sets, *outputs
     )
-    return read_tsv(tmp_path / "out")
+    return list(ScoreTable.load(outputs[0]).records())
 
 
 def test_another_models_sentencepiece_is_refused(data, trained, tmp_path):
@@ -140,7 +142,9 @@ def test_a_stock_checkpoint_has_the_loss_that_fairseq_reports(stock, tmp_path):
         for example in translator.examples(dev_pairs(direction.pair[3:]), direction)
     ]
     # fairseq scores a target's tag too.
-    with_tags = [replace(own, labels=[*own.decoder.ids[1:], own.labels[-1]]) for own in examples]
+    with_tags = [
+        replace(plain, labels=[*plain.decoder.ids[1:], plain.labels[-1]]) for plain in examples
+    ]
     assert translator.loss(with_tags) / math.log(2) == pytest.approx(bits, abs=1e-3)
     scored = [label for label in examples[0].labels if label != UNSCORED]
     assert len(scored) == len(examples[0].decoder.content) + 1

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 import torch
 
+from isomt.analyses.intervention import Intervention, intervene
 from isomt.errors import IsomtError
-from isomt.specs import Direction, Intervention, ModelCard
+from isomt.specs import Direction
 from isomt.storage import bitext
 from isomt.storage.features import Features
-from isomt.translation.evaluation.intervention import intervene, shifts
 from isomt.translation.fairseq_models.subwords import EOS, PAD
-from isomt.translation.shifting import Shifted, mean_output
+from isomt.translation.model_files import ModelCard, ModelFiles
+from isomt.translation.shifting import Shifted, mean_output, shifts
 from isomt.translation.translator import Example, Tokens
 from support.training import dev_pairs
 
@@ -22,7 +23,7 @@ def run(data, trained, folder, intervention):
         bitext.write_pairs(path, pairs)
     card = ModelCard("m", "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
     files = [trained.weights(trained.finished["updates"]), data.sentencepiece, data.dictionary]
-    intervene(card, files, DIRECTIONS, paths, intervention, 2, folder / "out")
+    intervene(ModelFiles(files, card), DIRECTIONS, paths, intervention, 2, folder / "out")
     return folder / "out"
 
 
@@ -43,7 +44,7 @@ def test_removing_the_offsets_brings_the_languages_together_on_unseen_sentences(
     folder = run(data, trained, tmp_path, Intervention(2, 1, 1))
 
     def between(change):
-        ru, de = (Features(folder / change / f"{own.pair}.npz") for own in DIRECTIONS)
+        ru, de = (Features(folder / change / f"{way.pair}.npz") for way in DIRECTIONS)
         return ru["decoder_content"].mean((0, 1)) - de["decoder_content"].mean((0, 1))
 
     assert np.linalg.norm(between("remove")) < np.linalg.norm(between("none")) / 2

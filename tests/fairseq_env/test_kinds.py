@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from isomt.specs import Direction
-from isomt.translation.fairseq_models import checkpoints
+from isomt.translation import checkpoints
+from isomt.translation.fairseq_models.training.recipe_check import check_recipe
 from isomt.translation.model_folder import ModelFolder
-from isomt.translation.training.recipe_check import check_recipe
 from support.kinds import KINDS, changes_for
 from support.training import TRAINING, dev_pairs, interrupt
 

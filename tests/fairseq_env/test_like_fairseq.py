@@ -13,10 +13,10 @@ from fairseq.data import Dictionary, LanguagePairDataset
 from isomt.corpus.preparing.vocabulary import load
 from isomt.errors import IsomtError
 from isomt.translation.fairseq_models import arguments
+from isomt.translation.fairseq_models.training.batches import Binaries, TrainingData
+from isomt.translation.fairseq_models.training.criterion import smoothed_gradients
+from isomt.translation.fairseq_models.training.recipe_check import check_recipe
 from isomt.translation.fairseq_models.wiring import Wiring
-from isomt.translation.training.batches import Binaries, TrainingData
-from isomt.translation.training.criterion import smoothed_gradients
-from isomt.translation.training.recipe_check import check_recipe
 from support.text import clean_pairs
 from support.training import TRAINING
 
@@ -49,9 +49,9 @@ def test_the_batches(data):
     for epoch in (1, 2):
         for batch, (rows,) in zip(theirs.next_epoch_itr(), ours.steps(epoch), strict=True):
             assert sorted(batch["id"].tolist()) == sorted(rows)
-            own = ours.collate(batch["id"].numpy())
-            torch.testing.assert_close(own["net_input"], batch["net_input"])
-            torch.testing.assert_close(own["target"], batch["target"])
+            our_batch = ours.collate(batch["id"].numpy())
+            torch.testing.assert_close(our_batch["net_input"], batch["net_input"])
+            torch.testing.assert_close(our_batch["target"], batch["target"])
 
 
 @pytest.mark.slow

@@ -3,8 +3,9 @@ import pytest
 import torch
 
 from isomt import isoscore
-from isomt.loss_terms import LOSS_TERMS
-from isomt.specs import Direction, WeightedTerm
+from isomt.specs import Direction
+from isomt.translation.training.loss_terms import LOSS_TERMS
+from isomt.translation.training.settings import WeightedTerm
 from support.text import clean_pairs
 
 PENALTY = LOSS_TERMS["isotropy"].penalty

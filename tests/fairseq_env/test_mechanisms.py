@@ -14,12 +14,12 @@ from isomt.translation import catalogue
 from isomt.translation.fairseq_models import language_layers
 from isomt.translation.fairseq_models.arguments import make_task
 from isomt.translation.fairseq_models.subwords import EOS, PAD
+from isomt.translation.fairseq_models.training import recipe_check
+from isomt.translation.fairseq_models.training.criterion import Criterion
+from isomt.translation.fairseq_models.training.trainable import FairseqTrainable
 from isomt.translation.model_folder import ModelFolder
-from isomt.translation.training import recipe_check
-from isomt.translation.training.criterion import Criterion
+from isomt.translation.training.attempt import Attempt, Machine
 from isomt.translation.training.job import model_folder
-from isomt.translation.training.loop import TrainingLoop
-from isomt.translation.training.run import Machine, Run
 from isomt.translation.training.team import Team
 from support.kinds import KINDS, changes_for, user_code
 from support.text import clean_pairs
@@ -36,12 +36,14 @@ class Untrained:
     def __init__(self, data, folder, **changes):
         training = replace(TRAINING, dropout=0, **changes)
         machine = Machine("cpu", 1, "fp32", 999)
-        run = Run("m", ModelFolder(folder), data.binaries, data.sentencepiece, training, machine)
-        loop = TrainingLoop(run, Team())
-        self.model, self.collate = loop.model, loop.data.collate
+        attempt = Attempt(
+            "m", ModelFolder(folder), data.binaries, data.sentencepiece, training, machine
+        )
+        trainable = FairseqTrainable(attempt, Team())
+        self.model, self.collate = trainable.model, trainable.data.collate
         dictionary = self.model.decoder.dictionary
         self.index = dictionary.index
-        self._criterion = Criterion(loop.family, training, torch.float32)
+        self._criterion = Criterion(trainable.family, training, torch.float32)
 
     def loss(self, rows):
         return self._criterion.add_gradients(self.model, [self.collate(rows)]).item()
@@ -86,7 +88,7 @@ def test_another_languages_copy_of_a_layer_gets_no_gradient(data, tmp_path):
     split = Untrained(data, tmp_path, language_layers=[2])
     split.loss(RUSSIAN)
     layer = split.model.decoder.layers[1]
-    moved = [any(own.grad is not None for own in copy.parameters()) for copy in layer.copies]
+    moved = [any(weight.grad is not None for weight in copy.parameters()) for copy in layer.copies]
     assert dict(zip(layer.languages, moved, strict=True)) == {"de": False, "ru": True}
 
 

@@ -9,13 +9,12 @@ import numpy as np
 import pytest
 import torch
 
-from isomt.devices import training_precision
+from isomt.analyses.features import features_of
 from isomt.errors import IsomtError, NodeError
 from isomt.geometry.scores import isoscore
+from isomt.jobs.devices import training_precision
 from isomt.specs import Direction
-from isomt.translation.evaluation.inference import features_of
-from isomt.translation.evaluation.intervention import shifts
-from isomt.translation.shifting import Shifted, mean_output
+from isomt.translation.shifting import Shifted, mean_output, shifts
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.translator import Translator
 from support.kinds import KINDS, changes_for

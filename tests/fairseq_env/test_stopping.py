@@ -5,16 +5,17 @@ import signal
 import pytest
 import torch
 
-from isomt.specs import Patience, Validation
 from isomt.storage.files import read_tsv
-from isomt.translation.fairseq_models import checkpoints
+from isomt.translation import checkpoints
 from isomt.translation.training.loop import TrainingLoop
-from isomt.translation.training.selection import select_checkpoint, validations_since_best
+from isomt.translation.training.selection import validations_since_best
+from isomt.translation.training.settings import Patience, Schedule
 from isomt.translation.training.validation import Validator
+from support.training import select
 
 # By update. BLEU is best at 4, and the loss falls throughout.
 BLEU = {2: 5, 4: 9, 6: 7, 8: 8, 10: 1, 12: 20}
-RECIPE = {"max_updates": 12, "validation": Validation(None, 2, 1), "snapshots": list(BLEU)}
+RECIPE = {"max_updates": 12, "validation": Schedule(None, 2, 1), "snapshots": list(BLEU)}
 
 
 @pytest.fixture(autouse=True)
@@ -43,8 +44,7 @@ def test_a_model_whose_bleu_is_still_zero_trains_on():
 
 
 def selected_weights(store, criterion):
-    select_checkpoint(store / "model.json", criterion, {}, store / "best.pt", store / "history.tsv")
-    return checkpoints.load(store / "best.pt")["model"]
+    return checkpoints.load(select(store, criterion))["model"]
 
 
 def test_the_selected_weights_are_the_mean_of_the_best_by_any_criterion(data, tmp_path):

@@ -7,17 +7,17 @@ import pytest
 import torch
 
 from isomt.errors import IsomtError
-from isomt.specs import Validation
 from isomt.storage.files import read_tsv
 from isomt.storage.left_out import LeftOut
-from isomt.translation.fairseq_models import checkpoints
+from isomt.translation import checkpoints
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.divergence import sign_in_summary
 from isomt.translation.training.job import model_folder
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.ownership import holder, owned
-from isomt.translation.training.selection import CRITERIA, ranked_updates, select_checkpoint
-from support.training import TRAINING, interrupt
+from isomt.translation.training.selection import CRITERIA, ranked_updates
+from isomt.translation.training.settings import Schedule
+from support.training import TRAINING, interrupt, select
 from support.waiting import wait_until
 
 
@@ -162,7 +162,7 @@ def test_a_diverged_training_ends_early_and_gives_no_model(
     assert sign in summary["diverged"] and summary["updates"] == stopped_at
     assert f"Error: m: it diverged by update {stopped_at}" in capsys.readouterr().err
     with pytest.raises(LeftOut, match="m diverged"):
-        select_checkpoint(tmp_path / "model.json", "bleu", {}, tmp_path / "best", tmp_path / "log")
+        select(tmp_path)
 
 
 def test_a_model_that_a_release_stored_is_judged_by_its_validations(trained):
@@ -193,7 +193,7 @@ def test_a_save_of_a_later_version_is_not_taken_for_damage(data, tmp_path):
 def test_matched_controls_stop_where_multi_did(data, trained, tmp_path):
     def control(match):
         job = {"match": match, "matched_to": trained.path.parents[1] / "model.json"}
-        once = {"validation": Validation(None, 9999, 1), "max_epochs": 1}
+        once = {"validation": Schedule(None, 9999, 1), "max_epochs": 1}
         return data.train(
             tmp_path, data.binaries[1:], job, tokenizers={"en-de": "13a"}, **once
         ).finished
@@ -213,8 +213,7 @@ def test_the_untrained_model_is_the_trained_ones_start(data, tmp_path):
 
 def test_selection_takes_an_untrained_model_as_it_is(data, tmp_path):
     untrained = data.train(tmp_path, max_epochs=None, max_updates=0)
-    select_checkpoint(tmp_path / "model.json", "bleu", {}, tmp_path / "best", tmp_path / "history")
-    assert (tmp_path / "best").samefile(untrained.weights(0))
+    assert select(tmp_path).samefile(untrained.weights(0))
 
 
 def test_selection_takes_the_mean_over_pairs(tmp_path):
@@ -234,10 +233,9 @@ def test_selection_takes_the_mean_over_pairs(tmp_path):
     (tmp_path / "model.json").write_text('{"folder": "store", "format_version": 1}')
     for criterion, best in {"bleu": 2, "chrf": 1, "loss": 3}.items():
         folder.weights(best).write_text(criterion)
-        select_checkpoint(
-            tmp_path / "model.json", criterion, {}, tmp_path / "best", tmp_path / "history"
-        )
-        assert (tmp_path / "best").read_text() == criterion
+        assert select(tmp_path, criterion).read_text() == criterion
         assert {
-            row["updates"] for row in read_tsv(tmp_path / "history") if row["selected"] == "True"
+            row["updates"]
+            for row in read_tsv(tmp_path / "history.tsv")
+            if row["selected"] == "True"
         } == {str(best)}

@@ -10,12 +10,13 @@ from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEn
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.trainer import Trainer
 
-from isomt.specs import Direction, WeightedTerm
+from isomt.specs import Direction
 from isomt.translation.fairseq_models import arguments, packed
+from isomt.translation.fairseq_models.training.criterion import Criterion
+from isomt.translation.fairseq_models.training.trainable import FairseqTrainable
 from isomt.translation.model_folder import ModelFolder
-from isomt.translation.training.criterion import Criterion
-from isomt.translation.training.loop import TrainingLoop
-from isomt.translation.training.run import Machine, Run
+from isomt.translation.training.attempt import Attempt, Machine
+from isomt.translation.training.settings import WeightedTerm
 from isomt.translation.training.team import Team
 from support.text import clean_pairs
 from support.training import TRAINING
@@ -28,21 +29,23 @@ OTHER_PARTS = {
 }
 
 
-def loop_of(data, folder, options=None, pass_tokens=0, **changes):
+def trainable_of(data, folder, options=None, pass_tokens=0, precision="fp32", **changes):
     options = TRAINING.options | (options or {})
     training = replace(TRAINING, dropout=0, update_tokens=1200, options=options, **changes)
-    machine = Machine("cpu", 1, "fp32", 999, pass_tokens)
-    run = Run("m", ModelFolder(folder), data.binaries, data.sentencepiece, training, machine)
-    return TrainingLoop(run, Team())
+    machine = Machine("cpu", 1, precision, 999, pass_tokens)
+    attempt = Attempt(
+        "m", ModelFolder(folder), data.binaries, data.sentencepiece, training, machine
+    )
+    return FairseqTrainable(attempt, Team())
 
 
-def batches_of(loop, step):
-    return [loop.data.collate(rows) for rows in loop.data.steps(1)[step]]
+def batches_of(trainable, step):
+    return [trainable.data.collate(rows) for rows in trainable.data.steps(1)[step]]
 
 
-def update(loop, step):
-    batches = batches_of(loop, step)
-    return loop.updater.update(batches, sum(own["ntokens"] for own in batches), step)
+def update(trainable, step):
+    batches = batches_of(trainable, step)
+    return trainable.updater.update(batches, sum(batch["ntokens"] for batch in batches), step)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +62,7 @@ def update(loop, step):
 def test_like_fairseqs_trainer(data, tmp_path, options, is_packed):
     # A larger epsilon, or Adam would blow up the rounding in gradients that are truly zero.
     epsilon = {} if "optimizer" in options else {"adam_eps": 1e-4}
-    ours = loop_of(data, tmp_path, options | epsilon, pass_tokens=800)
+    ours = trainable_of(data, tmp_path, options | epsilon, pass_tokens=800)
     assert packed.can_pack(ours.model) == is_packed
     task = arguments.make_task(*[ours.model.decoder.dictionary] * 2)
     model = ours.family.build(copy.copy(ours.arguments), task)
@@ -70,18 +73,18 @@ def test_like_fairseqs_trainer(data, tmp_path, options, is_packed):
         batches = batches_of(ours, step)
         log = theirs.train_step(batches)
         nll, _ = update(ours, step)
-        tokens = sum(own["ntokens"] for own in batches)
+        tokens = sum(batch["ntokens"] for batch in batches)
         assert nll / tokens / np.log(2) == pytest.approx(log["nll_loss"], abs=1e-3)
     torch.testing.assert_close(
-        *(dict(own.named_parameters()) for own in (ours.model, model)), rtol=0, atol=2e-5
+        *(dict(either.named_parameters()) for either in (ours.model, model)), rtol=0, atol=2e-5
     )
 
 
 @pytest.mark.parametrize("changes", [{}, {"loss_terms": [WeightedTerm("isotropy", 1, 1.0)]}])
 def test_the_tokens_a_pass_change_no_gradient(data, tmp_path, changes):
     def gradients(pass_tokens):
-        loop = loop_of(data, tmp_path, pass_tokens=pass_tokens, **changes)
-        return update(loop, 0), [own.grad for own in loop.model.parameters()]
+        trainable = trainable_of(data, tmp_path, pass_tokens=pass_tokens, **changes)
+        return update(trainable, 0), [weight.grad for weight in trainable.model.parameters()]
 
     torch.testing.assert_close(gradients(400), gradients(1200), rtol=1e-4, atol=1e-4)
 
@@ -93,19 +96,20 @@ def test_a_pass_that_does_not_fit_is_halved(data, tmp_path, monkeypatch):
             raise torch.cuda.OutOfMemoryError
         return nll
 
-    expected = update(loop_of(data, tmp_path), 0)
+    expected = update(trainable_of(data, tmp_path), 0)
     monkeypatch.setattr(Criterion, "add_gradients", in_little_memory)
-    assert update(loop_of(data, tmp_path, pass_tokens=1200), 0).equal(expected)
+    assert update(trainable_of(data, tmp_path, pass_tokens=1200), 0).equal(expected)
 
 
 def test_an_overflow_in_fp16_skips_the_update(data, tmp_path):
-    loop = loop_of(data, tmp_path)
-    loop.precision = "fp16"
-    loop._build_model(loop.model.decoder.dictionary, None)
-    before, loop.updater._scaler.loss_scale = copy.deepcopy(loop.model.state_dict()), 2.0**24
-    assert update(loop, 0) is None and loop.updater._scaler.loss_scale == 2.0**23
+    trainable = trainable_of(data, tmp_path, precision="fp16")
+    before, trainable.updater._scaler.loss_scale = (
+        copy.deepcopy(trainable.model.state_dict()),
+        2.0**24,
+    )
+    assert update(trainable, 0) is None and trainable.updater._scaler.loss_scale == 2.0**23
     name = "decoder.embed_tokens.weight"
-    assert loop.model.state_dict()[name].equal(before[name])
+    assert trainable.model.state_dict()[name].equal(before[name])
 
 
 @pytest.mark.parametrize("beam", [1, 3])
@@ -114,7 +118,7 @@ def test_joining_and_sharing_batches_changes_no_translation(data, tmp_path, monk
     translator = data.translator(data.train(tmp_path, max_updates=2))
     monkeypatch.setattr("isomt.translation.translator._BATCH_TOKENS", 150)
     examples = translator.examples(clean_pairs("dev", "ru", 16), Direction("en-ru", "<2ru>"))
-    shares = [translator.translate(examples, beam, share=slice(own, None, 2)) for own in (0, 1)]
+    shares = [translator.translate(examples, beam, share=slice(rank, None, 2)) for rank in (0, 1)]
     monkeypatch.setattr(translator, "joined", lambda batches: batches)
     apart = translator.translate(examples, beam)
     assert list(map(str.__add__, *shares)) == apart and len(set(map(len, apart))) > 2

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from isomt.corpus.preparing import lookup
+from isomt.inference.comparisons import View
+from isomt.inference.scores import Scores
 from isomt.report.baselines import unbeaten_baselines
-from isomt.report.scores import Scores
-from isomt.specs import View
 from isomt.storage import bitext
 
 TRAINING = {
@@ -45,7 +45,7 @@ def words_about(**bleu_by_model):
         for model, values in bleu_by_model.items()
         for metric, value in zip(("bleu", "bleu_copy", "bleu_lookup"), values, strict=False)
     ]
-    return unbeaten_baselines(Scores(pd.DataFrame(rows), View("", "", [], {}, [])))
+    return unbeaten_baselines(Scores.without_noise(pd.DataFrame(rows), View("", "", [], {}, [])))
 
 
 def test_a_model_that_does_not_beat_both_is_named():

@@ -1,33 +1,50 @@
 """docs/findings.md says what its committed metrics say."""
 
 import re
+from dataclasses import astuple
 
 import pandas as pd
 import pytest
 from scipy import stats
 
 from findings import DOCS, collect, grid, measured
-from findings.answers import Contrast, answers, exploratory
+from findings.answers import SCORE, Contrast, answers, exploratory
 from findings.measured import Models, cells_at_equal_quality, committed, gap
-from findings.tables import with_current_tables
-from isomt.report.replication import over_seeds
+from findings.tables import _LEVELLED_OFF, with_current_tables
+from isomt.inference.replicates import over_seeds
 from isomt.storage.files import read_tsv
 
 PAGE = (DOCS / "findings.md").read_text()
-
-
-def figures_in(text):
-    return set(re.findall(r"(?<![\d.])\d+\.\d+", text))
 
 
 def test_the_tables_are_those_of_the_metrics():
     assert with_current_tables(re.sub(r"(?m)^\|.*\n", "", PAGE)) == PAGE, "run `make findings`"
 
 
-def test_every_figure_in_the_text_is_in_a_table_or_the_plan():
-    tables = "".join(re.findall(r"(?m)^\|.*\n", PAGE))
-    known = figures_in(tables + (DOCS / "gap/plan.md").read_text())
-    assert figures_in(PAGE) and not figures_in(PAGE) - known
+def test_each_figure_in_the_text_is_that_of_the_row_that_it_speaks_of():
+    def effect(row):
+        (size,) = re.findall(rf"(?m)^\| {re.escape(row)} \| [+-]([\d.]+)", PAGE)
+        return size
+
+    bleu = [float(score) for score in re.findall(r"(?m)^\| en-\w+ \| [\w -]+ \| ([\d.]+)", PAGE)]
+    ru_zh, de_uk = effect("ru-zh: the gap"), effect("de-uk: the gap")
+    moved = effect("Moved: change in the decoder's gap")
+    cipher = effect("Russian's drop beside a cipher")
+    at_equal_size = effect("Russian: the cipher's drop at equal parameters")
+    offsets = effect("Offsets removed, minus random: a pair's score")
+    text = " ".join(re.sub(r"(?m)^\|.*\n", "", PAGE).split())
+    for sentence in (
+        f"Their BLEU is {min(bleu)} to {max(bleu)}",
+        f"the tag takes {moved} of an IsoScore gap of {ru_zh}",
+        f"lies within {astuple(SCORE)[1]} of it",
+        f"gains under {_LEVELLED_OFF} nats",
+        f"{ru_zh} for ru-zh and {de_uk} for de-uk",
+        f"Russian drops {at_equal_size} and not {cipher}",
+        f"The gain of {offsets} is",
+    ):
+        assert sentence in text
+        text = text.replace(sentence, "")
+    assert not re.findall(r"\d\.\d+", text)
 
 
 @pytest.mark.parametrize("group", ["ru-zh", "de-uk"])

@@ -1,6 +1,6 @@
 import pytest
 
-from isomt.translation.evaluation.off_target import GroupIdentifier
+from isomt.quality.off_target import GroupIdentifier
 from support.text import lines
 
 TEXT = {language: lines(f"multiparallel/dev.{language}", 400) for language in ("en", "ru", "uk")}

@@ -8,17 +8,17 @@ import pytest
 from scipy import stats
 
 import verdict_simulation
-from isomt.geometry.intervals import Estimate
-from isomt.report.equal_quality import EqualQuality
-from isomt.report.replication import interval_of_seeds, over_models
-from isomt.report.scores import Cell, Scores
-from isomt.report.verdicts import Finding, corrected
+from isomt.geometry.intervals import Score
+from isomt.inference.equal_quality import EqualQuality
+from isomt.inference.replicates import over_models, over_seeds, seeds_needed
+from isomt.inference.scores import Cell, Scores
+from isomt.inference.verdicts import Weighing, corrected
 
 GAPS = [0.02, 0.09, 0.11, 0.05]
 
 
 def cell(value, *models):
-    return Estimate(value, models=frozenset(models))
+    return Score(value, models=frozenset(models))
 
 
 def by_seed(values):
@@ -27,7 +27,7 @@ def by_seed(values):
 
 def test_independent_models_give_students_interval():
     test = stats.ttest_1samp(GAPS, 0)
-    assert interval_of_seeds(GAPS) == pytest.approx(tuple(test.confidence_interval()))
+    assert over_seeds(GAPS).interval == pytest.approx(tuple(test.confidence_interval()))
     assert over_models(list(by_seed(GAPS).values())).p_value == pytest.approx(test.pvalue)
 
 
@@ -39,14 +39,14 @@ def test_cells_that_share_their_multi_are_one_replicate():
     ]
     effect = over_models(cells)
     assert (effect.models, effect.replicates) == (12, 4)
-    assert effect.interval == pytest.approx(interval_of_seeds(GAPS))
+    assert effect.interval == pytest.approx(over_seeds(GAPS).interval)
 
 
 def test_noise_in_sentences_that_all_seeds_share_widens_the_interval():
     noise = np.random.default_rng(0).standard_normal(100) * 0.003, np.arange(200).reshape(100, 2)
-    effect = over_models([Estimate(gap, *noise, frozenset([str(gap)])) for gap in GAPS])
-    assert effect.sentence_error == pytest.approx(Estimate(0, *noise).standard_error)
-    assert effect.interval[0] < interval_of_seeds(GAPS)[0]
+    effect = over_models([Score(gap, *noise, frozenset([str(gap)])) for gap in GAPS])
+    assert effect.sentence_error == pytest.approx(Score(0, *noise).standard_error)
+    assert effect.interval[0] < over_seeds(GAPS).interval[0]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_noise_in_sentences_that_all_seeds_share_widens_the_interval():
     ],
 )
 def test_the_rule(values, holding, verdict, doubt):
-    finding = Finding([by_seed(values)], holding)
+    finding = Weighing([by_seed(values)], holding)
     assert finding.verdict == verdict and (finding.doubt is doubt or doubt in finding.doubt)
 
 
@@ -69,7 +69,7 @@ def test_the_seeds_needed_are_those_of_the_usual_table():
     """One SD of effect takes 10 for 80% power in a two-sided t test, and half an SD takes 34."""
     for effect, needed in ((1, 10), (0.5, 34)):
         seen = over_models(list(by_seed([effect - 1, effect, effect + 1]).values()))
-        assert seen.seeds_needed(3) == needed
+        assert seeds_needed(seen, 3) == needed
 
 
 def test_holms_correction_stops_at_the_first_failure():
@@ -113,8 +113,8 @@ def test_the_better_model_is_taken_back_to_the_others_quality(bits, expected):
 
     class Selected(Scores):
         def get(self, cell, system, side, metric):
-            return Estimate({"bi": 0.4, "multi": 0.3}[system] if side else bits[system])
+            return Score({"bi": 0.4, "multi": 0.3}[system] if side else bits[system])
 
-    results = SimpleNamespace(scores=Selected(pd.DataFrame(), None), trajectories=snapshots)
+    results = SimpleNamespace(scores=Selected(pd.DataFrame(), None, []), trajectories=snapshots)
     gap = EqualQuality(results).gap(here, "decoder", "iso")
     assert gap.value == pytest.approx(expected, nan_ok=True)

@@ -4,15 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from isomt.geometry.measurement import measure_geometry
-from isomt.report.claims_table import judge_claims
-from isomt.report.results import read_table
+from isomt.inference.comparisons import Arm, Comparison, Evaluated, Overview, View
 from isomt.report.writing import table_of
-from isomt.specs import Arm, Comparison, Evaluated, Overview, View
 from isomt.storage import bitext
 from isomt.storage.features import save_features, sentence_ids
 from isomt.storage.files import write_json
 from isomt.storage.left_out import leave_out
+from support.scores import judged_claims, labels_of, measured_geometry, readings, save_scores
 
 PAIR, WIDTH = "en-ru", 16
 COMPARISON = Comparison("e", "main", "e", Arm(["bi"], "main"), Arm(["multi"], "main"))
@@ -29,7 +27,7 @@ def states(seed, rows=177, power=0.3):
 
 
 def measured(folder, clouds, documents=None):
-    """Each system's and seed's geometry.tsv, as the workflow measures these clouds."""
+    """Each system's and seed's scores, as the workflow measures these clouds."""
     pairs = [(f"source {row:04}", f"target {row:04}") for row in range(len(clouds["bi", 1]))]
     write_json(folder / "dev.json", {"pairs": bitext.write_pairs(folder / "dev", pairs)})
     rows = [[str(row % documents), *pair] for row, pair in enumerate(pairs)] if documents else []
@@ -40,22 +38,16 @@ def measured(folder, clouds, documents=None):
     for (system, seed), points in clouds.items():
         model, layers = folder / f"{system}{seed}", points[:, None]
         save_features(model / "states", shared | {"decoder": layers, "decoder_content": layers})
-        labels = {"experiment": "e", "variant": "main", "group": "g", "system": system}
-        labels |= {"seed": seed, "dev": "text", "split": "dev"}
-        inputs = (
-            model / "states",
-            *(folder / name for name in ("dev.json", "dev", "ids.json", "dev")),
+        texts = folder / "dev.json", folder / "dev", [folder / "ids.json"]
+        files.append(
+            measured_geometry(model, labels_of(system, seed), {PAIR: model / "states"}, *texts)
         )
-        outputs = [model / name for name in ("geometry.tsv", "curves", "influence.npz", "units")]
-        measure_geometry([PAIR], *([path] for path in inputs), labels, *outputs)
-        files.append(outputs[0])
-    return files
+    return readings(geometry=files)
 
 
 def verdict(folder, files):
     overview = Overview("s", False, [view("scores")], {}, [], [], [])
-    judge_claims(overview, files, folder / "claims.tsv", folder / "cells.tsv")
-    return read_table(folder / "claims.tsv").set_index("claim").loc["decoder_isoscore"]
+    return judged_claims(folder, overview, files).set_index("claim").loc["decoder_isoscore"]
 
 
 def with_a_gap(seeds=(1, 2, 3)):
@@ -108,22 +100,26 @@ def test_seeds_that_tie_are_not_bold_by_the_interval_over_sentences(tmp_path):
 
 def test_a_diverged_model_takes_its_seed_out_of_tables_and_claims(tmp_path):
     files = measured(tmp_path, with_a_gap())
-    expected = table_of(view("scores", "isoscore"), [files[index] for index in (0, 2, 3, 5)]).frame
-    leave_out(files[4], "e/g/main/multi/seed2 diverged")
+    tables = files["geometry"]
+    two_seeds = readings(geometry=[tables[index] for index in (0, 2, 3, 5)])
+    expected = table_of(view("scores", "isoscore"), two_seeds).frame
+    leave_out(tables[4], "e/g/main/multi/seed2 diverged")
     pd.testing.assert_frame_equal(table_of(view("scores", "isoscore"), files).frame, expected)
     assert verdict(tmp_path, files)["models"] == "4"
     for seed in (1, 3):
-        leave_out(files[seed - 1], f"e/g/main/bi.en-ru/seed{seed} diverged")
+        leave_out(tables[seed - 1], f"e/g/main/bi.en-ru/seed{seed} diverged")
     assert "have diverged" in table_of(view("scores", "isoscore"), files).caption
     assert verdict(tmp_path, files)["verdict"] == "not tested"
 
 
 def test_a_score_that_one_seed_lacks_has_no_mean_over_seeds(tmp_path):
-    labels = {"experiment": "e", "variant": "main", "group": "g", "system": "bi", "pair": PAIR}
-    rows = [
-        labels | {"dev": "text", "split": "dev", "seed": seed, "metric": metric, "value": seed}
-        for seed, metric in [(1, "bleu"), (2, "bleu"), (2, "off_target_rate")]
+    files = [
+        save_scores(
+            tmp_path / f"{seed}/quality.npz",
+            labels_of("bi", seed),
+            [{"pair": PAIR, "metric": metric, "value": seed} for metric in metrics],
+        )
+        for seed, metrics in {1: ["bleu"], 2: ["bleu", "off_target_rate"]}.items()
     ]
-    pd.DataFrame(rows).to_csv(tmp_path / "quality.tsv", sep="\t", index=False)
-    (row,) = table_of(view("quality"), [tmp_path / "quality.tsv"]).frame.to_dict("records")
+    (row,) = table_of(view("quality"), readings(quality=files)).frame.to_dict("records")
     assert (row["bleu"], row["seeds"]) == (1.5, 2) and np.isnan(row["off_target_rate"])

@@ -3,22 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
+from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from isomt.geometry.halves import with_noise_of_halves
 from isomt.geometry.scores import intrinsic_dimension
+from isomt.inference.comparisons import Arm, Comparison, Evaluated, Overview, View
+from isomt.quality.metrics import quality_metrics
 from isomt.report import cautions, style
-from isomt.report.claims_table import judge_claims
-from isomt.report.results import Results, read_table
+from isomt.report.results import Results
 from isomt.report.summary import stances, summarise
 from isomt.report.views import figure_kinds
 from isomt.report.writing import table_of
-from isomt.specs import Arm, Comparison, Evaluated, Overview, View
-from isomt.translation.evaluation.quality import metrics_for, paired_p_value, score_and_influence
+from isomt.storage.files import read_json
+from isomt.storage.frames import read_table
+from support.scores import judged_claims, labels_of, readings, save_scores
 from support.text import lines
 
 PAIRS = ["en-ru", "en-zh"]
@@ -38,34 +40,26 @@ def made_up(folder, gaps, seeds=5, at_embeddings=0.0):
     random, files = np.random.default_rng(0), []
     for seed in range(seeds):
         for system, pairs in (("multi", PAIRS), ("bi", PAIRS[:1]), ("bi", PAIRS[1:])):
-            labels = {"experiment": "e", "variant": "main", "group": "g", "system": system}
-            labels |= {"seed": seed, "dev": "text", "split": "dev"}
             rows = [
-                labels
-                | {"pair": pair, "side": side, "layer": layer, "is_final_layer": layer == 2}
-                | {
-                    "metric": metric,
-                    "value": 0.3 + random.normal(0, 0.005) + own * (system == "bi"),
-                }
+                {"pair": pair, "side": side, "layer": layer, "is_final_layer": layer == 2}
+                | {"metric": metric, "value": random.normal(0.3 + lead * (system == "bi"), 0.005)}
                 for pair in pairs
                 for side, gap in zip(("decoder", "encoder"), gaps, strict=True)
-                for layer, own in enumerate((at_embeddings, gap, gap))
+                for layer, lead in enumerate((at_embeddings, gap, gap))
                 for metric in ("isoscore", "isoscore_debiased", "length_r2")
             ]
-            files.append(folder / f"{seed}-{system}-{pairs[0]}" / "geometry.tsv")
-            files[-1].parent.mkdir()
-            pd.DataFrame(rows).to_csv(files[-1], sep="\t", index=False)
-    return files
+            path = folder / f"{seed}-{system}-{pairs[0]}" / "geometry.npz"
+            files.append(save_scores(path, labels_of(system, seed), rows))
+    return readings(geometry=files)
 
 
 def claims_of(folder, files, view=VIEW):
-    overview = Overview("s", False, [view], {}, [], [], [])
-    judge_claims(overview, files, folder / "claims.tsv", folder / "cells.tsv")
-    return read_table(folder / "claims.tsv")
+    return judged_claims(folder, Overview("s", False, [view], {}, [], [], []), files)
 
 
 def summary_of(folder, *story, **more):
-    return summarise(claims_of(folder, made_up(folder, *story, **more)).to_dict("records"), "mine")
+    claims_of(folder, made_up(folder, *story, **more))
+    return summarise(read_json(folder / "verdicts.json"), "mine")
 
 
 def test_results_that_agree_with_the_paper(tmp_path):
@@ -115,7 +109,9 @@ def test_inconclusive_results(tmp_path):
         "Inconclusive: the bilingual models came out the more isotropic"
     )
     assert "cannot decide" in summary.against_paper and "do not show" in summary.against_paper
-    assert all("may be chance" in own for own in summary.findings) and "add seeds" in summary.trust
+    assert (
+        all("may be chance" in words for words in summary.findings) and "add seeds" in summary.trust
+    )
 
 
 def test_a_verdict_is_set_against_the_papers_numbers_and_not_its_words(tmp_path):
@@ -136,9 +132,9 @@ def test_a_verdict_is_set_against_the_papers_numbers_and_not_its_words(tmp_path)
 
 def test_a_gap_that_the_embeddings_have_already_is_a_caution(tmp_path):
     files = made_up(tmp_path, (0.08, 0.02), at_embeddings=0.05)
-    found = [own.headline for own in cautions.cautions(Results(VIEW, cautions.READS, files))]
+    found = [caution.headline for caution in cautions.cautions(Results(VIEW, files))]
     assert "the encoder’s gap is already there at the embeddings" in found
-    assert not any("decoder’s gap" in own or "learning" in own for own in found)
+    assert not any("decoder’s gap" in headline or "learning" in headline for headline in found)
 
 
 def test_a_difference_within_its_noise_is_marked_and_not_bold(tmp_path):
@@ -173,28 +169,25 @@ def test_the_p_value_is_that_of_sacrebleus_bootstrap(monkeypatch):
         for half in (0, 1)
     )
     monkeypatch.setenv("SACREBLEU_SEED", "12345")
-    metrics = {"BLEU": type(metrics_for("13a")["bleu"])(references=[references])}
+    metrics = {"BLEU": BLEU(references=[references])}
     _, found = PairedTest([("a", second), ("b", first)], metrics, None, "bs", 1000)()
-    assert 0.002 < paired_p_value(first, second, references, "13a") == found["BLEU"][1].p_value
+    scorer = quality_metrics()["bleu"].scorer("13a")
+    assert 0.002 < scorer.p_value(first, second, references) == found["BLEU"][1].p_value
 
 
-def test_the_gaps_are_drawn_with_one_sign_and_stored_with_the_released_ones(tmp_path):
-    drawing = figure_kinds()["gaps"].make(
-        Results(VIEW, ["geometry"], made_up(tmp_path, (0.08, 0.04)))
-    )
+def test_the_gaps_are_drawn_and_stored_with_one_sign(tmp_path):
+    drawing = figure_kinds()["gaps"].make(Results(VIEW, made_up(tmp_path, (0.08, 0.04))))
     assert all(bar.get_width() > 0 for bar in drawing.figure.axes[0].patches)
     stored = drawing.data.groupby("series")[["low", "value", "high"]].mean()
     assert stored["value"].to_dict() == pytest.approx(
-        {"decoder: bi - multi": 0.08, "encoder: multi - bi": -0.04}, abs=0.01
+        {"decoder: bi - multi": 0.08, "encoder: bi - multi": 0.04}, abs=0.01
     )
     assert (stored["low"] < stored["value"]).all() and (stored["value"] < stored["high"]).all()
 
 
 @pytest.mark.parametrize("kind", ["gaps", "layers", "illustration"])
 def test_a_figure_has_its_size_its_labels_and_the_colours_of_all(tmp_path, kind):
-    drawing = figure_kinds()[kind].make(
-        Results(VIEW, ["geometry"], made_up(tmp_path, (0.08, 0.02)))
-    )
+    drawing = figure_kinds()[kind].make(Results(VIEW, made_up(tmp_path, (0.08, 0.02))))
     drawing.finish({"e": "At $5 or $6"})
     drawing.save(tmp_path / "figure.png")
     texts = [text for text in drawing.figure.findobj(Text) if text.get_text()]
@@ -218,20 +211,24 @@ def test_the_noise_of_a_difference_in_id_is_that_between_samples():
             (0.8 * shared + 0.6 * random.standard_normal((300, 48))) * scales,
         )
         first, second = (
-            with_noise_of_halves(intrinsic_dimension(own), intrinsic_dimension, own, ids, 1 / 48)
-            for own in clouds
+            with_noise_of_halves(
+                intrinsic_dimension(cloud), intrinsic_dimension, cloud, ids, 1 / 48
+            )
+            for cloud in clouds
         )
         gaps.append(first - second)
     stated = np.mean([gap.standard_error for gap in gaps])
     assert stated == pytest.approx(np.std([gap.value for gap in gaps]), rel=0.2)
-    assert np.mean([gap.interval[0] <= 0 <= gap.interval[1] for gap in gaps]) >= 0.9
+    assert np.mean([not gap.estimate().excludes_zero for gap in gaps]) >= 0.9
 
 
-@pytest.mark.parametrize("name", ["bleu", "chrf"])
-def test_a_sentences_influence_is_the_change_without_it(name):
-    references, metric = lines("multiparallel/dev.de", 12), metrics_for("13a")[name]
+@pytest.mark.parametrize(
+    ("name", "metric"), [("bleu", BLEU()), ("chrf", CHRF()), ("chrf++", CHRF(word_order=2))]
+)
+def test_a_sentences_influence_is_the_change_without_it(name, metric):
+    references = lines("multiparallel/dev.de", 12)
     worse = [line.replace("e", "a", index % 3) for index, line in enumerate(references)]
-    score, influence = score_and_influence(metric, worse, references)
+    score, influence = quality_metrics()[name].scorer("13a").score_and_influence(worse, references)
     without = [
         metric.corpus_score(
             worse[:row] + worse[row + 1 :], [references[:row] + references[row + 1 :]]

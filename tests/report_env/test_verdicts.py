@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from isomt.geometry.measurement import measure_geometry
-from isomt.report.claims_table import claim_rows
+from isomt.inference.claims_table import claim_rows
+from isomt.inference.comparisons import Arm, Comparison, Evaluated, Overview, View
+from isomt.quality.metrics.bleu import bleu
 from isomt.report.results import Results
 from isomt.report.writing import table_of
-from isomt.specs import Arm, Comparison, Evaluated, Overview, View
 from isomt.storage.bitext import write_pairs
 from isomt.storage.features import save_features
 from isomt.storage.files import write_json
-from isomt.translation.evaluation.quality import metrics_for, paired_p_value
+from support.scores import labels_of, measured_geometry, readings
 from support.text import lines
 
 PAIRS, ROWS, DIM = ["en-ru", "en-zh"], 200, 8
@@ -29,7 +29,7 @@ def view_of(*experiments):
 VIEW = view_of("NA")
 
 
-def measure(folder, system, seed, pairs, variant="main", experiment="NA"):
+def measure(folder, system, seed, pairs, variant="main", experiment="NA", stored_as=None):
     """bi's decoder is rounder than multi's, whose languages lie apart; so is its encoder."""
     random = np.random.default_rng([seed, len(pairs), PAIRS.index(pairs[0])])
     scales = np.arange(1.0, DIM + 1) ** (-0.2 if system == "bi" else -0.7)
@@ -49,26 +49,10 @@ def measure(folder, system, seed, pairs, variant="main", experiment="NA"):
         save_features(folder / f"{pair}.npz", arrays)
     write_json(folder / "size.json", {"pairs": 100})
     write_pairs(folder / "dev", [(f"source {row}", f"target {row}") for row in range(ROWS)])
-    labels = {
-        "experiment": experiment,
-        "variant": variant,
-        "group": "2022",
-        "system": system,
-        "seed": seed,
-    }
-    outputs = [folder / name for name in ("geometry.tsv", "curves.tsv", "influence.npz", "units")]
-    features = [folder / f"{pair}.npz" for pair in pairs]
-    measure_geometry(
-        pairs,
-        features,
-        [folder / "size.json"],
-        [folder / "dev"] * len(pairs),
-        [],
-        [folder / "dev"],
-        labels | {"dev": "text", "split": "dev"},
-        *outputs,
-    )
-    return outputs[0]
+    labels = labels_of(system, seed, experiment, "2022", variant)
+    features = {pair: folder / f"{pair}.npz" for pair in pairs}
+    texts = folder / "size.json", folder / "dev"
+    return measured_geometry(folder, labels, features, *texts, stored_as=stored_as)
 
 
 @pytest.fixture(scope="module")
@@ -81,14 +65,17 @@ def scores(tmp_path_factory):
     ]
 
 
-def verdicts(inputs):
-    rows = claim_rows(Overview("s", False, [VIEW], {}, [], [], []), inputs)
-    return {row["claim"]: row["verdict"] for row in rows}
+def claims(scores):
+    rows = claim_rows(Overview("s", False, [VIEW], {}, [], [], []), readings(geometry=scores))
+    return {row["claim"]: row for row in rows}
+
+
+def verdicts(scores):
+    return {claim: row["verdict"] for claim, row in claims(scores).items()}
 
 
 def test_a_loss_without_a_gain_contradicts_that_the_loss_exceeds_the_gain(scores):
-    rows = claim_rows(Overview("s", False, [VIEW], {}, [], [], []), scores)
-    found = {row["claim"]: row for row in rows}
+    found = claims(scores)
     row = found["loss_exceeds_gain"]
     assert row["effect"] == found["encoder_isoscore"]["effect"] < 0
     assert (row["verdict"], row["cells_holding"]) == ("contradicted", 0)
@@ -97,16 +84,25 @@ def test_a_loss_without_a_gain_contradicts_that_the_loss_exceeds_the_gain(scores
 def test_a_control_among_the_inputs_stays_out_of_other_tables(scores, tmp_path):
     untrained = measure(tmp_path, "multi", 4, PAIRS, "untrained")
     view = replace(VIEW, kind="explanation")
-    alone, beside = (table_of(view, inputs).frame for inputs in (scores, [*scores, untrained]))
+    alone, beside = (
+        table_of(view, readings(geometry=inputs)).frame for inputs in (scores, [*scores, untrained])
+    )
     assert alone.equals(beside)
 
 
 def test_a_view_gets_neither_an_unknown_variant_nor_an_undeclared_file(scores):
-    results = Results(VIEW, ["geometry"], scores)
+    results = Results(VIEW, {"geometry": scores})
     with pytest.raises(LookupError, match="no variant 'taged'"):
-        next(results.scores.runs(variant="taged"))
+        next(results.scores.across_seeds(variant="taged"))
     with pytest.raises(LookupError, match="must list curves"):
         results.curve("spectrum")
+
+
+@pytest.mark.parametrize("metric", ["isoscore_debaised", "bleu"])
+def test_a_score_that_was_not_read_is_an_error_and_not_one_without_noise(scores, metric):
+    found = Results(VIEW, {"geometry": scores}).scores
+    with pytest.raises(LookupError, match=f"has the metric {metric}"):
+        found.get(next(found.across_seeds())[0], "bi", "decoder", metric)
 
 
 @pytest.mark.parametrize(
@@ -114,12 +110,12 @@ def test_a_view_gets_neither_an_unknown_variant_nor_an_undeclared_file(scores):
     [((900, 900), "capped vs NA"), ((90, 90), "NA vs capped"), ((500, 500), ""), ((90, 900), "")],
 )
 def test_the_larger_scale_is_the_one_that_trained_on_more(scores, tmp_path, sizes, scope):
-    inputs = [*scores, measure(tmp_path, "multi", 1, PAIRS, experiment="capped")]
+    inputs = readings(geometry=[*scores, measure(tmp_path, "multi", 1, PAIRS, experiment="capped")])
     for experiment, counts in {"capped": sizes, "NA": (500, 500)}.items():
         for pair, count in zip(PAIRS, counts, strict=True):
-            inputs.append(tmp_path / experiment / pair / "train.json")
+            inputs["sizes"].append(tmp_path / experiment / pair / "train.json")
             write_json(
-                inputs[-1],
+                inputs["sizes"][-1],
                 {"experiment": experiment, "group": "2022", "pair": pair, "pairs": count},
             )
     resampled = {"capped": ["NA"], "NA": ["capped"]}
@@ -129,8 +125,8 @@ def test_the_larger_scale_is_the_one_that_trained_on_more(scores, tmp_path, size
 
 
 def test_a_matched_score_has_the_noise_of_its_samples_too(scores):
-    found = Results(VIEW, ["geometry"], scores).scores
-    cell = next(found.runs())[0]
+    found = Results(VIEW, {"geometry": scores}).scores
+    cell = next(found.across_seeds())[0]
     for metric in ("isoscore", "id"):
         whole, matched = (
             found.get(cell, "bi", "decoder", name).standard_error
@@ -151,11 +147,10 @@ def test_three_seeds_give_plain_verdicts(scores):
 
 
 def test_one_group_with_one_seed_is_inconclusive_with_its_direction_and_the_reason(scores):
-    rows = list(claim_rows(Overview("s", False, [VIEW], {}, [], [], []), scores[:3]))
-    assert {row["verdict"] for row in rows} == {"inconclusive", "not tested"}
-    row = next(row for row in rows if row["claim"] == "decoder_isoscore")
+    assert set(verdicts(scores[:3]).values()) == {"inconclusive", "not tested"}
+    row = claims(scores[:3])["decoder_isoscore"]
     assert (row["direction"], row["models"], row["replicates"]) == ("for", 3, 1)
-    assert "more seeds" in row["reason"] and "model_low" not in row and row["low"] > 0
+    assert "more seeds" in row["reason"] and "model_low" not in row and row["effect"] > 0
 
 
 def test_experiments_are_judged_together_and_a_model_that_they_share_counts_once(tmp_path):
@@ -163,13 +158,12 @@ def test_experiments_are_judged_together_and_a_model_that_they_share_counts_once
         inputs = []
         for seed, experiment in enumerate(("NA", "other")):
             for system, pairs in [("multi", PAIRS), ("bi", PAIRS[:1]), ("bi", PAIRS[1:])]:
-                name = f"{experiment}/2022/main/{system}.{pairs[0]}/seed1"
-                inputs.append(tmp_path / "models" / name / "model.json")
-                write_json(inputs[-1], {"folder": stored_as(name).replace("/", "-")})
-                folder = tmp_path / "scores" / name / "text.dev"
-                inputs.append(measure(folder, system, seed, pairs, experiment=experiment))
+                name = f"{experiment}-{system}.{pairs[0]}"
+                model = {"experiment": experiment, "stored_as": stored_as(name)}
+                inputs.append(measure(tmp_path / name, system, seed, pairs, **model))
         overview = Overview("s", False, [], {}, [], [], [], view_of("NA", "other"))
-        row = next(row for row in claim_rows(overview, inputs) if row["claim"] == "decoder_id")
+        rows = claim_rows(overview, readings(geometry=inputs))
+        row = next(row for row in rows if row["claim"] == "decoder_id")
         return row["models"], row["replicates"]
 
     assert together(lambda name: name) == (6, 2)
@@ -182,7 +176,7 @@ def test_claims_that_need_a_partner_are_not_tested_without_one(scores):
 
 
 def test_the_intervals_table_shows_seeds_apart(scores):
-    row = table_of(replace(VIEW, kind="intervals"), scores).frame.iloc[0]
+    row = table_of(replace(VIEW, kind="intervals"), readings(geometry=scores)).frame.iloc[0]
     assert row["gap"] == pytest.approx(row["bi"] - row["multi"])
     assert (
         0 < row["gap_low"] < row["gap"] < row["gap_high"]
@@ -202,15 +196,14 @@ def test_the_intervals_table_shows_seeds_apart(scores):
 def test_bleu_sees_inside_sentences_without_spaces(tokenizer, name):
     references = [line.replace(" ", "") for line in lines(name, 50)]
     shortened = [line[1:] for line in references]
-    own, by_spaces = (
-        metrics_for(splitting)["bleu"].corpus_score(shortened, [references]).score
-        for splitting in (tokenizer, "13a")
+    by_script, by_spaces = (
+        bleu.scorer(splitting).score(shortened, references) for splitting in (tokenizer, "13a")
     )
-    assert own > 80 > by_spaces
+    assert by_script > 80 > by_spaces
 
 
 def test_the_paired_test():
     references = lines("multiparallel/dev.de", 100)
     worse = [" ".join(line.split()[::2]) for line in references]
-    assert paired_p_value(references, worse, references, "13a") < 0.01
-    assert paired_p_value(worse, worse, references, "13a") == 1
+    assert bleu.scorer("13a").p_value(references, worse, references) < 0.01
+    assert bleu.scorer("13a").p_value(worse, worse, references) == 1

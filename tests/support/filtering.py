@@ -1,15 +1,21 @@
 """The filter jobs in a row, as the workflow runs them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from isomt.corpus.filtering.shards import filter_shard, merge_shards, split_corpus
-from isomt.specs import FilterRules
+from isomt.corpus.filtering.steps import FilterRules, known_steps, steps_that_are_on
 from isomt.storage import bitext
 from isomt.storage.files import read_tsv, write_json
 
 
 def paper_rules(*languages):
-    return FilterRules(list(languages), 0.5, True, 0.5, 3, 250)
+    keys = (key for step in known_steps().values() for key in step.keys.items())
+    defaults = {key: field.default for key, (_, field) in keys}
+    return FilterRules(list(languages), steps_that_are_on(defaults | {"language_id": True}))
+
+
+def without_a_filter(*languages):
+    return FilterRules(list(languages), steps_that_are_on({}))
 
 
 @dataclass
@@ -29,6 +35,9 @@ class Filtered:
 
 def run_filters(folder, parts, rules, models=(), dev=(), shards=1, score=None, **limits):
     """`models` is the length model and the identifier; `score(shard, output)` is step 6."""
+    given = dict(zip(("length", "language"), [*models, None, None], strict=False))
+    steps = {name: settings for name, settings in rules.steps.items() if given.get(name, True)}
+    rules = replace(rules, steps=steps)
     files, records = ([folder / f"{i}.{end}" for i in range(len(parts))] for end in ("zst", "json"))
     for index, pairs in enumerate(parts):
         count = bitext.write_pairs(files[index], pairs)

@@ -10,9 +10,9 @@ import sentencepiece
 import torch
 import transformers
 
-from isomt.specs import Direction, ModelCard
-from isomt.translation.evaluation.inference import features_of
-from isomt.translation.loading import load_translator
+from isomt.analyses.features import features_of
+from isomt.specs import Direction
+from isomt.translation.model_files import ModelCard, load_translator
 from support.jobs import start_job
 from support.text import ENVS, ROOT, clean_pairs
 

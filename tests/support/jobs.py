@@ -12,6 +12,6 @@ def start_job(python, function, arguments, **options):
     command = [python, ROOT / "workflow/scripts/run_job.py", function]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
     with tempfile.TemporaryFile("w+") as given:
-        json.dump(canonical(arguments), given, default=str)
+        json.dump([{"function": function, "arguments": canonical(arguments)}], given, default=str)
         given.seek(0)
         return subprocess.Popen(command, stdin=given, text=True, **options)

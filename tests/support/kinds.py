@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from isomt.specs import UserCode, WeightedTerm
 from isomt.storage.digests import code_folder_digest
+from isomt.translation.model_files import UserCode
+from isomt.translation.training.settings import WeightedTerm
 from support.examples import USER_MODEL
 
 KINDS = {

@@ -39,5 +39,5 @@ def compile_in_two_columns(tables, figures, folder):
 
 
 def compile_study(results, folder):
-    files = (sorted(results.glob(own)) for own in ("tables/*.tex", "figures/*.pdf"))
+    files = (sorted(results.glob(pattern)) for pattern in ("tables/*.tex", "figures/*.pdf"))
     compile_in_two_columns(*files, folder)

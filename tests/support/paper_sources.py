@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from isomt.corpus.filtering.fitting_text import Fitting
 from isomt.corpus.filtering.similarity_store import LASER_FILES
 from isomt.downloads.closed_hosts import FLORES_200
 from isomt.downloads.mtdata_index import look_up
 from isomt.sources.ted import TED_ADDRESS
-from isomt.specs import Fitting
 from isomt.study.config.filters import PAPER_ENCODER, PAPER_IDENTIFIER
 from support.jobs import start_job
 from support.stand_ins import sgml, ted_archive, tgz, zipped

@@ -70,10 +70,10 @@ class _PretendCuda(TorchFunctionMode):
         if name in _MAY_MIX or name == "_parse_to":
             return function(*arguments, **options)
         if name in _LENGTHS_ON_THE_CPU:
-            if len({_on_gpu(own) for own in tensors if own.is_floating_point()}) > 1:
+            if len({_on_gpu(tensor) for tensor in tensors if tensor.is_floating_point()}) > 1:
                 raise RuntimeError(f"Expected all tensors to be on the same device, in {name}")
             result = function(*arguments, **options)
-            _placed([own for own in _tensors(result) if own.is_floating_point()], on_gpu)
+            _placed([tensor for tensor in _tensors(result) if tensor.is_floating_point()], on_gpu)
             return result
         if name in ("__getitem__", "__setitem__") and _on_gpu(arguments[0]):
             tensors = []  # an index or a new value may come from the CPU

@@ -128,7 +128,11 @@ class Project:
     def use_mock_gpus(self, site):
         """Its jobs ask SLURM for GPUs as under `device: cuda`, and then compute on the CPU."""
         self.configure(device="cuda")
-        self.edit("workflow/scripts/run_job.py", "from isomt.job", f"{_ON_THE_CPU}from isomt.job")
+        self.edit(
+            "workflow/scripts/run_job.py",
+            "from isomt.jobs.running",
+            f"{_ON_THE_CPU}from isomt.jobs.running",
+        )
         (self.folder / "profiles/site.yaml").write_text(f"cuda_envs: false\nmax_cpus: 1\n{site}")
 
     def start(self, *command, **options):

@@ -68,8 +68,8 @@ def sgml(kind, sentences):
     """Three sentences a document."""
     documents = ""
     for start in range(0, len(sentences), 3):
-        own = enumerate(sentences[start : start + 3], 1)
-        segments = "".join(f'<seg id="{i}">{escape(text)}</seg>\n' for i, text in own)
+        numbered = enumerate(sentences[start : start + 3], 1)
+        segments = "".join(f'<seg id="{i}">{escape(text)}</seg>\n' for i, text in numbered)
         documents += f'<doc sysid="ref" docid="news.{start // 3}">\n<p>\n{segments}</p>\n</doc>\n'
     return f'<{kind} setid="newstest2020">\n{documents}</{kind}>\n'
 

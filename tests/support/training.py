@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from isomt.corpus.preparing.binaries import binarise_pair
+from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.preparing.vocabulary import train_vocabulary
-from isomt.specs import ModelCard, Training, Validation, VocabularySpec
 from isomt.storage import bitext
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import ModelCard, load_translator
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.job import train_model
+from isomt.translation.training.selection import select_checkpoint
+from isomt.translation.training.settings import Schedule, Training
 from support.jobs import start_job
 from support.text import clean_pairs, short
 
@@ -38,7 +40,7 @@ TRAINING = Training(
     max_positions=256,
     max_epochs=2,
     max_updates=None,
-    validation=Validation(1, None, 1),
+    validation=Schedule(1, None, 1),
     snapshots=[10],
     temperature=1.0,
     seed=1,
@@ -100,3 +102,10 @@ class Data:
             "output": store / "model.json",
         }
         return start_job(sys.executable, "translation.training.job:train_model", arguments | job)
+
+
+def select(store, criterion="bleu"):
+    """Writes the checkpoint and history.tsv beside the store's record; returns the first."""
+    outputs = [store / name for name in ("best.pt", "history.tsv", "pointer.json")]
+    select_checkpoint(store / "model.json", criterion, {}, *outputs)
+    return outputs[0]

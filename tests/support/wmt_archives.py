@@ -20,14 +20,16 @@ def tarball(members):
 def wmt21_archive(pair, pairs, opening=""):
     source, target = pair.split("-")
 
-    def segments(document, side):
-        numbered = enumerate(document, 1)
-        return "".join(f'<seg id="{number}">{escape(own[side])}</seg>' for number, own in numbered)
+    def segments(rows, side):
+        numbered = enumerate(rows, 1)
+        return "".join(
+            f'<seg id="{number}">{escape(pair[side])}</seg>' for number, pair in numbered
+        )
 
     documents = "".join(
-        f'<doc id="d{number}" origlang="{source}"><src lang="{source}">{segments(own, 0)}</src>'
-        f'<ref lang="{target}" translator="B">{segments(own[::-1], 1)}</ref>'
-        f'<ref lang="{target}" translator="A">{segments(own, 1)}</ref></doc>\n'
-        for number, own in enumerate(batched(pairs, SENTENCES_A_DOCUMENT))
+        f'<doc id="d{number}" origlang="{source}"><src lang="{source}">{segments(rows, 0)}</src>'
+        f'<ref lang="{target}" translator="B">{segments(rows[::-1], 1)}</ref>'
+        f'<ref lang="{target}" translator="A">{segments(rows, 1)}</ref></doc>\n'
+        for number, rows in enumerate(batched(pairs, SENTENCES_A_DOCUMENT))
     )
     return tarball({f"test/newstest2021.{pair}.xml": f"{opening}<dataset>{documents}</dataset>"})

@@ -5,13 +5,14 @@ import pytest
 import torch
 import transformers
 
+from isomt.analyses.features import features_of
+from isomt.analyses.plausibility import check_import
+from isomt.analyses.score_tables import Identity
 from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.storage import bitext
-from isomt.translation.evaluation.inference import features_of
-from isomt.translation.evaluation.plausibility import check_import
 from isomt.translation.hub_models import families
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import ModelFiles, load_translator
 from isomt.translation.shifting import Shifted, mean_output
 from support.examples import FILES
 from support.hub import (
@@ -81,11 +82,10 @@ def test_t5_is_refused_for_a_script_that_it_lacks(tmp_path):
     chinese = Direction("en-zh", None, None, None, NAMES[0], ["Chinese"])
     with pytest.raises(IsomtError, match="tokens are unknown"):
         check_import(
-            CARD,
-            [hub("google-t5/t5-small")],
+            ModelFiles([hub("google-t5/t5-small")], CARD),
+            Identity({"system": "t5"}),
             [chinese],
             [tmp_path / "dev"],
-            {},
             tmp_path / "out",
             tmp_path / "prompts",
         )

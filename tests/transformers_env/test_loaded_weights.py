@@ -6,7 +6,7 @@ import transformers
 from safetensors.torch import save_file
 
 from isomt.errors import IsomtError
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import load_translator
 from support.hub import (
     CARD,
     PAIRS,

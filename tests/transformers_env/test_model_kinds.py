@@ -8,10 +8,10 @@ import pytest
 import torch
 import transformers
 
+from isomt.analyses.features import features_of
 from isomt.errors import IsomtError
 from isomt.specs import Direction
-from isomt.translation.evaluation.inference import features_of
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import load_translator
 from support.hub import (
     CARD,
     CHAT_MODEL,
@@ -127,9 +127,9 @@ def test_both_mbarts_read_their_tags_as_transformers_places_them(tmp_path, famil
         direct = model(
             **tokenizer(source, text_target=target, return_tensors="pt"), output_hidden_states=True
         )
-        own = slice(1, -1) if family == "mbart" else slice(2, None)
+        content = slice(1, -1) if family == "mbart" else slice(2, None)
         assert_pooled(ours["encoder"][row], direct.encoder_hidden_states)
-        assert_pooled(ours["decoder_content"][row], direct.decoder_hidden_states, own)
+        assert_pooled(ours["decoder_content"][row], direct.decoder_hidden_states, content)
     assert "de_DE" not in translator.translate(translator.examples(PAIRS[:1], german()), 2)[0]
 
 
@@ -149,7 +149,7 @@ def test_a_narrow_type_halves_the_weights_and_still_gives_float32_features():
     cards = CARD, replace(CARD, dtype="bfloat16")
     full, half = (load_translator(card, [hub("distilbert/distilgpt2")], "cpu") for card in cards)
     assert half.model.dtype == torch.bfloat16
-    exact, rough = (features_of(own, PAIRS[:3], german())["decoder"] for own in (full, half))
+    exact, rough = (features_of(loaded, PAIRS[:3], german())["decoder"] for loaded in (full, half))
     assert rough.dtype == np.float32 and np.linalg.norm(rough - exact) < 0.05 * np.linalg.norm(
         exact
     )

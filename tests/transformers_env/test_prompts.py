@@ -8,7 +8,7 @@ import transformers
 
 from isomt.errors import IsomtError
 from isomt.specs import Direction
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import load_translator
 from support.hub import (
     CARD,
     CHAT_MODEL,

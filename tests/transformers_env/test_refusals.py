@@ -5,10 +5,12 @@ from dataclasses import replace
 import pytest
 import transformers
 
+from isomt.analyses.plausibility import check_import
+from isomt.analyses.score_tables import Identity
 from isomt.errors import IsomtError
 from isomt.storage import bitext
-from isomt.translation.evaluation.plausibility import check_import, likely_fault
-from isomt.translation.loading import load_translator
+from isomt.translation.model_files import ModelFiles, load_translator
+from isomt.translation.plausibility import likely_fault
 from support.hub import CARD, PAIRS, TINY, german, hub, madlad_tokenizer, saved
 
 pytestmark = pytest.mark.slow
@@ -29,11 +31,10 @@ def test_an_encoder_is_refused_as_one(tmp_path, kind, dtype, max_loss):
     model_class(model_class.config_class(**SIZES)).save_pretrained(tmp_path)
     madlad_tokenizer().save_pretrained(tmp_path)
     bitext.write_pairs(tmp_path / "dev", PAIRS[:2])
-    card, sets = replace(CARD, dtype=dtype), [tmp_path / "dev"]
+    model, sets = ModelFiles([tmp_path], replace(CARD, dtype=dtype)), [tmp_path / "dev"]
+    outputs = tmp_path / "out", tmp_path / "prompts"
     with pytest.raises(IsomtError, match=r"is an encoder, .* Set `huggingface`") as refusal:
-        check_import(
-            card, [tmp_path], [german()], sets, {}, tmp_path / "out", tmp_path / "prompts", max_loss
-        )
+        check_import(model, Identity({"system": kind}), [german()], sets, *outputs, max_loss)
     assert "max_loss" not in str(refusal.value)
 
 

@@ -94,6 +94,7 @@ def grown(finished, shared):
             experiments__one__variants=VARIANTS,
             experiments__one__sweep={"recipe.tag": ["source", "both"]},
             experiments__one__trajectory=True,
+            experiments__one__quality=["length_ratio"],
             experiments__one__analyses=["tokens", "similarity", "intervention"],
             **{"corpora__text__pairs__en-de__dev": [german | {"documents": "my text/dev.docs"}]},
             experiments__again={

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from isomt.report.results import read_table
 from isomt.report.views import figure_kinds
+from isomt.storage.bitext import read_pairs
 from isomt.storage.files import read_json
+from isomt.storage.frames import read_table
 from isomt.study.variants import CONTROLS
 from support.project import job_counts
 
@@ -24,7 +25,7 @@ def values(frame, *keys):
     return frame.set_index(list(keys))["value"].to_dict()
 
 
-def own(project, name, query):
+def of_main_models(project, name, query):
     """Rows of the main models that were trained here."""
     return table(project, name, f"experiment == 'one' and variant == 'main' and ({query})")
 
@@ -67,7 +68,7 @@ def test_controls_and_variants_train_only_what_is_new(finished, grown):
 def test_imported_models_through_to_the_report(grown):
     def scores(query):
         rows = table(grown, "metrics", f"variant == 'main' and {query}").fillna(-1)
-        rows = rows[~rows["metric"].str.contains("tokens|cka|lookup")]
+        rows = rows[~rows["metric"].str.contains("tokens|cka|lookup|length_ratio")]
         return values(rows, "pair", "side", "layer", "metric")
 
     assert scores("system == 'multi'").items() < scores("system == 'mine'").items()
@@ -92,6 +93,20 @@ def test_the_docs_metric_and_figure_reach_the_report(grown):
     shown = values(drawn(grown, "cosines"), *PLACE, "layer")
     assert shown["multi", "en-ru", "decoder", 2] == pytest.approx(expected, abs=1e-6)
     assert "The mean cosine between two sentences" in (grown.results / "report.html").read_text()
+
+
+def test_the_docs_quality_metric_and_analysis_reach_the_results_and_its_filter_is_off(grown):
+    lines = (
+        (grown.results / f"translations/{MULTI}/text.dev/en-ru.txt").read_text().split("\n")[:-1]
+    )
+    references = [
+        target for _, target in read_pairs(grown.results / "corpora/text/en-ru/dev.tsv.zst")
+    ]
+    ratio = len("".join(lines)) / len("".join(references))
+    assert final(grown, "multi", "en-ru", "", "length_ratio") == pytest.approx(ratio)
+    assert "length_ratio" in grown.table("tables/table_one.tsv")[0]
+    assert final(grown, "multi", "en-ru", "", "empty_lines") == lines.count("")
+    assert "short" not in {row["step"] for row in grown.table("audit/filtering.tsv")}
 
 
 def test_the_docs_source_is_a_config_key_and_a_suffix(grown, tmp_path):
@@ -125,7 +140,7 @@ def test_no_kind_of_figure_goes_unchecked():
 
 @pytest.mark.parametrize("kind", BY_LAYER)
 def test_a_figure_by_layer(grown, kind):
-    expected = values(own(grown, "metrics", BY_LAYER[kind]), *PLACE, "layer")
+    expected = values(of_main_models(grown, "metrics", BY_LAYER[kind]), *PLACE, "layer")
     assert values(drawn(grown, kind), *PLACE, "layer") == expected
     assert {layer for *_, layer in expected} == {0, 1, 2}
 
@@ -133,7 +148,7 @@ def test_a_figure_by_layer(grown, kind):
 @pytest.mark.parametrize("kind", CURVES)
 def test_a_figure_of_curves(grown, kind):
     keys = (*PLACE, "metric", "x")
-    expected = values(own(grown, "curves", CURVES[kind]), *keys)
+    expected = values(of_main_models(grown, "curves", CURVES[kind]), *keys)
     assert values(drawn(grown, kind), *keys) == pytest.approx(expected, nan_ok=True)
     assert kind != "trajectory" or 5 in {updates for *_, updates in expected}
 
@@ -158,7 +173,7 @@ def test_the_figure_separation(grown):
 
 def test_the_figure_explanation(grown):
     shown = values(drawn(grown, "explanation"), "side", "layer", "metric")
-    pooled = values(own(grown, "metrics", "pair == 'all'"), "side", "layer", "metric")
+    pooled = values(of_main_models(grown, "metrics", "pair == 'all'"), "side", "layer", "metric")
     assert len(shown) == 2 * 3 * 8 and shown.items() < pooled.items()
 
 

@@ -20,6 +20,8 @@ def test_a_diverged_variant_is_named_everywhere_and_is_in_no_result(project):
     assert "1 diverged" in status and job_counts(project.run("-n")) == {}
     project.configure(experiments__one__variants={})
     assert "diverged" not in project.call("isomt", "status", "study.yaml")
+    project.run("--force", "table_sizes")
+    assert not list(project.results.glob("tables/table_variants.*"))
 
 
 def test_check_names_each_damaged_file(project):

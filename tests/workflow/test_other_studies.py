@@ -207,6 +207,6 @@ def test_the_wheel_carries_the_workflow(tmp_path):
     for graph in ("--dag", "--rulegraph"):
         assert "digraph snakemake_dag" in project.call(*run, graph, *demo)
     assert not (tmp_path / "conda").exists() and not list(project.folder.glob("cache/*/*"))
-    where = "from isomt.installation import WORKFLOW_ROOT; print(WORKFLOW_ROOT)"
+    where = "from isomt.installation.paths import WORKFLOW_ROOT; print(WORKFLOW_ROOT)"
     assert project.call(sys.executable, "-c", where).strip() == str(installed / "isomt/bundle")
     assert "kept your config/demo.yaml" in project.call(installed / "bin/isomt", "init", ".")

@@ -31,7 +31,9 @@ def test_the_report_in_a_browser(grown, width):
         link = page.locator("#claim-layers_by_language a").first
         link.click()
         assert abs(page.locator("#view-figure_layers").bounding_box()["y"]) < 1
-    assert not errors and [own for own in requests if not own.startswith("data:")] == [address]
+    assert not errors and [asked for asked in requests if not asked.startswith("data:")] == [
+        address
+    ]
 
 
 @latex.needs_latex

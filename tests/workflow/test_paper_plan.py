@@ -1,6 +1,9 @@
 """The paper's own config, planned but never run."""
 
+import ast
+import json
 import re
+import shlex
 import shutil
 
 import pytest
@@ -41,13 +44,21 @@ def test_download_prepares_data_models_and_envs(fresh):
     }
 
 
-def test_every_rule_has_an_env_a_log_and_its_needs(fresh):
-    text = "".join(path.read_text() for path in (fresh.folder / "workflow/rules").glob("*.smk"))
-    rules = re.split(r"^rule ", text, flags=re.M)[1:]
-    assert len(rules) > 30
-    for rule in rules:
-        function = f':{rule.split(":")[0]}"'  # each calls the function of its own name
-        assert all(key in rule for key in ("conda:", "log:", "threads:", "**request.", function))
+def test_every_planned_job_calls_a_function_that_takes_its_arguments(fresh):
+    """The paper's rules that no tiny study runs would otherwise fail only after days."""
+    words = fresh.call("snakemake", "-n", "-p").split("<<<")[1:]
+    jobs = [json.loads(shlex.split(word.split(" 3>&2")[0])[0])[0] for word in words]
+    given = {
+        job["function"]: {*job["arguments"], *job["unrecorded"], *job["outputs"]} for job in jobs
+    }
+    assert len(given) > 25
+    for function, names in given.items():
+        module, name = function.split(":")
+        source = ROOT / "workflow/scripts/isomt" / f"{module.replace('.', '/')}.py"
+        (defined,) = (
+            node for node in ast.parse(source.read_text()).body if getattr(node, "name", "") == name
+        )
+        assert names <= {parameter.arg for parameter in defined.args.args}, function
 
 
 def test_a_faulty_config_gets_one_message(fresh):

@@ -53,17 +53,23 @@ def test_touching_everything_and_editing_a_plot_makes_no_update(project):
         for path in (project.folder / name, *(project.folder / name).rglob("*")):
             os.utime(path)
     project.edit("workflow/scripts/isomt/report/views/layers.py", '"decoder layer (', '"depth (')
-    command = project.command("results/tiny/metrics.tsv", "figure_layers")
+    jobs = job_counts(project.run("results/tiny/metrics.tsv", "figure_layers"))
+    assert jobs.keys() == {"draw_figure", "figure_layers"}
+    assert {
+        path: path.stat().st_mtime_ns for path in project.results.glob("store/*/*/[rwf]*")
+    } == stored
+    assert project.table("metrics.tsv") == metrics
+
+
+def test_a_job_that_finds_its_result_in_the_store_asks_for_no_gpu(project):
+    project.use_mock_gpus("")
+    command = project.command(*project.records(*MODELS), "-R", "train_model", "score_shard")
     output = project.call(*(word for word in command if word not in ("--quiet", "rules")))
     asked = re.findall(
         r"rule (?:train_model|score_shard):\n(?:    .*\n)*?    resources: (.*)", output
     )
     assert len(asked) == 3 + 2 and "gres" not in "".join(asked)
-    assert job_counts(output)["train_model"] == output.count("nothing to train") == 3
-    assert {
-        path: path.stat().st_mtime_ns for path in project.results.glob("store/*/*/[rwf]*")
-    } == stored
-    assert project.table("metrics.tsv") == metrics
+    assert output.count("nothing to train") == 3
 
 
 def test_a_new_seed_group_test_set_or_criterion_trains_only_new_models(project):
@@ -132,11 +138,12 @@ def test_a_changed_recipe_retrains_exactly_its_models(project):
     assert retrained_by(project)[1] == list(SYSTEMS)
 
 
-def test_an_edit_is_refused_when_snakemake_has_lost_its_records(project):
+def test_an_edit_is_noticed_though_snakemake_has_lost_its_records(project):
     shutil.rmtree(project.folder / ".snakemake")
     assert job_counts(project.run("-n")) == {}
     project.configure(experiments__one__beam=3)
-    assert "(experiments.one.beam), and the .snakemake/" in project.run("-n", status=2)
+    jobs = job_counts(project.run("-n"))
+    assert jobs["translate"] == 4 and not jobs.keys() & {"train_model", "dump_features"}
     for path in set(project.results.iterdir()) - {project.results / "store"}:
         remove(path)
     assert project.run(*project.records(*MODELS)).count("nothing to train") == 3

@@ -59,6 +59,7 @@ def test_training_survives_scancel_and_the_death_of_the_driver(
     model, record = lengthen(project)
     project.use_mock_gpus(f"{SITE}save_every_minutes: 0.01\ngpus: 2")
     cluster.log_in(project)
+    project.environment["PYTHONPATH"] = str(project.folder / "workflow/scripts")  # with the mock
     mistyped = ["bash", "profiles/slurm/submit.sh", "tabel_one", "--configfile", "study.yaml"]
     assert "No rule to produce tabel_one" in project.call(*mistyped, status=2)
     assert not cluster.jobs()

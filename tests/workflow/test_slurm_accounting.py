@@ -24,8 +24,8 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture
 def on_site(project, cluster):
-    def on_site(settings):
-        (project.folder / "profiles/site.yaml").write_text(SITE + settings)
+    def on_site(settings="", account=ACCOUNT):
+        (project.folder / "profiles/site.yaml").write_text(f"{SITE}account: {account}\n{settings}")
         cluster.log_in(project)
         cluster.overlook_earlier_jobs()
         return project
@@ -50,7 +50,7 @@ def test_a_job_past_a_limit_of_its_qos_is_not_tried_again(on_site):
 
 
 def test_a_group_job_that_cannot_be_submitted_ends_the_run(on_site):
-    project = on_site("account: another-lab")
+    project = on_site(account="another-lab")
     both = (TRANSLATION("multi", pair) for pair in ("en-ru", "en-zh"))
     failures = finish(project, start(project, *both, "--force"), status=1).split("1 job failed")[1]
     assert "evaluating one/ru-zh/main/multi/seed1" in failures and "another-lab" in failures

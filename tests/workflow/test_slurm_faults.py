@@ -10,19 +10,20 @@ pytestmark = pytest.mark.skipif(bool(why_unavailable()), reason=why_unavailable(
 
 FATES = {
     "pre-empted": TRANSLATION("multi", "en-ru"),
-    "vanished": "results/tiny/scores/one/ru-zh/main/multi/seed1/text.dev/geometry.tsv",
+    "vanished": "results/tiny/scores/one/ru-zh/main/multi/seed1/text.dev/geometry.scores.npz",
     "bad node": TRANSLATION("bi.en-ru", "en-ru"),
     "memory": TRANSLATION("bi.en-zh", "en-zh"),
 }
 # Put before the real job: its first attempt leaves its id, then meets its fate.
 FIRST_ATTEMPT = f"""
-import io, os, sys, time
+import io, json, os, sys, time
 from pathlib import Path
 from isomt.errors import NodeError
-from isomt.messages import stop_on_error
+from isomt.jobs.messages import stop_on_error
 
 sys.stdin = io.StringIO(arguments := sys.stdin.read())
-(fate,) = (fate for fate, output in {FATES!r}.items() if output in arguments)
+outputs = json.loads(arguments)[0]["outputs"].values()
+(fate,) = (fate for fate, output in {FATES!r}.items() if output in outputs)
 if not Path(fate).exists():
     Path(fate).write_text(os.environ["SLURM_JOB_ID"])
     if fate == "memory":
@@ -53,8 +54,12 @@ def first_attempt(project, fate):
 
 
 def test_each_ending_gets_its_own_next_attempt(cluster, project):
-    expected = {fate: (project.folder / path).read_text() for fate, path in FATES.items()}
-    project.edit("workflow/scripts/run_job.py", "from isomt.job", f"{FIRST_ATTEMPT}from isomt.job")
+    expected = {fate: (project.folder / path).read_bytes() for fate, path in FATES.items()}
+    project.edit(
+        "workflow/scripts/run_job.py",
+        "from isomt.jobs.running",
+        f"{FIRST_ATTEMPT}from isomt.jobs.running",
+    )
     project.edit("profiles/site.yaml", "\n", "\ngpu_constraint: volta\ngpu_flags: --nice=7\n", 1)
     run = start(project, *FATES.values(), "--force")
     ids = {fate: first_attempt(project, fate) for fate in FATES}
@@ -71,7 +76,7 @@ def test_each_ending_gets_its_own_next_attempt(cluster, project):
     cluster.lose_all_jobs()
     output = finish(project, run)
     assert "it was pre-empted" in output and output.count("vanished from the queue") == 1
-    assert {fate: (project.folder / path).read_text() for fate, path in FATES.items()} == expected
+    assert {fate: (project.folder / path).read_bytes() for fate, path in FATES.items()} == expected
     last |= completed()
     assert last["bad node"]["node"] != first["bad node"]["node"]
     doubled = [fate for fate in FATES if last[fate]["memory"] != first[fate]["memory"]]

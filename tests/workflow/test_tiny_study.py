@@ -45,7 +45,7 @@ def test_the_command_the_library_and_the_table_give_one_interval(finished):
 
     for pair in ("en-ru", "all"):
         found = isomt.estimate(study.features(system="multi", pair=pair))
-        assert list(vars(found).values()) == pytest.approx(in_the_table(pair))
+        assert [found.value, *found.interval] == pytest.approx(in_the_table(pair))
     file = finished.results / f"features/{MULTI}/text.dev/en-zh.npz"
     measured = measure_file(file)["decoder"][2]
     assert [measured[f"isoscore_debiased{end}"] for end in ends] == in_the_table("en-zh")
@@ -112,7 +112,7 @@ def test_the_python_example_of_the_docs_goes_from_the_results_to_a_plot(project)
     project.environment = {"PYTHONPATH": "workflow/scripts"}
     printed = project.call(ENVS / "report/bin/python", "-c", code)
     assert (
-        printed.startswith("Interval(value=") and (project.folder / "gap.png").stat().st_size > 5000
+        printed.startswith("Estimate(value=") and (project.folder / "gap.png").stat().st_size > 5000
     )
 
 

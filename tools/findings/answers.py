@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from findings.measured import NotRun
-from isomt.report.replication import Replicated, over_seeds
-from isomt.report.verdicts import corrected
+from isomt.geometry.intervals import Estimate
+from isomt.inference.replicates import over_seeds
+from isomt.inference.verdicts import corrected
 
 BySeed = Callable[[], pd.Series]
 
@@ -46,7 +47,7 @@ def reached(contrasts: list[Contrast]) -> dict[Contrast, pd.Series]:
     return values
 
 
-def _answer(effect: Replicated, unit: Unit) -> str:
+def _answer(effect: Estimate, unit: Unit) -> str:
     low, high = effect.interval
     if low > 0 or high < 0:
         return "yes"

@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 from findings import DOCS
-from isomt.report.equal_quality import BITS
-from isomt.report.results import read_table
-from isomt.report.scores import DEBIASED
+from isomt.analyses.likelihood import BITS
+from isomt.inference.scores import DEBIASED
 from isomt.storage.columns import POOLED
 from isomt.storage.files import whole_file
+from isomt.storage.frames import read_table
 
 MODEL = ["group", "variant", "system", "seed", "pair"]
 _OF_TEXT = ["bleu", "chrf", BITS, "off_target_rate", "parameters"]

@@ -9,8 +9,8 @@ from findings import compared
 from findings.answers import BySeed, Contrast, exploratory, reached
 from findings.compared import BI, MULTI, gap_within, minus
 from findings.measured import SECOND_GROUP, gap, gap_at_equal_quality
+from isomt.inference.replicates import over_seeds
 from isomt.report import style
-from isomt.report.replication import over_seeds
 
 
 def _gaps_by_condition(side: str) -> list[Contrast]:

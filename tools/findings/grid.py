@@ -5,17 +5,18 @@ Metrics alone do not hold the sentences' noise, so these intervals are over trai
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from findings import DOCS
-from isomt.report.claims import CLAIMS
-from isomt.report.claims_table import COLUMNS, beside_the_paper
-from isomt.report.evidence import Evidence
-from isomt.report.results import Results, read_table
-from isomt.report.verdicts import corrected, judge
-from isomt.specs import Arm, Comparison, Evaluated, Json, View
+from isomt.inference.claims import CLAIMS
+from isomt.inference.claims_table import COLUMNS, beside_the_paper
+from isomt.inference.compared import placed
+from isomt.inference.comparisons import Arm, Comparison, Evaluated, View
+from isomt.inference.evidence import Evidence
+from isomt.inference.scores import Scores
+from isomt.inference.verdicts import corrected, judge
+from isomt.specs import Json
 from isomt.storage.columns import MAIN, POOLED
 from isomt.storage.files import write_tsv
+from isomt.storage.frames import read_table
 
 _LARGE, _SMALL = (Evaluated(name, "bitext", "dev") for name in ("wmt-large", "wmt-small"))
 _TED = Evaluated("ted", "multiparallel", "dev")
@@ -34,39 +35,31 @@ SCOPES: dict[str, dict[str, dict[str, list[Evaluated]]]] = {
 }
 
 
-class Committed(Results):
-    def __init__(self, study: str, scope: str, evaluated: list[Evaluated]) -> None:
-        self._metrics = read_table(DOCS / study / "metrics.tsv").assign(folder="")
-        of_pairs = self._metrics[self._metrics["pair"] != POOLED].groupby("group", sort=False)
-        groups = {group: list(pairs.unique()) for group, pairs in of_pairs["pair"]}
-        arms = Arm(["bi"], MAIN), Arm(["multi"], MAIN)
-        comparisons = [Comparison(own.experiment, MAIN, own.experiment, *arms) for own in evaluated]
-        super().__init__(View(scope, "claims", evaluated, groups, comparisons), [], [])
-
-    def _rows(self, *readings: str) -> pd.DataFrame:
-        return self._shown(self._metrics)
-
-    def _weights_behind(self, rows: pd.DataFrame) -> pd.Series:
-        """A model that was trained once has the same scores wherever it appears."""
-        own_pair = rows["pair"].where(rows["system"] == "bi", "")
-        model = [rows["experiment"], rows["group"], rows["seed"], own_pair]
-        return (
-            rows["value"]
-            .where(rows["metric"] == "isoscore")
-            .groupby(model)
-            .transform("sum")
-            .astype(str)
-        )
+def _committed_scores(study: str, scope: str, evaluated: list[Evaluated]) -> Scores:
+    metrics = read_table(DOCS / study / "metrics.tsv")
+    of_pairs = metrics[metrics["pair"] != POOLED].groupby("group", sort=False)
+    groups = {group: list(pairs.unique()) for group, pairs in of_pairs["pair"]}
+    arms = Arm(["bi"], MAIN), Arm(["multi"], MAIN)
+    comparisons = [
+        Comparison(shown.experiment, MAIN, shown.experiment, *arms) for shown in evaluated
+    ]
+    view = View(scope, "claims", evaluated, groups, comparisons)
+    rows = placed(metrics.assign(is_final_layer=metrics["is_final_layer"] != "False"), view)
+    # A model that was trained once has the same scores wherever it appears.
+    pair_of_bi = rows["pair"].where(rows["system"] == "bi", "")
+    model = [rows["experiment"], rows["group"], rows["seed"], pair_of_bi]
+    sums = rows["value"].where(rows["metric"] == "isoscore").groupby(model).transform("sum")
+    return Scores.without_noise(rows.assign(weights=sums.astype(str)), view)
 
 
 def claim_rows(study: str) -> Iterator[Json]:
     for claim in CLAIMS:
         for scope, evaluated in SCOPES[study].get(claim.about, {}).items():
-            scores = Committed(study, scope, evaluated).scores
+            scores = _committed_scores(study, scope, evaluated)
             evidence = Evidence(scores, ["ted"], ["ru-uk"], _LARGE.experiment, _SMALL.experiment)
-            finding = judge(claim, evidence)
-            finding.pop("each_cell", None)
-            yield beside_the_paper(claim, scope, finding)
+            verdict = judge(claim, evidence)
+            verdict.pop("each_cell", None)
+            yield beside_the_paper(claim, scope, verdict)
 
 
 def write_claims() -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from findings import DOCS
 from findings.collect import MODEL
-from isomt.report.equal_quality import BITS
+from isomt.analyses.likelihood import BITS
 from isomt.storage.columns import MAIN, POOLED
 
 MAIN_GROUP, SECOND_GROUP = "ru-zh", "de-uk"
@@ -71,10 +71,10 @@ def gap_at_snapshot(multi: Models, updates: int | None = None) -> pd.Series:
 def _score_on_reaching(bits: float, model: pd.Series, side: str) -> float:
     """Between the two snapshots around the first crossing, as in docs/method.md; or NaN."""
     snapshots = committed("snapshots")
-    own = snapshots[(snapshots[MODEL] == model[MODEL]).all(axis=1)].sort_values("updates")
-    if own.empty or (after := int(np.argmax(own[BITS] <= bits))) == 0:
+    of_model = snapshots[(snapshots[MODEL] == model[MODEL]).all(axis=1)].sort_values("updates")
+    if of_model.empty or (after := int(np.argmax(of_model[BITS] <= bits))) == 0:
         return np.nan
-    around = own.iloc[[after, after - 1]]
+    around = of_model.iloc[[after, after - 1]]
     return float(np.interp(bits, around[BITS], around[side]))
 
 

@@ -35,7 +35,7 @@ from findings.measured import (
     gap_at_equal_quality,
     gap_at_snapshot,
 )
-from isomt.report.equal_quality import BITS
+from isomt.analyses.likelihood import BITS
 from isomt.storage.columns import POOLED
 
 
@@ -150,7 +150,9 @@ def _language_explored() -> list[Contrast]:
 
 def _capacity() -> list[Contrast]:
     def slope(pair: str) -> pd.Series:
-        scores = pd.DataFrame({count: own(pair=pair) for count, own in TARGETS.items()})
+        scores = pd.DataFrame(
+            {count: scores_with(pair=pair) for count, scores_with in TARGETS.items()}
+        )
         return pd.Series(np.polyfit(list(TARGETS), scores.T, 1)[0], scores.index)
 
     wide, narrow = gap_within(WIDTHS[96]), gap_within(WIDTHS[24])

@@ -11,12 +11,12 @@ from findings.answers import answers, with_interval
 from findings.compared import BI, LANGUAGES, TARGETS, WIDTHS
 from findings.measured import Models, NotRun, committed
 from findings.questions import CONTRASTS, TABLES
-from isomt.report.equal_quality import BITS
-from isomt.report.replication import over_seeds
-from isomt.report.results import read_table
-from isomt.report.scores import DEBIASED
-from isomt.report.verdicts import corrected
+from isomt.analyses.likelihood import BITS
+from isomt.inference.replicates import over_seeds
+from isomt.inference.scores import DEBIASED
+from isomt.inference.verdicts import corrected
 from isomt.storage.columns import MAIN, POOLED
+from isomt.storage.frames import read_table
 
 Rows = list[dict[str, str]]
 _TABLE = re.compile(r"<!-- (\w+) -->\n(?:\|.*\n)*")
@@ -47,8 +47,11 @@ def _models() -> Rows:
     names = main["system"].where(main["system"] == "bi", "multi " + main["group"])
     return [
         {"Pair": pair, "Model": name}
-        | {header: f"{own[key].mean():.{digits}f}" for header, (key, digits) in columns.items()}
-        for (pair, name), own in main.groupby([main["pair"], names])
+        | {
+            header: f"{of_model[key].mean():.{digits}f}"
+            for header, (key, digits) in columns.items()
+        }
+        for (pair, name), of_model in main.groupby([main["pair"], names])
     ]
 
 
@@ -66,7 +69,9 @@ def _capacities() -> Rows:
             "`multi`": f"{multi(pair=pair).mean():.3f}",
             "Gap": gap("decoder"),
             "Encoder's gap": gap("encoder"),
-            "BLEU of each": ", ".join(f"{own('bleu', pair).mean():.1f}" for own in (bi, multi)),
+            "BLEU of each": ", ".join(
+                f"{scores_of('bleu', pair).mean():.1f}" for scores_of in (bi, multi)
+            ),
         }
 
     rows = []
