@@ -23,8 +23,9 @@ NASTY = "a 'b' \"c\" $HOME `d` {e} \\n ; * да"
 
 def run_rule(folder, function, inputs, outputs):
     inputs, outputs = (Namedlist(fromdict=files) for files in (inputs, outputs))
-    jobs = Calls("study").params(function, "report")["jobs"]({}, inputs, outputs)
-    shell = format_command(command(), params=SimpleNamespace(jobs=jobs), rule="rule", log="the log")
+    params = Calls("study").params(function, "report")
+    params["jobs"] = params["jobs"]({}, inputs, outputs)
+    shell = format_command(command(), params=SimpleNamespace(**params), log="the log")
     environment = os.environ | {SCRIPT_VARIABLE: str(ROOT / "workflow/scripts/run_job.py")}
     environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
     (folder / "job.sh").write_text(shell)

@@ -71,14 +71,14 @@ class Calls:
             )
             return json.dumps([job, *self.companions.get(output[0], [])], default=_fields_of)
 
-        return {"jobs": as_json}
+        return {"function": function.split(":")[1], "jobs": as_json}  # the first is for `ps`
 
 
 def command(*settings: str) -> str:
     """`settings` are arguments whose change reruns nothing, such as `resources.device`."""
     words = "".join(f" {setting.split('.')[-1]}={{{setting}:q}}" for setting in settings)
     # With exec, a SIGTERM ends no shell before a trainer has saved.
-    python = f'exec python "${SCRIPT_VARIABLE}" {{rule}}{words}'
+    python = f'exec python "${SCRIPT_VARIABLE}" {{params.function}}{words}'
     return f"{WATCHER_VARIABLE}=3 {python} <<<{{params.jobs:q}} 3>&2 &>{{log:q}}"
 
 
