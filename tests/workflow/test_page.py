@@ -24,7 +24,7 @@ def test_the_report_in_a_browser(grown, width):
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
-        page.evaluate("document.querySelectorAll('details').forEach(own => own.open = true)")
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         assert page.evaluate(_SIDEWAYS) == 0
         assert page.evaluate(_LINKS_THAT_MISS) == []
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
