@@ -41,6 +41,13 @@ def _runs_a_model(scheduled: Any) -> bool:
     return any(job.is_shared for job in _jobs_in(scheduled))
 
 
+def _is_forced(job: Any) -> bool:
+    """Its `reason` does not say so where it also lies below another job that will run."""
+    dag = job.dag
+    by_rule = job.rule in dag.forcerules and job not in dag.omitforce
+    return by_rule or not dag.forcefiles.isdisjoint(job.output)
+
+
 class Dispatch:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
@@ -75,7 +82,7 @@ class Dispatch:
         return offered
 
     def _is_settled(self, scheduled: Any) -> bool:
-        is_forced = any(member.dag.reason(member).forced for member in members(scheduled))
+        is_forced = any(map(_is_forced, members(scheduled)))
         if is_forced and scheduled not in self._leader_of:
             return False
         jobs = _jobs_in(scheduled)
