@@ -84,6 +84,7 @@ benchmarks: test-envs
 	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/filtering.py
 	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/embedding.py
 	@PYTHONPATH=workflow/scripts $(ENVS)/peers/bin/python benchmarks/scores.py
+	@PYTHONPATH=workflow/scripts:tests $(ENVS)/report/bin/python benchmarks/quality.py
 	@PYTHONPATH=tests $(BIN)/python benchmarks/reading.py
 	@$(BIN)/python benchmarks/demo.py
 
