@@ -145,7 +145,8 @@ class Cluster:
 
     def _start_accounting(self):
         options = ["--no-defaults", "--user=root", f"--datadir={self._folder}/database"]
-        (self._folder / "database").mkdir()
+        # slurmdbd finds an account's limits by a stored procedure, which needs the system's tables.
+        subprocess.run(["mariadb-install-db", *options], check=True, capture_output=True)
         options += [f"--socket={self._folder}/db", "--bind-address=127.0.0.1"]
         self._start("database", "mariadbd", *options, "--skip-grant-tables")
         wait_until((self._folder / "db").exists)
