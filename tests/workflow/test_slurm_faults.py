@@ -64,6 +64,10 @@ def test_each_ending_gets_its_own_next_attempt(cluster, project):
     run = start(project, *FATES.values(), "--force")
     ids = {fate: first_attempt(project, fate) for fate in FATES}
     first = {fate: job for fate in FATES for job in cluster.jobs() if job["id"] == ids[fate]}
+    # On the same node, these two would be pre-empted before they had failed.
+    wait_until(
+        lambda: {ids["memory"], ids["bad node"]} <= {job["id"] for job in cluster.jobs("FAILED")}
+    )
     cluster.pre_empt(first["pre-empted"]["node"])
 
     def completed():
