@@ -12,8 +12,7 @@ from isomt.analyses.translations import read_lines, translate
 from isomt.corpus.preparing.binaries import binarise_pair
 from isomt.corpus.preparing.vocabulary import train_vocabulary
 from isomt.errors import IsomtError, exit_on_error
-from isomt.geometry.clouds import SentenceMeans
-from isomt.geometry.documents import Documents
+from isomt.geometry.scores import isoscore
 from isomt.quality.metrics.bleu import bleu
 from isomt.storage import bitext
 from isomt.storage.features import SIDES, Features
@@ -91,7 +90,7 @@ class Group:
         return f"checkpoint: {best}, the best SO FAR: time ran out after {reached}"
 
     def score(self, model: Model) -> None:
-        """BLEU on the test set, and the last layers' debiased IsoScore on the dev set."""
+        """BLEU on the test set, and the last layers' plain IsoScore on the dev set."""
         print(self._select_checkpoint(model))
         card = ModelCard(model.name, "fairseq", ["checkpoint", "sentencepiece", "dictionary"])
         for pair, tokenizer in model.training(self.rehearse).tokenizers.items():
@@ -102,12 +101,9 @@ class Group:
             dump_features(*subject, dev, features, self.device)
             references = [target for _, target in bitext.read_pairs(test)]
             quality = bleu.scorer(tokenizer).score(read_lines(output), references)
-            units = Documents.beside([file := Features(features)])
-            isoscores = ", ".join(
-                f"{side} {SentenceMeans.by_layer(file, side, units)[-1].debiased.value:.3f}"
-                for side in SIDES
-            )
-            print(f"{pair}: test BLEU {quality:.1f}\tdebiased IsoScore: {isoscores}")
+            file = Features(features)
+            isoscores = ", ".join(f"{side} {isoscore(file[side][:, -1]):.3f}" for side in SIDES)
+            print(f"{pair}: test BLEU {quality:.1f}\tIsoScore: {isoscores}")
 
 
 def main(folder: Path, step: str, subject: str, rehearse: bool) -> None:
