@@ -15,6 +15,7 @@ dependencies:
   - scipy=1
   - scikit-learn=1
   - seaborn-base=0.13
+  - tabulate=0.10
   - pytest=9
   - pip
   - pip:
