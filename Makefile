@@ -74,19 +74,12 @@ endif
 rehearsal: test-envs
 	unshare --net $(BIN)/python -m pytest -q -s tests/rehearsal $(PYTEST_ARGS)
 
-# Up to two hours, half of it the two demos. Run it on a quiet machine.
-benchmarks: export OMP_NUM_THREADS = 1
-benchmarks: export POLARS_MAX_THREADS = 1
-benchmarks: test-envs
-	@lscpu | grep 'Model name'
-	@PYTHONPATH=workflow/scripts $(ENVS)/fairseq/bin/python benchmarks/training.py demo iwslt
-	@PYTHONPATH=workflow/scripts:tests $(ENVS)/fairseq/bin/python benchmarks/decoding.py
-	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/filtering.py
-	@PYTHONPATH=workflow/scripts:tests $(ENVS)/embed/bin/python benchmarks/embedding.py
-	@PYTHONPATH=workflow/scripts $(ENVS)/peers/bin/python benchmarks/scores.py
-	@PYTHONPATH=workflow/scripts:tests $(ENVS)/report/bin/python benchmarks/quality.py
-	@PYTHONPATH=tests $(BIN)/python benchmarks/reading.py
-	@$(BIN)/python benchmarks/demo.py
+# Run it on a quiet machine. CTranslate2 is only a peer, so it stays out of the envs.
+benchmarks: test-envs cache/ctranslate2
+	@$(BIN)/python benchmarks/speed.py $(BENCHMARK_ARGS)
+
+cache/ctranslate2: | fairseq-env
+	$(ENVS)/fairseq/bin/python -m pip install --quiet --no-deps --target $@ 'ctranslate2==4.9.*'
 
 lint: .venv/test-tools-$(HERE)
 	$(BIN)/ruff check .

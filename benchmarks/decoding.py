@@ -1,23 +1,29 @@
-"""Sentences a second at beam 5, ours beside stock fairseq's generation with the same model.
+"""Sentences a second at beam 5, ours beside stock fairseq's and CTranslate2's with the same model.
 
-    OMP_NUM_THREADS=1 PYTHONPATH=workflow/scripts:tests \
+    OMP_NUM_THREADS=1 PYTHONPATH=workflow/scripts:cache/ctranslate2 \
         cache/envs/by-name/fairseq/bin/python benchmarks/decoding.py
 
-Unless it is given a model, it first trains the demo's. Both sides decode in float32, on a GPU where
-PyTorch sees one. The time is from text to text, without loading the model. A translation that never
-ends is cut at a length that depends on its batch, so a weak model has fewer equal lines.
+Unless it is given a model, it first trains one of Multi30k's size. All decode in float32, on a GPU
+where PyTorch sees one, and CTranslate2 is left out there. The time is from text to text, without
+loading the model. A translation that never ends is cut at a length that depends on its batch, so a
+weak model has fewer equal lines.
 """
 
 import argparse
 import os
+import shutil
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from operator import eq
 from pathlib import Path
 
 import torch
+from boltons.iterutils import chunked
 from fairseq import checkpoint_utils, utils
 from fairseq.dataclass.configs import GenerationConfig
 
@@ -30,12 +36,12 @@ from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.job import train_model
 from isomt.translation.translator import longest_translation
 from processes import cpu_time, timed
-from support.text import clean_pairs
+from synthetic_text import captions
 from training_setups import SETUPS, prepare
 
 Decoder = Callable[[list[Pair]], list[str]]
 
-BEAM, WARM_UP_SENTENCES = 5, 8
+BEAM, _TURNS, _CTRANSLATE2_SENTENCES = 5, 2, 64
 _STOCK_BATCH_TOKENS = 12_000  # the default of `fairseq-generate`
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
@@ -76,35 +82,70 @@ def stock_decoder(files: list[Path], direction: Direction) -> Decoder:
     return decode
 
 
-def lines_and_rate(decode: Decoder, pairs: list[Pair]) -> tuple[list[str], float]:
-    decode(pairs[:WARM_UP_SENTENCES])
-    lines, seconds = timed(lambda: decode(pairs), time.monotonic if _DEVICE == "cuda" else cpu_time)
-    return lines, len(pairs) / seconds
+def ctranslate2_decoder(files: list[Path], direction: Direction) -> Decoder:
+    import ctranslate2
+
+    checkpoint, sentencepiece, dictionary = files
+    subwords = Subwords.load(sentencepiece, dictionary, [])
+    with tempfile.TemporaryDirectory() as folder:
+        for language in "ab":
+            shutil.copy(dictionary, Path(folder, f"dict.{language}.txt"))
+        converter = ctranslate2.converters.FairseqConverter(
+            str(checkpoint), folder, "a", "b", unsafe_deserialization=True
+        )
+        converted = converter.convert(f"{folder}/converted")
+        translator = ctranslate2.Translator(converted, compute_type="float32", intra_threads=1)
+    tag = [direction.source_tag] if direction.source_tag else []
+
+    def decode(pairs: list[Pair]) -> list[str]:
+        sources = [tag + subwords.processor.encode(source, out_type=str) for source, _ in pairs]
+        order, lines = sorted(range(len(pairs)), key=lambda row: len(sources[row])), {}
+        for rows in chunked(order, _CTRANSLATE2_SENTENCES):
+            results = translator.translate_batch(
+                [sources[row] for row in rows],
+                beam_size=BEAM,
+                max_decoding_length=longest_translation(len(sources[rows[-1]]) + 1),
+            )
+            for row, result in zip(rows, results, strict=True):
+                lines[row] = " ".join(subwords.processor.decode(result.hypotheses[0]).split())
+        return [lines[row] for row in range(len(pairs))]
+
+    return decode
 
 
 def compare(files: list[Path], direction: Direction, pairs: list[Pair]) -> None:
-    our_lines, ours = lines_and_rate(our_decoder(files, direction), pairs)
-    their_lines, theirs = lines_and_rate(stock_decoder(files, direction), pairs)
+    """They take turns, so that a machine's slow minute does not fall on one alone."""
+    makers = {"isomt": our_decoder, "fairseq": stock_decoder}
+    makers |= {"CTranslate2": ctranslate2_decoder} if _DEVICE == "cpu" else {}
+    decoders = {name: make(files, direction) for name, make in makers.items()}
+    clock, lines, rates = time.monotonic if _DEVICE == "cuda" else cpu_time, {}, defaultdict(float)
+    for _, (name, decode) in product(range(_TURNS), decoders.items()):
+        lines[name], seconds = timed(partial(decode, pairs), clock)
+        rates[name] = max(rates[name], len(pairs) / seconds)
     place = torch.cuda.get_device_name() if _DEVICE == "cuda" else "a CPU"
-    rates = f"fairseq {theirs:,.1f}\tisomt {ours:,.1f}\t{ours / theirs:.2f} times"
-    equal = sum(map(eq, our_lines, their_lines)) / len(pairs)
-    print(f"decoding on {place}\t{rates}\t{equal:.1%} of {len(pairs):,} lines equal", flush=True)
+    for peer in list(decoders)[1:]:
+        both = f"{peer} {rates[peer]:,.1f}	isomt {rates['isomt']:,.1f}"
+        equal = sum(map(eq, lines["isomt"], lines[peer])) / len(pairs)
+        agreement = f"{equal:.1%} of {len(pairs):,} lines equal"
+        ratio = f"{rates['isomt'] / rates[peer]:.2f} times"
+        print(f"decoding on {place}	{both}	{ratio}	{agreement}", flush=True)
 
 
-def demo_model(folder: Path, updates: int) -> list[Path]:
-    setup, record = SETUPS["demo"], folder / "model.json"
+def trained_model(folder: Path, updates: int) -> list[Path]:
+    setup, record = SETUPS["multi30k"], folder / "model.json"
     binaries, sentencepiece = prepare(setup, folder)
     training = replace(setup.training, max_updates=updates)
-    train_model("demo", binaries, sentencepiece, training, {}, folder, record, device=_DEVICE)
+    machine = {"device": _DEVICE, "precision": "mixed"}
+    train_model("benchmark", binaries, sentencepiece, training, {}, folder, record, **machine)
     weights = ModelFolder.of_record(record).weights(updates)
     return [weights, sentencepiece, binaries[0] / "dict.en.txt"]
 
 
 def main(model: list[Path] | None, text: Path | None, sentences: int, updates: int) -> None:
-    pairs = (list(read_pairs(text)) if text else clean_pairs("dev", "ru"))[:sentences]
+    pairs = (list(read_pairs(text)) if text else captions("dev", "ru"))[:sentences]
     with tempfile.TemporaryDirectory() as folder:
         direction = Direction("en-ru", source_tag=None if model else "<2ru>")
-        compare(model or demo_model(Path(folder), updates), direction, pairs)
+        compare(model or trained_model(Path(folder), updates), direction, pairs)
 
 
 if __name__ == "__main__":
@@ -113,5 +154,5 @@ if __name__ == "__main__":
     parser.add_argument("--model", nargs=3, type=Path, metavar=files, help="a bilingual model")
     parser.add_argument("--text", type=Path, help="an evaluation set, as the workflow stores it")
     parser.add_argument("--sentences", type=int, default=1000, help="at most this many")
-    parser.add_argument("--updates", type=int, default=1200, help="for the demo's model")
+    parser.add_argument("--updates", type=int, default=500, help="for the model that it trains")
     main(**vars(parser.parse_args()))

@@ -32,7 +32,8 @@ def present_checkout(folder: Path) -> Path:
 
 def demo(name: str, checkout: Path) -> float:
     (checkout / "cache").symlink_to(ROOT / "cache")
-    options = {"cwd": checkout, "env": _AS_A_USER}
+    # Each checkout's own package, and not the installed one.
+    options = {"cwd": checkout, "env": _AS_A_USER | {"PYTHONPATH": f"{checkout}/workflow/scripts"}}
     run(*_SNAKEMAKE, "--cores", "2", "--conda-create-envs-only", **options)
     cost = run(*_SNAKEMAKE, "--cores", "2", **options)
     rows = read_tsv(checkout / "results/demo/metrics.tsv")
@@ -46,7 +47,7 @@ def starting() -> None:
     for env, module in _JOBS.items():
         code = f"from isomt.jobs.imports import import_heavy; import_heavy({module!r})"
         command = ROOT / f"cache/envs/by-name/{env}/bin/python", "-c", code
-        costs = [run(*command, cwd=ROOT / "workflow/scripts", env=_AS_A_USER) for _ in range(4)]
+        costs = [run(*command, cwd=ROOT / "workflow/scripts", env=_AS_A_USER) for _ in range(2)]
         print(f"starting a job in the {env} env\t{min(cost.seconds for cost in costs):.1f} s")
 
 

@@ -1,4 +1,4 @@
-"""Time and memory of the lookup baseline up to 100M pairs, and of the job that scores BLEU.
+"""Time and memory of the lookup baseline up to 10M pairs, and of the job that scores BLEU.
 
 PYTHONPATH=workflow/scripts:tests cache/envs/by-name/report/bin/python benchmarks/quality.py
 """
@@ -54,7 +54,7 @@ def main(folder: Path) -> None:
         sys.executable, __file__, "write_text_files", folder
     )  # a child's peak includes its parent's
     measure(f"scoring {SCORED:,} rows", "score", folder)
-    for copies in (2, 200):  # zstd reads joined files as one
+    for copies in (2, 20):  # zstd reads joined files as one
         with (folder / "train").open("wb") as file:
             file.writelines((folder / "distinct").read_bytes() for _ in range(copies))
         size = copies * DISTINCT_PAIRS

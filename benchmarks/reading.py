@@ -71,7 +71,7 @@ def main(scratch: Path) -> None:
     small, large = folders = [scratch / name for name in ("small", "large")]
     for folder, factor in zip(folders, (1, 10), strict=True):
         folder.mkdir()
-        # In a process of its further, since a child's peak memory starts from its parent's.
+        # In a process of its own, since a child's peak memory starts from its parent's.
         (writer := Process(target=write_all, args=(folder, factor))).start()
         writer.join()
     for layout in ("files", "tsv", "jsonl", "parquet", "tmx", "sacrebleu"):

@@ -1,8 +1,9 @@
 """Target tokens a second and the loss curve, ours beside stock `fairseq-train`.
 
-    PYTHONPATH=workflow/scripts cache/envs/by-name/fairseq/bin/python benchmarks/training.py demo
+    PYTHONPATH=workflow/scripts cache/envs/by-name/fairseq/bin/python benchmarks/training.py iwslt
 
-It needs fairseq's env alone, and trains on a GPU, in mixed precision, where PyTorch sees one.
+It needs fairseq's env alone, and trains on a GPU where PyTorch sees one. Ours is in mixed
+precision, and so is `fairseq-train` on a GPU; on a CPU it has none.
 """
 
 import argparse
@@ -20,9 +21,9 @@ from pathlib import Path
 import torch
 
 from isomt.specs import Json
-from isomt.translation import training_process
 from isomt.translation.fairseq_models.arguments import training_flags
 from isomt.translation.fairseq_models.training.trainable import FairseqTrainable
+from isomt.translation.fast_cpu import tuned_for_training
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training import loop
 from isomt.translation.training.attempt import Attempt, Machine
@@ -77,17 +78,17 @@ def train_ours(
 ) -> list[tuple[float, float]]:
     """The seconds so far and the loss, after each interval. Nothing is validated or saved."""
     torch.set_num_threads(1)
-    training_process._keep_freed_memory()
     loop._LOG_EVERY_UPDATES = interval
-    machine = Machine(*(("cuda", 1, "mixed") if _ON_GPU else ("cpu", 1, "fp32")), math.inf)
+    machine = Machine("cuda" if _ON_GPU else "cpu", 1, "mixed", math.inf)
     folder = ModelFolder(sentencepiece.parent)
     attempt = Attempt("", folder, binaries, sentencepiece, training, machine)
     ours = loop.TrainingLoop(attempt, Team(), FairseqTrainable)
     marks = []
-    while ours.progress.updates < training.max_updates:
-        ours._step()
-        if len(ours.progress.history) > len(marks):
-            marks.append((time.monotonic(), ours.progress.history[-1]["value"]))
+    with tuned_for_training():
+        while ours.progress.updates < training.max_updates:
+            ours._step()
+            if len(ours.progress.history) > len(marks):
+                marks.append((time.monotonic(), ours.progress.history[-1]["value"]))
     return marks
 
 

@@ -1,4 +1,4 @@
-"""The demo's recipe and the paper's two, each with an en-ru and en-zh corpus to train on."""
+"""The recipes of the demo, of Multi30k and of the paper, each with a corpus to train on."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +8,7 @@ from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.preparing.vocabulary import train_vocabulary
 from isomt.storage import bitext
 from isomt.translation.training.settings import Schedule, Training
-from synthetic_text import synthetic_pairs
+from synthetic_text import captions, synthetic_pairs
 
 _TAGS = {"ru": "<2ru>", "zh": "<2zh>"}
 _DEV_PAIRS = 8
@@ -20,6 +20,7 @@ class Setup:
     vocabulary: int
     pairs: int  # for each target
     updates_on_a_cpu: int
+    is_of_captions: bool = False  # short sentences in one pair, as in Multi30k
 
 
 _BASE = Training(
@@ -71,26 +72,40 @@ _DEMO = replace(
     batch_tokens=800,
     update_tokens=800,
 )
+_MULTI30K = replace(
+    _DEMO,
+    options=_DEMO.options
+    | {f"{side}_embed_dim": 128 for side in ("encoder", "decoder")}
+    | {"encoder_layers": 3},
+    dropout=0.1,
+    lr=0.003,
+    batch_tokens=2000,
+    update_tokens=2000,
+    tokenizers={"en-ru": "13a"},
+)
 SETUPS = {
+    "multi30k": Setup(_MULTI30K, 3000, pairs=29_000, updates_on_a_cpu=180, is_of_captions=True),
     "demo": Setup(_DEMO, vocabulary=4000, pairs=10_000, updates_on_a_cpu=600),
-    "iwslt": Setup(_IWSLT, vocabulary=32_000, pairs=50_000, updates_on_a_cpu=18),
+    "iwslt": Setup(_IWSLT, vocabulary=32_000, pairs=50_000, updates_on_a_cpu=6),
     "base": Setup(_BASE, vocabulary=32_000, pairs=150_000, updates_on_a_cpu=6),
 }
 
 
 def prepare(setup: Setup, folder: Path) -> tuple[list[Path], Path]:
     """Each pair's binaries, and their SentencePiece model."""
-    texts = {target: folder / f"train.{target}" for target in _TAGS}
+    tags = {target: _TAGS[target] for target in setup.training.target_languages}
+    texts = {target: folder / f"train.{target}" for target in tags}
     for target, path in texts.items():
-        bitext.write_pairs(path, synthetic_pairs(target, setup.pairs))
+        text = captions("train", target) if setup.is_of_captions else None
+        bitext.write_pairs(path, (text or [*synthetic_pairs(target, setup.pairs)])[: setup.pairs])
         bitext.write_pairs(folder / f"dev.{target}", synthetic_pairs(target, _DEV_PAIRS))
     sentencepiece, dictionary = folder / "sentencepiece.model", folder / "dict.txt"
     spec = VocabularySpec(
-        setup.vocabulary, "bpe", 0.998, True, "identity", 40_000, [*_TAGS.values()]
+        setup.vocabulary, "bpe", 0.998, True, "identity", 40_000, [*tags.values()]
     )
     train_vocabulary([*texts.values()], spec, "the size", folder, sentencepiece, dictionary)
-    binaries = [folder / f"en-{target}" for target in _TAGS]
-    for (target, tag), output in zip(_TAGS.items(), binaries, strict=True):
+    binaries = [folder / f"en-{target}" for target in tags]
+    for (target, tag), output in zip(tags.items(), binaries, strict=True):
         dev = folder / f"dev.{target}"
         binarise_pair(output.name, texts[target], dev, [], sentencepiece, [tag], output)
     return binaries, sentencepiece

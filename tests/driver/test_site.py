@@ -3,6 +3,7 @@
 import pytest
 
 from isomt.errors import IsomtError
+from isomt.jobs import processor
 from isomt.launch.resources import Request, Resources, driver_request
 from isomt.launch.retries import RetryPolicy
 from isomt.launch.slurm.limits import ceiling_warnings, nodes_in, partition_faults
@@ -33,7 +34,9 @@ def test_only_a_study_on_cuda_takes_gpus_and_their_partition():
     keys = ("gres", "slurm_partition", "mem_mb", "processes")
     assert evaluated(on_cpu, *keys) == [None, "cpu", 1000, 1]
     assert evaluated(on_gpu, *keys) == ["gpu:a100:4", "gpu", 4000, 4]
-    assert (on_cpu["precision"], on_gpu["precision"]) == ("fp32", "mixed")
+    assert on_cpu["precision"] == on_gpu["precision"] == "mixed"
+    exact = Resources(Site(mixed_precision=False), "cpu", RetryPolicy())
+    assert exact.gpu(1, 1)["precision"] == "fp32"
 
 
 def test_each_queue_has_its_own_account_and_a_lookup_takes_the_cpus():
@@ -125,3 +128,16 @@ def test_a_ceiling_on_memory_above_every_node_is_a_warning():
 
 def test_a_study_on_cpus_suits_a_cluster_without_gpus():
     assert list(partition_faults(Site(), NODES[:1], [Request("small", 1, 1000, 9)])) == []
+
+
+def test_a_cpu_study_is_forecast_by_its_models_sizes_and_by_the_cpu(monkeypatch, tmp_path):
+    def hours(config, has_bf16, mixed_precision=True):
+        monkeypatch.setattr(processor, "has_bf16", lambda: has_bf16)
+        forecast = Forecast(Plan(load_study([ROOT / "config" / config])), mixed_precision)
+        assert forecast.speeds.unit == "CPU hours"
+        return forecast.training_hours(forecast.distinct_models)
+
+    monkeypatch.chdir(tmp_path)
+    fast, slow = (hours("multi30k-published.yaml", has_bf16) for has_bf16 in (True, False))
+    assert 1.5 < fast < 3 < slow < 6  # docs/multi30k.md has what it took
+    assert hours("multi30k-published.yaml", True, mixed_precision=False) == slow

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from isomt.corpus.filtering import similarity
+from isomt.corpus.filtering import laser, similarity
 from isomt.corpus.filtering.fit_encoder import fit_encoder
 from isomt.corpus.filtering.fitting_text import Fitting
+from isomt.corpus.filtering.half_precision import Arithmetic
 from isomt.corpus.preparing.vocabulary import train_length_model
 from isomt.downloads.hub import download_hub_model
 from isomt.errors import IsomtError
+from isomt.jobs import processor
 from isomt.storage import bitext
 from opusfilter_peer import filter_with_opusfilter
 from support.filtering import paper_rules, run_filters
@@ -48,7 +50,7 @@ def auc(score, pairs):
 @pytest.mark.parametrize("language", [RU, ZH])
 def test_the_fitted_encoder_tells_true_from_shuffled_pairs(encoder, language):
     files = [encoder / name for name in similarity.LASER_FILES]
-    with similarity.laser_scorer(files, [EN, language], "cpu", 2) as score:
+    with similarity.laser_scorer(files, [EN, language], Arithmetic(), 2) as score:
         assert auc(score, clean_pairs("dev", language.code)) >= 0.9
 
 
@@ -102,7 +104,7 @@ def test_a_sentence_transformer_with_real_weights(tmp_path):
 
 def test_an_encoder_whose_positions_this_env_would_misread_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"rope_parameters": {"rope_theta": 1e6}}')
-    scorer = similarity.sentence_transformer_scorer(tmp_path, "cpu")
+    scorer = similarity.sentence_transformer_scorer(tmp_path, Arithmetic())
     with pytest.raises(IsomtError, match="saved by transformers 5"), scorer:
         pass
 
@@ -125,3 +127,25 @@ def test_on_a_gpu_the_cosines_are_the_cpus_and_tf32_is_off(tmp_path, encoder, mo
         np.load(tmp_path / "gpu.npy"), np.load(tmp_path / "cpu.npy"), atol=1e-6
     )
     assert not torch.backends.cudnn.allow_tf32 and not torch.backends.cuda.matmul.allow_tf32
+
+
+@pytest.mark.skipif(not processor.has_bf16(), reason="this CPU has no bf16 instructions")
+def test_half_precision_keeps_the_cosines_close_and_every_decision(encoder, monkeypatch):
+    monkeypatch.setattr(laser, "_NARROWEST_IN_HALF", 0)
+    files, pairs = [encoder / name for name in similarity.LASER_FILES], noisy_pairs("dev", "ru")
+
+    def cosines(*settings):
+        with similarity.laser_scorer(files, [EN, RU], Arithmetic("cpu", *settings), 1) as score:
+            return next(score([pairs]))
+
+    exact = cosines("fp32")
+    threshold = float(np.quantile(exact, 0.5, method="midpoint")) + 1e-5  # where they are densest
+    half = cosines("mixed", threshold)
+    assert 1e-5 < np.abs(half - exact).max() < 0.005
+    assert ((half >= threshold) == (exact >= threshold)).all()
+
+
+def test_a_cosine_that_overflowed_is_scored_again():
+    answers = iter([np.array([0.9, np.nan, 0.501]), np.array([0.2, 0.499])])
+    scored = Arithmetic("cpu", "bf16").cosines(lambda pairs: next(answers), [("a", "b")] * 3)
+    assert scored.tolist() == [0.9, 0.2, 0.499]

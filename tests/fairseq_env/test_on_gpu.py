@@ -12,7 +12,7 @@ import torch
 from isomt.analyses.features import features_of
 from isomt.errors import IsomtError, NodeError
 from isomt.geometry.scores import isoscore
-from isomt.jobs.devices import training_precision
+from isomt.jobs.devices import precision_on
 from isomt.specs import Direction
 from isomt.translation.shifting import Shifted, mean_output, shifts
 from isomt.translation.training.loop import TrainingLoop
@@ -43,7 +43,7 @@ def losses_on_cpu(data, tmp_path_factory):
 @pytest.mark.parametrize("precision", ["bf16", "fp16", "fp32"])
 def test_training_and_resuming(data, losses_on_cpu, tmp_path, monkeypatch, capsys, precision):
     job = {"device": "cuda", "precision": precision}
-    if IS_REAL and precision == "bf16" and training_precision("mixed") != "bf16":
+    if IS_REAL and precision == "bf16" and precision_on("cuda", "mixed") != "bf16":
         pytest.skip("this GPU has no bf16")
     with gpu():
         with monkeypatch.context() as patch, pytest.raises(SystemExit):

@@ -19,7 +19,7 @@ from isomt.translation.training.attempt import Attempt, Machine
 from isomt.translation.training.settings import WeightedTerm
 from isomt.translation.training.team import Team
 from support.text import clean_pairs
-from support.training import TRAINING
+from support.training import TRAINING, WIDE
 
 POST_NORM = {"encoder_normalize_before": False, "decoder_normalize_before": False}
 OTHER_PARTS = {
@@ -53,6 +53,8 @@ def update(trainable, step):
     [
         ({}, True),
         (POST_NORM, True),
+        (WIDE, True),
+        ({"attention_dropout": 1e-9}, True),  # through PyTorch's kernel, as on a GPU
         (OTHER_PARTS, True),
         ({"optimizer": "nag"}, True),
         ({"cross_self_attention": True}, False),
@@ -102,7 +104,7 @@ def test_a_pass_that_does_not_fit_is_halved(data, tmp_path, monkeypatch):
 
 
 def test_an_overflow_in_fp16_skips_the_update(data, tmp_path):
-    trainable = trainable_of(data, tmp_path, precision="fp16")
+    trainable = trainable_of(data, tmp_path, WIDE, precision="fp16")
     before, trainable.updater._scaler.loss_scale = (
         copy.deepcopy(trainable.model.state_dict()),
         2.0**24,

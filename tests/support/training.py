@@ -24,6 +24,7 @@ SIZES = {
     "ffn_embed_dim": 48,
     "normalize_before": True,
 }
+WIDE = {"encoder_embed_dim": 64, "decoder_embed_dim": 64}  # enough for `fast_cpu`
 TRAINING = Training(
     arch="transformer",
     options={

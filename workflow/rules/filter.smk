@@ -149,9 +149,10 @@ rule score_shard:
             version=1,
             languages=lambda w: study.languages_of(w.pair),
             store=layout.store,
+            unrecorded={"min_similarity": lambda w: filtered(w).limits["min_similarity"]},
         ),
     shell:
-        command("resources.device", "threads")
+        command("resources.device", "resources.precision", "threads")
 
 
 rule merge_shards:

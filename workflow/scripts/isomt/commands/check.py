@@ -100,7 +100,8 @@ def _report_variants(forecast: Forecast) -> None:
     for name, experiment in forecast.study.experiments.items():
         for variant in experiment.all_variants if len(experiment.all_variants) > 1 else []:
             models = distinct.get((name, variant), [])
-            cost = f"{len(models)} models, {forecast.training_hours(models):,.1f} GPU hours"
+            hours = f"{forecast.training_hours(models):,.1f} {forecast.speeds.unit}"
+            cost = f"{len(models)} models, {hours}"
             print(f"    {name} {variant.name}: {cost if models else 'equal to an earlier one'}")
 
 
@@ -152,7 +153,7 @@ def check_study(configs: list[Path], online: bool) -> None:
         _check_addresses(plan, site)
     if damage := list(dict.fromkeys(find_damage(plan))):
         raise IsomtError("\n- ".join([f"{plan.layout.root}/ has damaged files:", *damage]))
-    forecast = Forecast(plan)
+    forecast = Forecast(plan, site.mixed_precision)
     requests = _report_jobs(configs, forecast, site)
     free = shutil.disk_usage(site.scratch or ".").free / 1e9
     print(textwrap.fill(f"Targets: {', '.join(['download', 'audit', *plan.targets.named])}.", 100))
@@ -161,14 +162,13 @@ def check_study(configs: list[Path], online: bool) -> None:
         f"  disk       {forecast.gigabytes:,.0f} GB ({free:,.0f} GB are free), with the conda envs"
     )
     print(f"  files      {forecast.files:,}")
+    training = forecast.training_hours(forecast.distinct_models)
     print(
-        f"  GPU hours  {forecast.training_hours(forecast.distinct_models):,.1f} for training, "
+        f"  {forecast.speeds.unit}  {training:,.1f} for training, "
         f"{forecast.embedding_hours:,.1f} for filter 6"
     )
     _report_variants(forecast)
-    print("These assume:", *ASSUMPTIONS, sep="\n  ")
-    if plan.study.device == "cpu":
-        print("With `device: cpu` no GPU is used, and that work takes far longer.")
+    print("These assume:", *ASSUMPTIONS, forecast.speeds.assumption, sep="\n  ")
     if forecast.gigabytes > free:
         print(f"Warning: a run from nothing would fill the disk. Set `scratch` in {SITE_FILE}.")
     _report_finished_models(plan)

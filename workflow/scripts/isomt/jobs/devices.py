@@ -6,6 +6,9 @@ import socket
 import torch
 
 from isomt.errors import IsomtError, NodeError
+from isomt.jobs import processor
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def require_device(device: str, count: int = 1, index: int = 0) -> None:
@@ -45,8 +48,11 @@ def use_full_float32() -> None:
     torch.backends.cudnn.allow_tf32 = False
 
 
-def training_precision(asked: str) -> str:
-    """From the A100 on, GPUs have bf16, which needs no scaling of the loss."""
+def precision_on(device: str, asked: str) -> str:
+    """`mixed` is bf16 where the hardware has it, as GPUs do from the A100 on."""
     if asked != "mixed":
         return asked
-    return "bf16" if torch.cuda.get_device_capability() >= (8, 0) else "fp16"
+    if device == "cuda":
+        return "bf16" if torch.cuda.get_device_capability() >= (8, 0) else "fp16"
+    is_usable = processor.has_bf16() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return "bf16" if is_usable else "fp32"

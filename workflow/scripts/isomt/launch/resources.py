@@ -98,7 +98,7 @@ class Resources:
             # Resources, since a change of parameters would rerun the job.
             "device": self.device,
             "processes": lambda wildcards: gpus(wildcards) if on_gpu else 1,
-            "precision": "mixed" if on_gpu and self.site.mixed_precision else "fp32",
+            "precision": "mixed" if self.site.mixed_precision else "fp32",
             "pass_tokens": self.site.pass_tokens or 0,
             "save_seconds": math.ceil(self.site.save_every_minutes * 60),
         }

@@ -128,7 +128,8 @@ class Session:
 
     def training_minutes(self, wildcards: Any) -> float:
         model = self._trained(wildcards)
-        return Forecast(self.plan).minutes_to_ask_for(model, model.gpus(self.site.gpus))
+        forecast = Forecast(self.plan, self.site.mixed_precision)
+        return forecast.minutes_to_ask_for(model, model.gpus(self.site.gpus))
 
     def refuse_taken_names(self) -> None:
         for name in self.plan.targets.named.keys() & {rule.name for rule in self._workflow.rules}:

@@ -1,4 +1,4 @@
-"""A rough forecast of a study's disk, files and GPU hours."""
+"""A rough forecast of a study's disk, files and hours of computing."""
 
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,14 +12,13 @@ from isomt.study.plan.parts import Part, Text
 from isomt.study.plan.plan import Plan
 from isomt.study.plan.trained import TrainedModel
 from isomt.study.plan.twins import twin_of
+from isomt.study.speeds import Sizes, Speeds
 
 _PAIRS_AN_ADDRESS, _PAIRS_AN_EVALUATION_SET = 1_000_000, 2000
 _KEPT = 0.5
 _TOKENS_A_SENTENCE = 28
 _BYTES_A_PAIR, _COMPRESSION = 300, 3
 _PACKED = {".gz", ".xz", ".bz2", ".zst", ".tgz", ".zip"}
-_GPU_TOKENS_A_SECOND, _GPU_PAIRS_A_SECOND = 50_000, 1500
-_CPU_TOKENS_A_SECOND = 1000
 _MINUTES_TO_START, _MINUTES_A_VALIDATED_PAIR, _MARGIN = 15, 1, 2
 _ENV_GIGABYTES, _CUDA_ENV_GIGABYTES, _ENV_FILES = 1.5, 9, 25_000
 
@@ -32,9 +31,7 @@ ASSUMPTIONS = (
     f"counts from earlier runs where there are any; otherwise {_BYTES_A_PAIR} bytes a pair in "
     f"local files, {_USUAL_PAIRS}{_PAIRS_AN_ADDRESS:,} for an address, and {_KEPT:.0%} kept by "
     "the filters",
-    f"{_TOKENS_A_SENTENCE} tokens a sentence, and transformer base unless `options` differ",
-    f"a GPU that trains on {_GPU_TOKENS_A_SECOND:,} tokens and embeds {_GPU_PAIRS_A_SECOND:,} "
-    "pairs a second (guesses, not measurements)",
+    f"{_TOKENS_A_SENTENCE} tokens a sentence, and that no training is ended by `patience`",
 )
 
 
@@ -67,7 +64,8 @@ def _filtered_pairs(pair: FilteredPair) -> float:
 
 
 class Forecast:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, mixed_precision: bool = True) -> None:
+        self.speeds = Speeds(plan.study.device, mixed_precision)
         self.plan, self.study = plan, plan.study
         self._kept = cache(_filtered_pairs)
 
@@ -99,26 +97,24 @@ class Forecast:
     def minutes_to_ask_for(self, model: TrainedModel, gpus: int) -> float:
         """A guess with a margin. One that falls short costs a resume, and is then doubled."""
         training, tokens = model.training, self.training_tokens(model)
-        rate = gpus * _GPU_TOKENS_A_SECOND if self.study.device == "cuda" else _CPU_TOKENS_A_SECOND
         intervals = (
             (training.validation.every_updates, training.update_tokens),
             (training.validation.every_epochs, self._epoch_tokens(model)),
         )
         validations = sum(tokens / max(1, every * size) for every, size in intervals if every)
         validating = (1 + validations) * len(model.pairs) * _MINUTES_A_VALIDATED_PAIR
-        return _MINUTES_TO_START + _MARGIN * tokens / rate / 60 + validating
+        return _MINUTES_TO_START + _MARGIN * 60 * self.training_hours([model]) / gpus + validating
 
     def _model_bytes(self, model: TrainedModel) -> float:
-        options = model.training.options
-        width = int(options.get("encoder_embed_dim", 512))
-        layers = int(options.get("encoder_layers", 6)) + int(options.get("decoder_layers", 6))
-        weights = 4 * (2 * model.vocabulary.spec.size * width + 14 * layers * width**2)
+        sizes = Sizes.of(model.training)
+        weights = 4 * sizes.parameters(2 * model.vocabulary.spec.size)
         sentences = sum(
             _raw_pairs(Text(self.study, dev, pair, split))
             for dev, split in self.study.evaluation_sets(model.experiment, model.group)
             for pair in model.pairs
         )
-        features, binaries = 2 * 4 * sentences * (layers + 2) * width, 5 * self._epoch_tokens(model)
+        features = 2 * 4 * sentences * (sizes.layers + 2) * sizes.width
+        binaries = 5 * self._epoch_tokens(model)
         # Snapshots, three best and the last; and two saves of three times the size while it trains.
         return weights * (len(model.training.snapshots) + 4 + 6) + features + binaries
 
@@ -154,9 +150,16 @@ class Forecast:
         return [model for model in self.plan.trained if not twin_of(model)]
 
     def training_hours(self, models: list[TrainedModel]) -> float:
-        return sum(map(self.training_tokens, models)) / _GPU_TOKENS_A_SECOND / 3600
+        rate = self.speeds.tokens_a_second
+        return sum(
+            self.training_tokens(model) / rate(model.training, model.vocabulary.spec.size) / 3600
+            for model in models
+        )
 
     @property
     def embedding_hours(self) -> float:
-        pairs = sum(self._kept(pair) for pair in self.plan.filtered if pair.encoder)
-        return pairs / _GPU_PAIRS_A_SECOND / 3600
+        return sum(
+            self._kept(pair) / self.speeds.pairs_a_second(pair.has_fitted_encoder) / 3600
+            for pair in self.plan.filtered
+            if pair.encoder
+        )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from isomt.corpus.filtering.half_precision import Arithmetic
 from isomt.corpus.filtering.laser import Scorer, laser_scorer
 from isomt.corpus.filtering.similarity_store import LASER_FILES, encoder_files, similarities_entry
 from isomt.errors import IsomtError
@@ -22,7 +23,7 @@ _BATCH_BYTES = 1 << 22
 
 
 @contextmanager
-def sentence_transformer_scorer(folder: Path, device: str) -> Iterator[Scorer]:
+def sentence_transformer_scorer(folder: Path, arithmetic: Arithmetic) -> Iterator[Scorer]:
     from sentence_transformers import SentenceTransformer
 
     for config in folder.glob("**/config.json"):
@@ -31,8 +32,8 @@ def sentence_transformer_scorer(folder: Path, device: str) -> Iterator[Scorer]:
                 f"{config} was saved by transformers 5, and filter 6 has version 4. Use a copy or "
                 "a revision that was saved by version 4."
             )
-    require_device(device)
-    model = SentenceTransformer(str(folder), device=device, local_files_only=True)
+    require_device(arithmetic.device)
+    model = SentenceTransformer(str(folder), device=arithmetic.device, local_files_only=True)
 
     def score(pairs: list[bitext.Pair]) -> np.ndarray:
         sources, targets = (
@@ -43,7 +44,7 @@ def sentence_transformer_scorer(folder: Path, device: str) -> Iterator[Scorer]:
         )
         return np.asarray(np.einsum("ij,ij->i", sources, targets))
 
-    yield partial(map, score)
+    yield partial(map, partial(arithmetic.cosines, score))
 
 
 def _text_batches(shard: Path) -> Iterator[list[bitext.Pair]]:
@@ -60,16 +61,19 @@ def score_shard(
     output: Path,
     device: str = "cpu",
     threads: int = 1,
+    precision: str = "fp32",
+    min_similarity: float = 0.5,
 ) -> None:
     """Score every pair of a shard. The encoder is LASER's three files, or a folder."""
     encoder = encoder_files(encoder)
 
     def embed(path: Path) -> None:
         use_full_float32()
+        arithmetic = Arithmetic(device, precision, min_similarity)
         if len(encoder) == len(LASER_FILES):
-            scorer = laser_scorer(encoder, languages, device, threads)
+            scorer = laser_scorer(encoder, languages, arithmetic, threads)
         else:
-            scorer = sentence_transformer_scorer(encoder[0], device)
+            scorer = sentence_transformer_scorer(encoder[0], arithmetic)
         with scorer as score, whole_file(path) as file:
             scores = list(score(_text_batches(shard)))
             np.save(file, np.concatenate([[], *scores]).astype(np.float32))

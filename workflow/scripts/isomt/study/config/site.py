@@ -143,7 +143,9 @@ class Site(Section):
         15, gt=0, description="The most training that a sudden kill can cost."
     )
     mixed_precision: bool = Field(
-        True, description="Train in bf16 on GPUs that have it, and in fp16 on older ones."
+        True,
+        description="Train and run step 6 in bf16 on a GPU or CPU that has it, and in fp16 on "
+        "older GPUs.",
     )
     pass_tokens: Count | None = Field(
         None,

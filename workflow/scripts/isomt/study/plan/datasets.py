@@ -169,7 +169,9 @@ class Dataset(Planned):
         return [self.dev_set(pair) for pair in self.pairs] if is_even else []
 
     def vocabulary(self, name: str) -> "PlannedVocabulary":
-        return PlannedVocabulary(self.study, self, name)
+        """A group of one pair has no multilingual model, and only that pair's vocabulary."""
+        alone = f"bi.{self.pairs[0]}" if len(self.pairs) == 1 else None
+        return PlannedVocabulary(self.study, self, alone or name)
 
     @property
     def bi_vocabularies(self) -> list["PlannedVocabulary"]:

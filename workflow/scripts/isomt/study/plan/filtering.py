@@ -38,6 +38,10 @@ class FilteredPair(Planned):
         return FilterRules(languages, steps, accepted)
 
     @property
+    def has_fitted_encoder(self) -> bool:
+        return bool(self.settings and self.settings.encoder and self.settings.encoder.fit)
+
+    @property
     def limits(self) -> dict[str, float]:
         keys = {"min_similarity", "max_rejected"}
         return self.settings.model_dump(include=keys) if self.settings else {}

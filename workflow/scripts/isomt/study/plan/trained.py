@@ -142,7 +142,7 @@ class TrainedModel(Model):
 
     @property
     def partner(self) -> "TrainedModel | None":
-        if self.system == "multi":
+        if self.system == "multi" or len(self.dataset.pairs) == 1:
             return None
         pairs = tuple(self.dataset.pairs)
         return replace(self, system="multi", variant=self.variant.of("multi"), pairs=pairs)
@@ -164,7 +164,8 @@ def trained_models(study: Study, experiment: str) -> list[TrainedModel]:
     models = []
     for group in study.groups_of(experiment):
         pairs = study.groups[group]
-        systems = [("multi", tuple(pairs)), *(("bi", (pair,)) for pair in pairs)]
+        systems = [("multi", tuple(pairs))] if len(pairs) > 1 else []
+        systems += [("bi", (pair,)) for pair in pairs]
         for seed in study.seeds_of(experiment):
             for variant in study.experiments[experiment].all_variants:
                 models += [

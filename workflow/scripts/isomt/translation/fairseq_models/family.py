@@ -10,16 +10,18 @@ import numpy as np
 import torch
 from boltons.iterutils import chunked
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_REGISTRY
-from fairseq.sequence_generator import SequenceGenerator
+from fairseq.modules import MultiheadAttention
 
 from isomt.errors import IsomtError, unknown
 from isomt.installation.declarations import subclasses_in
 from isomt.specs import Direction, Json, target_of
 from isomt.storage.bitext import Pair
 from isomt.translation.fairseq_models import language_layers
-from isomt.translation.fairseq_models.search import LimitedSearch
+from isomt.translation.fairseq_models.search import Decoding, beam_search
+from isomt.translation.fairseq_models.stepwise import ThroughFairseq
 from isomt.translation.fairseq_models.subwords import PAD, Subwords
 from isomt.translation.fairseq_models.wiring import Wiring
+from isomt.translation.fast_cpu import computing_in
 from isomt.translation.training.settings import Option
 from isomt.translation.translator import (
     UNSCORED,
@@ -55,6 +57,10 @@ class FairseqFamily(Translator):
         self.max_positions = int(np.min(model.max_positions()))
         self.vocabulary_size = len(target.dictionary)
         self.unknown_ids = (source.dictionary.unk(), target.dictionary.unk())
+        for module in model.modules():
+            if isinstance(module, MultiheadAttention):
+                # So it runs fairseq's code. PyTorch's imports sympy, and hides from `fast_cpu`.
+                module.skip_embed_dim_check = True
 
     # Building it.
 
@@ -188,11 +194,9 @@ class FairseqFamily(Translator):
         decoder = example.decoder
         return tuple(decoder.ids[decoder.pooled_from : decoder.content.start])
 
-    def searcher(self, batch: list[Example], beam: int) -> tuple[Any, dict[str, torch.Tensor]]:
-        """fairseq's beam search for this batch, and its input."""
-        sources = self.encoder_input(batch)
-        longest = longest_translation(sources["src_tokens"].size(1))
-        return SequenceGenerator([self.model], self.target.dictionary, beam, 0, longest), sources
+    def decoding(self, batch: list[Example]) -> Decoding:
+        language_layers.route(self.model, [example.language for example in batch])
+        return ThroughFairseq(self.model, self.model.encoder(**self.encoder_input(batch)))
 
     def joined(self, batches: list[Batch]) -> list[Batch]:
         """Each sentence keeps its own batch's limit, so that no translation depends on this."""
@@ -213,15 +217,14 @@ class FairseqFamily(Translator):
         return len(example.side("encoder").ids)
 
     def generate(self, batch: list[Example], beam: int) -> list[str]:
-        language_layers.route(self.model, [example.language for example in batch])
-        searcher, sources = self.searcher(batch, beam)
-        limits = [example.longest or searcher.max_len_b for example in batch]
-        searcher.search = LimitedSearch(self.target.dictionary, limits, self.device)
         decoder = batch[0].decoder
-        first, *tags = decoder.ids[decoder.pooled_from : decoder.content.start]
-        prefix = torch.tensor([tags] * len(batch), device=self.device) if tags else None
-        beams = searcher.generate([], {"net_input": sources}, prefix_tokens=prefix, bos_token=first)
-        return [self.target.decode(best["tokens"].tolist()) for best, *_ in beams]
+        longest = longest_translation(max(map(self.source_length, batch)))
+        room = self.model.max_decoder_positions() - decoder.pooled_from - 1
+        limits = [min(example.longest or longest, room) for example in batch]
+        start = decoder.ids[decoder.pooled_from : decoder.content.start]
+        with computing_in(torch.float32, next(self.model.parameters())):
+            best = beam_search(self.decoding(batch), start, limits, beam, self.device)
+        return list(map(self.target.decode, best))
 
 
 def architecture_in(settings: Json) -> str:

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from fairseq.modules import MultiheadAttention
-
 from isomt.errors import IsomtError, unknown
 from isomt.specs import Json
 from isomt.translation import checkpoints
@@ -70,8 +68,4 @@ def load(card: ModelCard, files: dict[str, Path], device: str) -> FairseqFamily:
         model.load_state_dict(state["model"], strict=True)
     except RuntimeError as error:
         raise IsomtError(f"{path} is no plain fairseq {family.name}: {error}") from None
-    for module in model.modules():
-        if isinstance(module, MultiheadAttention):
-            # So it runs fairseq's own code. PyTorch's would import sympy, a fifth of a short job.
-            module.skip_embed_dim_check = True
     return family(model.float().eval().to(device), source, target, wiring)

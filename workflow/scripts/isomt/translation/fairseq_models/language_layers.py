@@ -79,16 +79,16 @@ def add_to(model: Any, settings: Json) -> None:
         model.decoder.layers[number - 1] = LanguageLayer(shared, settings["isomt_languages"])
 
 
-def _layers_in(model: Any) -> list[LanguageLayer]:
+def layers_in(model: Any) -> list[LanguageLayer]:
     return [layer for layer in model.decoder.layers.children() if isinstance(layer, LanguageLayer)]
 
 
 def route(model: Any, languages: Sequence[str]) -> None:
     """Say the target language of each row of the next batch."""
-    for layer in _layers_in(model):
+    for layer in layers_in(model):
         layer.route(languages)
 
 
 def parameters_of_other_languages(model: Any) -> int:
-    others = (copy for layer in _layers_in(model) for copy in list(layer.copies)[1:])
+    others = (copy for layer in layers_in(model) for copy in list(layer.copies)[1:])
     return sum(weights.numel() for copy in others for weights in copy.parameters())

@@ -13,7 +13,7 @@ class Machine:
 
     device: str
     processes: int
-    precision: str  # fp32, bf16 or fp16; or mixed, for the better of those two that the GPU has
+    precision: str  # fp32, bf16 or fp16; or mixed, for the fastest that the device has
     save_seconds: float
     pass_tokens: int = 0  # by default a batch on a CPU, and as much of an update as fits a GPU
 

@@ -8,10 +8,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from isomt.jobs.devices import precision_on
 from isomt.specs import Json
+from isomt.translation.fast_cpu import NARROWEST
+from isomt.translation.training.attempt import Machine
 from isomt.translation.translator import Example, Translator
 
 Step = list[np.ndarray]  # the batches of one update, each as its rows of the training data
+
+
+def training_precision(machine: Machine, width: int) -> str:
+    if (machine.device, machine.precision) == ("cpu", "mixed") and width < NARROWEST:
+        return "fp32"
+    return precision_on(machine.device, machine.precision)
 
 
 @dataclass(frozen=True)

@@ -11,35 +11,18 @@ from typing import Any
 import torch
 from fairseq.models.transformer import TransformerModel
 from fairseq.models.transformer_lm import TransformerLanguageModel, base_lm_architecture
-from fairseq.sequence_generator import EnsembleModel, SequenceGenerator
 
 from isomt.specs import Json
+from isomt.translation.fairseq_models import language_layers
 from isomt.translation.fairseq_models.family import FairseqFamily, options_of
+from isomt.translation.fairseq_models.search import Decoding
+from isomt.translation.fairseq_models.stepwise import ThroughFairseq
 from isomt.translation.fairseq_models.subwords import PAD
 from isomt.translation.training.settings import Option
-from isomt.translation.translator import UNSCORED, Example, Pass, Tokens, longest_translation
+from isomt.translation.translator import UNSCORED, Example, Pass, Tokens
 
 # fairseq's transformer gives the decoder these of the encoder's, where it has none of its own.
 _INHERITED = ("embed_dim", "ffn_embed_dim")
-
-
-class _AfterPrompts(EnsembleModel):
-    """Puts prompts of one length in the encoder's place, so that they are not part of the score."""
-
-    def forward_encoder(self, net_input: Json) -> torch.Tensor:
-        return net_input["src_tokens"]
-
-    def reorder_encoder_out(self, prompts: torch.Tensor, order: torch.Tensor) -> torch.Tensor:
-        return prompts[order]
-
-    def forward_decoder(
-        self, tokens: torch.Tensor, prompts: torch.Tensor, caches: list[Json], temperature: float
-    ) -> Any:
-        if tokens.size(1) == 1:  # fairseq's cache takes one token at a time
-            for end in range(1, prompts.size(1) + 1):
-                self.single_model.decoder.extract_features(prompts[:, :end], None, caches[0])
-        so_far = torch.cat([prompts, tokens], dim=1)
-        return super().forward_decoder(so_far, None, caches, temperature)[0], None
 
 
 class DecoderOnly(FairseqFamily):
@@ -100,13 +83,7 @@ class DecoderOnly(FairseqFamily):
     def source_length(self, example: Example) -> int:
         return example.decoder.pooled_from + 1
 
-    def searcher(self, batch: list[Example], beam: int) -> tuple[Any, dict[str, torch.Tensor]]:
-        width = batch[0].decoder.pooled_from
-        searcher = SequenceGenerator(
-            _AfterPrompts([self.model]),
-            self.target.dictionary,
-            beam,
-            max_len_b=longest_translation(width + 1),
-            max_len=self.max_positions - width,
-        )
-        return searcher, self.as_source([example.decoder.ids[:width] for example in batch])
+    def decoding(self, batch: list[Example]) -> Decoding:
+        language_layers.route(self.model, [example.language for example in batch])
+        prompts = [example.decoder.ids[: example.decoder.pooled_from] for example in batch]
+        return ThroughFairseq(self.model, prompts=self.pad(prompts, PAD))

@@ -9,6 +9,8 @@ from fairseq.models.transformer import TransformerConfig, TransformerModel, Tran
 from isomt.specs import Json
 from isomt.translation.fairseq_models import packed
 from isomt.translation.fairseq_models.family import NO_FILES, FairseqFamily
+from isomt.translation.fairseq_models.search import Decoding
+from isomt.translation.fairseq_models.stepwise import Direct
 from isomt.translation.translator import Example, Pass
 
 
@@ -46,3 +48,9 @@ class Transformer(FairseqFamily):
         encoder = [*encoded["encoder_states"][:-1], encoded["encoder_out"][0]]
         states = {"encoder": [layer.transpose(0, 1) for layer in encoder], "decoder": decoder}
         return Pass(states, lambda: self.model.output_layer(output))
+
+    def decoding(self, batch: list[Example]) -> Decoding:
+        is_hooked = any(layer._forward_hooks for layer in self.decoder_layers())  # to intervene
+        if is_hooked or not packed.can_pack(self.model):
+            return super().decoding(batch)
+        return Direct(self.model, self.encoder_input(batch)["src_tokens"])

@@ -1,6 +1,5 @@
 """fairseq's label-smoothed loss and its gradient, in fewer passes over the vocabulary."""
 
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from fairseq.criterions.label_smoothed_cross_entropy import label_smoothed_nll_l
 from isomt.specs import Json
 from isomt.translation.fairseq_models.family import FairseqFamily
 from isomt.translation.fairseq_models.subwords import PAD
+from isomt.translation.fast_cpu import computing_in, product, weights_gradient, with_round_rows
 from isomt.translation.training.loss_terms import LOSS_TERMS
 from isomt.translation.training.settings import Training
 
@@ -37,26 +37,25 @@ def smoothed_gradients(
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """The summed negative log-likelihood, and the loss's gradient for the states and the weights.
 
-    For the logits that gradient is softmax - others - own * onehot. Its constant term is a product
-    of two sums, so a softmax is all that is ever built at the size of the vocabulary.
+    For the logits that gradient is softmax - others - on_label * onehot. Its constant term is a
+    product of two sums, so a softmax is all that is ever built at the size of the vocabulary.
     """
     others = smoothing / (len(weights) - 1)
     on_label, scale = 1 - smoothing - others, _FP16_SCALE if dtype == torch.float16 else 1
     for_weights = (-others * states.sum(dim=0, dtype=torch.float32)).repeat(len(weights), 1)
     for_states, likelihoods, narrow = [], [], weights.to(dtype)
+    of_shares = dtype if scale == 1 else torch.float32  # bf16 has the range of float32
     rows = _rows_at_once(weights)
-    for chunk, truth in zip(
-        states.to(dtype).split(rows), targets[:, None].split(rows), strict=True
-    ):
-        shares = torch.softmax(chunk @ narrow.T, dim=1, dtype=torch.float32)
-        likelihoods.append(shares.gather(1, truth))
-        shares.scatter_(1, truth, likelihoods[-1] - on_label)
-        if dtype == torch.float32:
-            for_weights.addmm_(shares.T, chunk)
-        else:
-            shares = (shares if scale == 1 else shares.mul_(scale)).to(dtype)
-            for_weights.add_(shares.T @ (chunk if scale == 1 else chunk / scale))
-        for_states.append(shares @ narrow)
+    for real, truth in zip(states.split(rows), targets.split(rows), strict=True):
+        chunk = with_round_rows(real, dtype)  # a state of zeros adds nothing to the gradient
+        shares = torch.softmax(product(chunk, narrow), dim=1, dtype=of_shares)
+        labels = torch.arange(len(truth), device=truth.device), truth
+        likelihoods.append(shares[labels].float())
+        shares[labels] = (likelihoods[-1] - on_label).to(of_shares)
+        if scale != 1:
+            shares, chunk = shares.mul_(scale).to(dtype), chunk / scale
+        for_weights.add_(weights_gradient(shares, chunk))
+        for_states.append(product(shares, narrow.T)[: len(real)])
     for_all_states = torch.cat(for_states).float().div_(scale).sub_(others * weights.sum(dim=0))
     return -torch.cat(likelihoods).clamp_min(_TINY).log().sum(), for_all_states, for_weights
 
@@ -72,21 +71,19 @@ class Criterion:
         device = next(model.parameters()).device
         padded = np.concatenate([batch["target"].numpy().ravel() for batch in batches])
         targets = torch.from_numpy(padded[padded != PAD]).to(device, non_blocking=True)
-        with _computing_in(self.dtype, next(model.parameters())):
+        with computing_in(self.dtype, next(model.parameters())):
             states = self._family.target_states(model, batches, device)
         weights, smoothing = self._family.output_weights(model), self._training.label_smoothing
         if weights is not None:
             nll, *gradients = smoothed_gradients(states, weights, targets, smoothing, self.dtype)
-            outputs = [states, weights]
+            for_states, for_weights = gradients
+            loss = (states * for_states).sum()  # not the loss, but with the same gradient
+            _add_to_gradient(weights, for_weights if scale == 1 else for_weights * scale)
         else:
             nll, loss = _of_logits(model.output_layer(states.float()), targets, smoothing)
-            outputs, gradients = [loss], [torch.ones_like(loss)]
         if self._training.loss_terms:
-            outputs.append(self._penalty(states, [batch["ntokens"] for batch in batches]))
-            gradients.append(torch.ones_like(outputs[-1]))
-        if scale != 1:
-            gradients = [gradient * scale for gradient in gradients]
-        torch.autograd.backward(outputs, gradients)
+            loss = loss + self._penalty(states, [batch["ntokens"] for batch in batches])
+        (loss * scale).backward()
         return nll
 
     def _penalty(self, states: torch.Tensor, tokens: list[int]) -> torch.Tensor:
@@ -99,9 +96,9 @@ class Criterion:
         return torch.stack(penalties).sum()
 
 
-def _computing_in(dtype: torch.dtype, weights: torch.Tensor) -> Any:
-    place = weights.untyped_storage().device.type
-    return torch.autocast(place, dtype) if dtype != torch.float32 else nullcontext()
+def _add_to_gradient(weights: torch.Tensor, gradient: torch.Tensor) -> None:
+    if weights.requires_grad:
+        weights.grad = gradient if weights.grad is None else weights.grad.add_(gradient)
 
 
 def _of_logits(

@@ -7,7 +7,7 @@ import fairseq
 import numpy as np
 import torch
 
-from isomt.jobs.devices import training_precision
+from isomt.jobs.devices import DTYPES
 from isomt.specs import Json, target_of
 from isomt.storage.files import read_json
 from isomt.translation import checkpoints
@@ -22,9 +22,7 @@ from isomt.translation.fairseq_models.user_code import import_user_code
 from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.attempt import Attempt
 from isomt.translation.training.team import Team
-from isomt.translation.training.trainable import Step, Trainable, ValidationSet
-
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+from isomt.translation.training.trainable import Step, Trainable, ValidationSet, training_precision
 
 
 def _validation_set(translator: FairseqFamily, binaries: Binaries) -> ValidationSet:
@@ -41,7 +39,6 @@ class FairseqTrainable(Trainable):
     def __init__(self, attempt: Attempt, team: Team, saved: Json | None = None) -> None:
         training, machine = attempt.training, attempt.machine
         self.training, self._team = training, team
-        self.precision = training_precision(machine.precision)
         self.versions = {"fairseq": fairseq.__version__, "torch": str(torch.__version__)}
         binaries = [Binaries.open(folder) for folder in attempt.binaries]
         import_user_code(training.user_code)
@@ -58,7 +55,8 @@ class FairseqTrainable(Trainable):
         if saved:
             self.model.load_state_dict(saved["model"])
         self.model.to(machine.device)
-        criterion = Criterion(self.family, training, _DTYPES[self.precision])
+        self.precision = training_precision(machine, self.arguments.decoder_embed_dim)
+        criterion = Criterion(self.family, training, DTYPES[self.precision])
         self.updater = Updater(self.model, criterion, config, training, team)
         tokens = machine.pass_tokens or (training.update_tokens if machine.device == "cuda" else 0)
         self.updater.batches_a_pass = max(1, tokens // training.batch_tokens)

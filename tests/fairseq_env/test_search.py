@@ -1,0 +1,62 @@
+"""Our beam search finds the translations that fairseq's finds, by either way through a model."""
+
+import pytest
+import torch
+from fairseq.sequence_generator import SequenceGenerator
+
+from isomt.specs import Direction
+from isomt.translation.fairseq_models import packed
+from isomt.translation.fairseq_models.stepwise import Direct
+from isomt.translation.translator import longest_translation
+from support.training import TRAINING, dev_pairs
+
+POST_NORM_AND_LEARNED = {
+    **dict.fromkeys(("encoder_normalize_before", "decoder_normalize_before"), False),
+    **dict.fromkeys(("encoder_learned_pos", "decoder_learned_pos", "layernorm_embedding"), True),
+}
+
+
+@pytest.fixture(scope="module")
+def translators(data, trained, tmp_path_factory):
+    options = TRAINING.options | POST_NORM_AND_LEARNED
+    other = data.train(tmp_path_factory.mktemp("post-norm"), options=options, max_updates=2)
+    return {"pre-norm": data.translator(trained), "post-norm": data.translator(other)}
+
+
+def by_fairseq(translator, batch, beam, tags):
+    sources = translator.encoder_input(batch)
+    longest = longest_translation(sources["src_tokens"].size(1))
+    generator = SequenceGenerator(
+        [translator.model], translator.target.dictionary, beam, 0, longest
+    )
+    prefix = torch.tensor([tags] * len(batch)) if tags else None
+    beams = generator.generate([], {"net_input": sources}, prefix_tokens=prefix)
+    return [translator.target.decode(best["tokens"].tolist()) for best, *_ in beams]
+
+
+@pytest.mark.parametrize("is_direct", [True, False])
+@pytest.mark.parametrize(
+    ("kind", "beam", "target_tag"),
+    [
+        ("pre-norm", 1, None),
+        ("pre-norm", 5, None),
+        ("pre-norm", 3, "<2de>"),
+        ("post-norm", 4, None),
+    ],
+)
+@torch.no_grad()
+def test_the_lines_are_fairseqs(translators, monkeypatch, is_direct, kind, beam, target_tag):
+    translator = translators[kind]
+    batch = translator.examples(dev_pairs("ru", 12), Direction("en-ru", "<2ru>", target_tag))
+    monkeypatch.setattr(packed, "can_pack", lambda model: is_direct)
+    assert isinstance(translator.decoding(batch), Direct) == is_direct
+    theirs = by_fairseq(translator, batch, beam, translator.target.tag(target_tag))
+    assert translator.generate(batch, beam) == theirs and all(theirs)
+
+
+@torch.no_grad()
+def test_weights_that_are_not_finite_end_in_no_error(data, trained):
+    translator = data.translator(trained)
+    translator.model.decoder.layer_norm.weight.fill_(torch.nan)
+    batch = translator.examples(dev_pairs("ru", 3), Direction("en-ru", "<2ru>"))
+    assert len(translator.generate(batch, 2)) == 3
