@@ -5,8 +5,8 @@
 
 Unless it is given a model, it first trains one of Multi30k's size. All decode in float32, on a GPU
 where PyTorch sees one, and CTranslate2 is left out there. The time is from text to text, without
-loading the model. A translation that never ends is cut at a length that depends on its batch, so a
-weak model has fewer equal lines.
+loading the model. The peers cut a translation that never ends at a length that depends on its
+batch, so a weak model has fewer equal lines.
 """
 
 import argparse

@@ -33,7 +33,7 @@ def check(tmp_path, bi, multi, max_positions=1024):
     bitext.write_pairs(tmp_path / "dev", clean_pairs("dev", "zh", 100))
     labels = dict.fromkeys(("experiment", "group", "dev", "split"), "x")
     check_vocabulary(
-        ["en-zh"], [bi], multi, [tmp_path / "dev"], max_positions, labels, tmp_path / "out"
+        ["en-zh"], [bi], [tmp_path / "dev"], max_positions, labels, tmp_path / "out", multi
     )
     return read_tsv(tmp_path / "out")[0]
 

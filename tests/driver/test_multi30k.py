@@ -65,3 +65,10 @@ def test_a_control_that_must_equal_multi_has_no_patience():
 def test_faulty_settings_are_named(overrides, fault):
     with pytest.raises(IsomtError, match=fault):
         plan_of(**overrides)
+
+
+def test_a_study_whose_groups_have_one_pair_trains_bilingual_models_alone():
+    published = ROOT / "config/multi30k-published.yaml"
+    assert list(Plan(load_study([published])).models) == ["published/de/main/bi.en-de/seed1"]
+    with pytest.raises(IsomtError, match="give every group one pair"):
+        plan_of(groups={"de": ["en-de"]})

@@ -23,15 +23,16 @@ def translators(data, trained, tmp_path_factory):
     return {"pre-norm": data.translator(trained), "post-norm": data.translator(other)}
 
 
-def by_fairseq(translator, batch, beam, tags):
-    sources = translator.encoder_input(batch)
-    longest = longest_translation(sources["src_tokens"].size(1))
+def by_fairseq(translator, example, beam, tags):
+    longest = longest_translation(example.source_length)
     generator = SequenceGenerator(
         [translator.model], translator.target.dictionary, beam, 0, longest
     )
-    prefix = torch.tensor([tags] * len(batch)) if tags else None
-    beams = generator.generate([], {"net_input": sources}, prefix_tokens=prefix)
-    return [translator.target.decode(best["tokens"].tolist()) for best, *_ in beams]
+    sample = {"net_input": translator.encoder_input([example])}
+    ((best, *_),) = generator.generate(
+        [], sample, prefix_tokens=torch.tensor([tags]) if tags else None
+    )
+    return translator.target.decode(best["tokens"].tolist())
 
 
 @pytest.mark.parametrize("is_direct", [True, False])
@@ -47,10 +48,13 @@ def by_fairseq(translator, batch, beam, tags):
 @torch.no_grad()
 def test_the_lines_are_fairseqs(translators, monkeypatch, is_direct, kind, beam, target_tag):
     translator = translators[kind]
-    batch = translator.examples(dev_pairs("ru", 12), Direction("en-ru", "<2ru>", target_tag))
+    batch = translator.examples(dev_pairs("ru", 8), Direction("en-ru", "<2ru>", target_tag))
     monkeypatch.setattr(packed, "can_pack", lambda model: is_direct)
     assert isinstance(translator.decoding(batch), Direct) == is_direct
-    theirs = by_fairseq(translator, batch, beam, translator.target.tag(target_tag))
+    theirs = [
+        by_fairseq(translator, example, beam, translator.target.tag(target_tag))
+        for example in batch
+    ]
     assert translator.generate(batch, beam) == theirs and all(theirs)
 
 
@@ -60,3 +64,16 @@ def test_weights_that_are_not_finite_end_in_no_error(data, trained):
     translator.model.decoder.layer_norm.weight.fill_(torch.nan)
     batch = translator.examples(dev_pairs("ru", 3), Direction("en-ru", "<2ru>"))
     assert len(translator.generate(batch, 2)) == 3
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_no_translation_depends_on_its_batch_or_its_reference(translators, monkeypatch, beam):
+    """So little training leaves most sentences to run on to their limit."""
+    translator, direction = translators["post-norm"], Direction("en-ru", "<2ru>")
+    monkeypatch.setattr("isomt.translation.translator._BATCH_TOKENS", 40)
+    pairs = dev_pairs("ru", 10)
+    examples = translator.examples(pairs, direction)
+    shares = [translator.translate(examples, beam, share=slice(rank, None, 2)) for rank in (0, 1)]
+    alone = [translator.examples([(source, "a")], direction) for source, _ in pairs]
+    apart = [translator.translate(example, beam)[0] for example in alone]
+    assert list(map(str.__add__, *shares)) == apart and len(set(map(len, apart))) > 2

@@ -10,7 +10,6 @@ from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEn
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.trainer import Trainer
 
-from isomt.specs import Direction
 from isomt.translation.fairseq_models import arguments, packed
 from isomt.translation.fairseq_models.training.criterion import Criterion
 from isomt.translation.fairseq_models.training.trainable import FairseqTrainable
@@ -18,7 +17,6 @@ from isomt.translation.model_folder import ModelFolder
 from isomt.translation.training.attempt import Attempt, Machine
 from isomt.translation.training.settings import WeightedTerm
 from isomt.translation.training.team import Team
-from support.text import clean_pairs
 from support.training import TRAINING, WIDE
 
 POST_NORM = {"encoder_normalize_before": False, "decoder_normalize_before": False}
@@ -112,15 +110,3 @@ def test_an_overflow_in_fp16_skips_the_update(data, tmp_path):
     assert update(trainable, 0) is None and trainable.updater._scaler.loss_scale == 2.0**23
     name = "decoder.embed_tokens.weight"
     assert trainable.model.state_dict()[name].equal(before[name])
-
-
-@pytest.mark.parametrize("beam", [1, 3])
-def test_joining_and_sharing_batches_changes_no_translation(data, tmp_path, monkeypatch, beam):
-    """So little training leaves most sentences to run on to their limit."""
-    translator = data.translator(data.train(tmp_path, max_updates=2))
-    monkeypatch.setattr("isomt.translation.translator._BATCH_TOKENS", 150)
-    examples = translator.examples(clean_pairs("dev", "ru", 16), Direction("en-ru", "<2ru>"))
-    shares = [translator.translate(examples, beam, share=slice(rank, None, 2)) for rank in (0, 1)]
-    monkeypatch.setattr(translator, "joined", lambda batches: batches)
-    apart = translator.translate(examples, beam)
-    assert list(map(str.__add__, *shares)) == apart and len(set(map(len, apart))) > 2

@@ -134,7 +134,7 @@ rule train_vocabulary:
 rule check_vocabulary:
     input:
         bi=lambda w: [bi.sentencepiece for bi in dataset(w).bi_vocabularies],
-        multi=lambda w: dataset(w).vocabulary("multi").sentencepiece,
+        multi=lambda w: next((multi.sentencepiece for multi in dataset(w).multi_vocabularies), []),
         evaluation_sets=lambda w: dataset(w).evaluation_sets(w.dev, w.split),
     output:
         output=layout.vocabulary_check,

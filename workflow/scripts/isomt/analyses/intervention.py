@@ -42,7 +42,7 @@ class Intervention:
     writes={"intervened": Output("intervened/{evaluation}")},
     memory_gb=(6, 3),
     minutes=(120, 60),
-    version=1,
+    version=2,
 )
 def intervene(
     model: ModelFiles,

@@ -22,7 +22,7 @@ def read_lines(path: Path) -> list[str]:
     writes={"translations": Output("translations/{evaluation}/{direction}.txt")},
     memory_gb=(6, 3),
     minutes=(30, 30),
-    version=1,
+    version=2,
 )
 def translate(
     model: ModelFiles,

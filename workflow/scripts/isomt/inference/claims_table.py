@@ -131,9 +131,8 @@ def _vocabulary_rows(overview: Overview, readings: Readings) -> Iterator[Json]:
     for claim in VOCABULARY_CLAIMS:
         for scope in overview.scopes:
             audit = in_scope(pd.concat(audits), scope) if audits else pd.DataFrame()
-            verdict = (
-                _counted(audit, claim.margins(audit)) if len(audit) else not_tested(claim.name)
-            )
+            has_both = len(audit) and "multi_size" in audit
+            verdict = _counted(audit, claim.margins(audit)) if has_both else not_tested(claim.name)
             yield _with_stance(_named(claim.name, "3.3", claim.text, scope.name) | verdict)
 
 

@@ -36,7 +36,7 @@ def _unfinished(results: Results) -> Iterator[Caution]:
 
 def _unlike_tokens(results: Results) -> Iterator[Caution]:
     audit = results.vocabularies
-    for side in ("source", "target") if len(audit) else ():
+    for side in ("source", "target") if "multi_size" in audit else ():
         bi, multi = (audit[f"{system}_{side}_tokens"].astype(float) for system in ("bi", "multi"))
         change = multi / bi - 1
         for word, sign in (("fewer", -1), ("more", 1)):

@@ -1,10 +1,10 @@
 """What any model must offer, and the batching, pooling and scoring that follow from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from operator import add
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -16,6 +16,7 @@ from isomt.storage.bitext import Pair
 from isomt.storage.token_moments import TokenMoments
 
 UNSCORED = -100
+WINDOW = 2000  # sentences that are sorted by length together, for translating
 _BATCH_TOKENS = 2048
 _ALL = slice(None)
 
@@ -39,7 +40,6 @@ class Example:
     decoder: Tokens
     labels: list[int]  # what each decoder position should predict, or UNSCORED
     language: str = ""  # of the target
-    longest: int | None = None  # of its translation, where that is not its batch's to say
 
     def side(self, name: str) -> Tokens:
         tokens: Tokens = getattr(self, name)
@@ -48,6 +48,11 @@ class Example:
     @property
     def length(self) -> int:
         return max(len(self.encoder.ids) if self.encoder else 0, len(self.decoder.ids))
+
+    @property
+    def source_length(self) -> int:
+        """With any prompt. A decoder-only model reads it before the target."""
+        return len(self.encoder.ids) if self.encoder else self.decoder.pooled_from + 1
 
 
 Batch = tuple[list[int], list[Example]]  # its positions in the input, and its examples
@@ -76,6 +81,7 @@ class Translator(ABC):
     max_positions: int
     vocabulary_size: int
     unknown_ids: tuple[int | None, int | None]
+    batches_at_once: ClassVar = {"cpu": 1, "cuda": 1}  # in translating
     time_first = False  # inside its layers, states are [position, sentence, dimension]
 
     @abstractmethod
@@ -132,19 +138,21 @@ class Translator(ABC):
                 raise IsomtError(f"{name} has a side with no tokens for this model. Remove it.")
         return examples
 
-    def batches(
-        self, examples: list[Example], max_sentences: int = 64, rows: Iterable[int] | None = None
-    ) -> Iterator[Batch]:
+    def batches(self, examples: list[Example], max_sentences: int = 64) -> Iterator[Batch]:
         """Sentences of like length together."""
-        order = sorted(rows or range(len(examples)), key=lambda row: -examples[row].length)
-        while order:
-            size = min(max_sentences, max(1, _BATCH_TOKENS // examples[order[0]].length))
-            taken, order = order[:size], order[size:]
-            yield taken, [examples[row] for row in taken]
+        lengths = {row: example.length for row, example in enumerate(examples)}
+        for rows in _of_like_length(lengths, max_sentences, _BATCH_TOKENS):
+            yield rows, [examples[row] for row in rows]
 
-    def joined(self, batches: list[Batch]) -> list[Batch]:
-        """Those to translate at once."""
-        return batches
+    def _rows_to_translate(self, examples: list[Example]) -> Iterator[list[int]]:
+        """No reference plays a part, so a stream of the same sources gets the same batches."""
+        times = self.batches_at_once[self.device.type]
+        rows = range(len(examples))
+        for alike in bucketize(
+            rows, lambda row: (row // WINDOW, self.start_of(examples[row]))
+        ).values():
+            lengths = {row: examples[row].source_length for row in alike}
+            yield from _of_like_length(lengths, times * 64, times * _BATCH_TOKENS)
 
     @torch.no_grad()
     def total_loss(self, examples: list[Example], share: slice = _ALL) -> float:
@@ -170,16 +178,12 @@ class Translator(ABC):
     ) -> list[str]:
         """Those outside this share of the batches are left empty."""
         translations = [""] * len(examples)
-        alike = bucketize(range(len(examples)), lambda row: self.start_of(examples[row]))
-        batches = [batch for rows in alike.values() for batch in self.batches(examples, rows=rows)]
-        for same_start in bucketize(
-            batches[share], lambda batch: self.start_of(batch[1][0])
-        ).values():
-            for rows, batch in self.joined(same_start):
-                if between_batches:
-                    between_batches()
-                for row, text in zip(rows, self.generate(batch, beam), strict=True):
-                    translations[row] = " ".join(text.split())  # a model can spell a line break
+        for rows in list(self._rows_to_translate(examples))[share]:
+            if between_batches:
+                between_batches()
+            texts = self.generate([examples[row] for row in rows], beam)
+            for row, text in zip(rows, texts, strict=True):
+                translations[row] = " ".join(text.split())  # a model can spell a line break
         return translations
 
     @torch.no_grad()
@@ -212,6 +216,14 @@ class Translator(ABC):
                 new = [TokenMoments.of(_states_within(layer, spans)) for layer in layers]
                 moments[side] = list(map(add, moments[side], new)) if side in moments else new
         return moments
+
+
+def _of_like_length(lengths: dict[int, int], sentences: int, tokens: int) -> Iterator[list[int]]:
+    order = sorted(lengths, key=lambda row: -lengths[row])
+    while order:
+        size = min(sentences, max(1, tokens // lengths[order[0]]))
+        yield order[:size]
+        order = order[size:]
 
 
 def _mean_over(states: torch.Tensor, spans: list[range]) -> np.ndarray:

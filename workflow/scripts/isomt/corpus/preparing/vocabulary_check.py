@@ -57,17 +57,21 @@ def _advice(bi_models: list[Any], multi_model: Any, multi_is_coarser: bool) -> s
     return advice
 
 
-def _warnings(row: Json, advice: str) -> Iterator[str]:
-    for system in ("bi", "multi"):
-        if changed := row[f"{system}_references_changed"]:
-            yield (
-                f"{changed} references do not survive the round trip through the {system} "
-                "vocabulary; use normalization: identity and byte_fallback: true"
-            )
-        if share := row[f"{system}_unknown_share"]:
-            yield f"{share:.2%} of {system}'s tokens are unknown; use byte_fallback: true"
-        if (share := row[f"{system}_byte_share"]) > _MOST_BYTE_TOKENS:
-            yield f"{share:.0%} of {system}'s tokens are bytes; raise character_coverage"
+def _warnings_about_one(row: Json, system: str) -> Iterator[str]:
+    if changed := row[f"{system}_references_changed"]:
+        yield (
+            f"{changed} references do not survive the round trip through the {system} "
+            "vocabulary; use normalization: identity and byte_fallback: true"
+        )
+    if share := row[f"{system}_unknown_share"]:
+        yield f"{share:.2%} of {system}'s tokens are unknown; use byte_fallback: true"
+    if (share := row[f"{system}_byte_share"]) > _MOST_BYTE_TOKENS:
+        yield f"{share:.0%} of {system}'s tokens are bytes; raise character_coverage"
+
+
+def _warnings_about_both(row: Json, bi_models: list[Any], multi_model: Any) -> Iterator[str]:
+    coarser = row["token_ratio"] < 1 - SIMILAR_TOKEN_COUNTS and row["overlap"] >= LEAST_OVERLAP
+    advice = _advice(bi_models, multi_model, coarser)
     if row["overlap"] < LEAST_OVERLAP:
         yield f"only {row['overlap']:.0%} of the bi vocabulary is in the multi one; {advice}"
         if row["token_ratio"] < 1:
@@ -84,14 +88,14 @@ def _warnings(row: Json, advice: str) -> Iterator[str]:
 def check_vocabulary(
     pairs: list[str],
     bi: list[Path],
-    multi: Path,
     evaluation_sets: list[Path],
     max_positions: int,
     labels: dict[str, str],
     output: Path,
+    multi: Path | None = None,
 ) -> None:
     """Stop at a sentence that the model could not take, and warn of what would blur a result."""
-    multi_model, bi_models = load(multi), [load(path) for path in bi]
+    multi_model, bi_models = load(multi) if multi else None, [load(path) for path in bi]
     table = []
     for pair, bi_model, path in zip(pairs, bi_models, evaluation_sets, strict=True):
         rows = list(bitext.read_pairs(path))
@@ -99,13 +103,17 @@ def check_vocabulary(
             f"{labels['experiment']} {labels['group']} {pair} on {labels['dev']} {labels['split']}"
         )
         row: Json = {**labels, "pair": pair}
-        row["overlap"] = len(_pieces(bi_model) & _pieces(multi_model)) / len(_pieces(bi_model))
-        for system, model in (("bi", bi_model), ("multi", multi_model)):
+        models, warnings = {"bi": bi_model}, []
+        if multi_model:
+            models["multi"] = multi_model
+            row["overlap"] = len(_pieces(bi_model) & _pieces(multi_model)) / len(_pieces(bi_model))
+        for system, model in models.items():
             described = _describe(model, rows, name, max_positions)
             row |= {f"{system}_{key}": value for key, value in described.items()}
-        row["token_ratio"] = row["multi_target_tokens"] / row["bi_target_tokens"]
-        coarser = row["token_ratio"] < 1 - SIMILAR_TOKEN_COUNTS and row["overlap"] >= LEAST_OVERLAP
-        warnings = list(_warnings(row, _advice(bi_models, multi_model, coarser)))
+            warnings += _warnings_about_one(row, system)
+        if multi_model:
+            row["token_ratio"] = row["multi_target_tokens"] / row["bi_target_tokens"]
+            warnings += _warnings_about_both(row, bi_models, multi_model)
         for warning in warnings:
             warn(name, f"{warning}.")
         table.append(row | {"warnings": ". ".join(warnings)})

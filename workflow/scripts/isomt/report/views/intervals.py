@@ -46,7 +46,7 @@ def intervals(results: Results) -> Table:
         for cells in results.scores.across_seeds(pooled=True)
         for name, score in (_OF_STATES | of_quality).items()
     ]
-    frame = pd.DataFrame(row for row in rows if not np.isnan(row["multi"]))
+    frame = pd.DataFrame(row for row in rows if not np.isnan([row["bi"], row["multi"]]).all())
     of_text = dict.fromkeys(frame.index[frame["score"].isin(of_quality)], ".1f")
     columns = [
         *label_columns("experiment", "group", "pair", "score"),

@@ -57,7 +57,8 @@ def _of_text(results: Results, setup: Setup, group: str) -> _Items:
 
 def _of_training(results: Results, setup: Setup, place: str) -> _Items:
     audit = results.vocabularies.query(place)
-    sizes = (f"{system} {span(audit[f'{system}_size'].astype(int))}" for system in ("bi", "multi"))
+    systems = [system for system in ("bi", "multi") if f"{system}_size" in audit]
+    sizes = (f"{system} {span(audit[f'{system}_size'].astype(int))}" for system in systems)
     yield "vocabulary", f"{'; '.join(sizes)} ({setup.vocabulary})"
     for name, rows in results.selections.query(place).groupby("name", sort=False):
         updates = f"update {span(rows['updates'])} of {span(rows['last'])}"

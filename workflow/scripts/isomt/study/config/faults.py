@@ -88,10 +88,11 @@ def _missing_text(study: Study, name: str, pairs: list[str]) -> Faults:
 
 def _training_faults(study: Study, name: str, group: str) -> Faults:
     experiment, at = study.experiments[name], f"experiments.{name}"
-    if len(study.groups[group]) < 2 and len(experiment.all_variants) > 1:
+    compares = max(map(len, study.groups.values())) > 1 or len(experiment.all_variants) > 1
+    if len(study.groups[group]) < 2 and compares:
         yield (
-            f"groups.{group}: controls and variants are set against a multilingual model, which "
-            f"needs two pairs or more ({at} has some)"
+            f"groups.{group}: a multilingual model needs two pairs or more ({at} trains one). To "
+            "train bilingual models alone, give every group one pair, and use no control or variant"
         )
     if experiment.multiparallel and not study.pivot(group):
         yield f"{at}.multiparallel: the pairs of {group} share no language to join on"

@@ -169,9 +169,12 @@ class Dataset(Planned):
         return [self.dev_set(pair) for pair in self.pairs] if is_even else []
 
     def vocabulary(self, name: str) -> "PlannedVocabulary":
-        """A group of one pair has no multilingual model, and only that pair's vocabulary."""
-        alone = f"bi.{self.pairs[0]}" if len(self.pairs) == 1 else None
-        return PlannedVocabulary(self.study, self, alone or name)
+        return PlannedVocabulary(self.study, self, name)
+
+    @property
+    def multi_vocabularies(self) -> list["PlannedVocabulary"]:
+        """A group of one pair has none."""
+        return [self.vocabulary("multi")] if self.pairs[1:] else []
 
     @property
     def bi_vocabularies(self) -> list["PlannedVocabulary"]:
@@ -180,7 +183,7 @@ class Dataset(Planned):
     @property
     def small_vocabularies(self) -> list["PlannedVocabulary"]:
         """Those that a script's characters alone might fill."""
-        vocabularies = [*self.bi_vocabularies, self.vocabulary("multi")]
+        vocabularies = [*self.bi_vocabularies, *self.multi_vocabularies]
         return [small for small in vocabularies if small.spec.size < _MORE_THAN_ANY_SCRIPT]
 
     @property

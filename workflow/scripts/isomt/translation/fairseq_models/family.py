@@ -2,13 +2,11 @@
 
 import argparse
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from boltons.iterutils import chunked
 from fairseq.models import ARCH_CONFIG_REGISTRY, ARCH_MODEL_REGISTRY
 from fairseq.modules import MultiheadAttention
 
@@ -25,7 +23,6 @@ from isomt.translation.fast_cpu import computing_in
 from isomt.translation.training.settings import Option
 from isomt.translation.translator import (
     UNSCORED,
-    Batch,
     Example,
     Tokens,
     Translator,
@@ -34,7 +31,6 @@ from isomt.translation.translator import (
 
 # A checkpoint's settings may be a stranger's, and must not make us read other files.
 NO_FILES = {"encoder_embed_path": None, "decoder_embed_path": None}
-_BATCHES_DECODED_AT_ONCE = {"cpu": 4, "cuda": 8}
 
 
 def options_of(component: Any) -> set[str]:
@@ -49,6 +45,7 @@ class FairseqFamily(Translator):
 
     name: ClassVar[str]
     model_class: ClassVar[Any]
+    batches_at_once: ClassVar = {"cpu": 4, "cuda": 8}
     time_first = True
 
     def __init__(self, model: Any, source: Subwords, target: Subwords, wiring: Wiring) -> None:
@@ -198,29 +195,10 @@ class FairseqFamily(Translator):
         language_layers.route(self.model, [example.language for example in batch])
         return ThroughFairseq(self.model, self.model.encoder(**self.encoder_input(batch)))
 
-    def joined(self, batches: list[Batch]) -> list[Batch]:
-        """Each sentence keeps its own batch's limit, so that no translation depends on this."""
-
-        def limited(batch: list[Example]) -> list[Example]:
-            longest = longest_translation(max(map(self.source_length, batch)))
-            return [replace(example, longest=longest) for example in batch]
-
-        return [
-            (
-                [row for rows, _ in together for row in rows],
-                [example for _, batch in together for example in limited(batch)],
-            )
-            for together in chunked(batches, _BATCHES_DECODED_AT_ONCE[self.device.type])
-        ]
-
-    def source_length(self, example: Example) -> int:
-        return len(example.side("encoder").ids)
-
     def generate(self, batch: list[Example], beam: int) -> list[str]:
         decoder = batch[0].decoder
-        longest = longest_translation(max(map(self.source_length, batch)))
         room = self.model.max_decoder_positions() - decoder.pooled_from - 1
-        limits = [min(example.longest or longest, room) for example in batch]
+        limits = [min(longest_translation(example.source_length), room) for example in batch]
         start = decoder.ids[decoder.pooled_from : decoder.content.start]
         with computing_in(torch.float32, next(self.model.parameters())):
             best = beam_search(self.decoding(batch), start, limits, beam, self.device)

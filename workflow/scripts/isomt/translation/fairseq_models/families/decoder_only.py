@@ -80,9 +80,6 @@ class DecoderOnly(FairseqFamily):
     def steps_of_reading(self, batch: list[Example]) -> int:
         return batch[0].decoder.pooled_from
 
-    def source_length(self, example: Example) -> int:
-        return example.decoder.pooled_from + 1
-
     def decoding(self, batch: list[Example]) -> Decoding:
         language_layers.route(self.model, [example.language for example in batch])
         prompts = [example.decoder.ids[: example.decoder.pooled_from] for example in batch]
