@@ -6,7 +6,7 @@ BIN := .venv/bin
 ENVS := cache/envs/by-name
 # A venv cannot be moved, so its marks name the folder that they were made in.
 HERE := $(shell pwd | cksum | cut -d' ' -f1)
-SNAKEFILES := Snakefile workflow/rules tools/envs.smk
+SNAKEFILES := Snakefile workflow/rules workflow/env.smk tools/envs.smk
 
 BUILD_ENVS := $(BIN)/snakemake --snakefile tools/envs.smk --cores 1
 
@@ -15,7 +15,7 @@ SUITES := fairseq transformers report embed driver download corpus peers
 QUICK_SUITES := $(filter-out embed transformers,$(SUITES))
 PYTEST_ARGS ?=
 
-.PHONY: setup demo test test-quick test-envs fairseq-env test-workflow test-gpu rehearsal benchmarks lint format reference findings $(SUITES:%=test-%)
+.PHONY: setup demo test test-quick test-envs fairseq-env test-workflow test-gpu test-comet rehearsal benchmarks lint format reference findings $(SUITES:%=test-%)
 
 setup: .venv/set-up-$(HERE)
 
@@ -69,6 +69,11 @@ else
 	$(BUILD_ENVS) $(ENVS)/fairseq-cuda.linked --quiet rules
 	ISOMT_REAL_GPU=1 $(ENVS)/fairseq-cuda/bin/python -m pytest -q tests/fairseq_env/test_on_gpu.py
 endif
+
+# COMET's env is large, so `make test` leaves it out.
+test-comet: test-envs
+	$(BUILD_ENVS) $(ENVS)/comet.linked --quiet rules
+	$(ENVS)/comet/bin/python -m pytest -q tests/comet_env
 
 # The paper's config on a local SLURM, with a stand-in for every source. It needs root.
 rehearsal: test-envs

@@ -10,6 +10,7 @@ from isomt.study.plan.lineage import lineage
 from isomt.study.plan.overview import overview_of
 from isomt.study.plan.twins import trained_first
 from isomt.study.variants import target_tags
+from isomt.translation.catalogue import shape_of
 
 with exit_on_error():
     session = Session(workflow)
@@ -55,7 +56,7 @@ rule audit:
     input:
         plan.targets.joined_files("audit/"),
         plan.targets.early_checks,
-        sorted({model.recipe_check for model in plan.trained}),
+        sorted({check for model in plan.trained for check in model.recipe_checks}),
 
 
 include: "workflow/rules/subjects.smk"

@@ -12,6 +12,7 @@ dependencies:
   - pyarrow-core>=20
   - regex
   - sacrebleu=2.6
+  - protobuf
   - backports.zstd=1
   - boltons=26
   - chardet=7

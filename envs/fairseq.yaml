@@ -7,6 +7,8 @@ dependencies:
   - pytorch=2.10.*=cpu*
   - sentencepiece=0.2.1
   - sacrebleu=2.6
+  - protobuf
+  - tensorboardx=2.6
   - backports.zstd=1
   - boltons=26
   - portalocker=3

@@ -3,6 +3,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - sentencepiece=0.2.1
   - backports.zstd=1
   - boltons=26
   - portalocker=3

@@ -7,13 +7,13 @@ import pytest
 from fairseq.data import data_utils
 
 from isomt.corpus.preparing.binaries import _DatasetWriter
-from isomt.translation.fairseq_models.training import batch_order
 from isomt.translation.fairseq_models.training.batches import (
     Binaries,
     TrainingData,
-    temperature_sizes,
 )
 from isomt.translation.fairseq_models.wiring import Wiring
+from isomt.translation.training import batch_order
+from isomt.translation.training.epochs import temperature_sizes
 from support.training import TRAINING
 
 

@@ -129,7 +129,8 @@ def test_training_resumes_in_either_precision(data, tmp_path, monkeypatch, first
 def test_a_finished_model_is_found_and_keeps_few_files(data, trained, monkeypatch):
     monkeypatch.delattr(TrainingLoop, "run_to_end")
     assert data.train(trained.path.parents[1]) == trained
-    assert not trained.numbered("resume") and 10 in trained.numbered("weights")
+    assert list(trained.numbered("resume")) == [trained.finished["updates"]]
+    assert 10 in trained.numbered("weights")
     assert len(trained.numbered("weights")) <= 3
 
 

@@ -30,4 +30,4 @@ for declared in (AnalysisRule(analysis, session) for analysis in analyses().valu
         params:
             **declared.params,
         shell:
-            command("resources.device") if declared.runs_a_model else command()
+            command("resources.device") if declared.takes_a_device else command()

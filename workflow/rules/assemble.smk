@@ -108,6 +108,7 @@ rule look_up_translations:
 rule train_vocabulary:
     input:
         texts=lambda w: vocabulary(w).texts,
+        start=lambda w: vocabulary(w).start or [],
     output:
         model=layout.sentencepiece,
         dictionary=layout.dictionary,
@@ -186,3 +187,28 @@ rule binarise_pair:
         ),
     shell:
         command("wildcards.pair", "threads")
+
+
+rule gather_text:
+    input:
+        training_set=layout.training_set,
+        dev_set=lambda w: dataset(w).dev_set(w.pair),
+        even_with=lambda w: dataset(w).validation_peers,
+    output:
+        output=directory(layout.plain_text),
+    log:
+        f"{layout.logs}/assemble/{{data}}/text.{{pair}}.log",
+    conda:
+        session.env("corpus")
+    threads: 1
+    resources:
+        **request.cpu(memory_gb=1, minutes=(10, 3)),
+    params:
+        **call(
+            "corpus.preparing.binaries:gather_text",
+            "corpus",
+            version=1,
+            max_validation=lambda w: dataset(w).recipe.validation.max_sentences,
+        ),
+    shell:
+        command("wildcards.pair")

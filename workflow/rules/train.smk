@@ -26,7 +26,8 @@ rule train_model:
     """The weights live in the store, where Snakemake cannot delete them. The output points there."""
     input:
         binaries=lambda w: model(w).binaries,
-        sentencepiece=lambda w: model(w).vocabulary.sentencepiece,
+        sentencepiece=lambda w: model(w).tokenizing.sentencepiece or [],
+        start_files=lambda w: model(w).start_files,
         matched_to=lambda w: trained_first(model(w)) or [],
         after=lambda w: model(w).checks_before_training,
     output:
@@ -34,7 +35,7 @@ rule train_model:
     log:
         f"{layout.logs}/train/{{model}}/train.log",
     conda:
-        session.env("fairseq")
+        lambda w: session.env(model(w).env)
     threads: lambda w: request.threads_beside_gpu(2 * session.training_gpus(w))
     resources:
         **request.gpu(
@@ -46,12 +47,16 @@ rule train_model:
     params:
         **call(
             "translation.training.job:train_model",
-            "fairseq",
+            lambda w: model(w).env,
             version=1,
             training=lambda w: model(w).training,
             match=lambda w: model(w).match,
             lineage=lambda w: lineage(model(w)),
             store=layout.store,
+            unrecorded={
+                "last_pointer": lambda w: layout.store_pointer.format(model=w.model),
+                "tensorboard": session.tensorboard_folder,
+            },
         ),
     shell:
         command(
@@ -87,6 +92,34 @@ rule select_checkpoint:
             is_brief=True,
             criterion=lambda w: model(w).recipe.select_by,
             labels=lambda w: model(w).labels,
+        ),
+    shell:
+        command()
+
+
+rule describe_model:
+    """Its card lets `isomt translate`, `isomt export` and `init_from` open the model's folder."""
+    input:
+        files=lambda w: model(w).files,
+    output:
+        output=layout.card,
+    log:
+        f"{layout.logs}/train/{{model}}/describe.log",
+    localrule: True
+    conda:
+        session.env("report")
+    threads: 1
+    resources:
+        **request.local(),
+    params:
+        **call(
+            "translation.stored_model:describe_model",
+            "report",
+            is_brief=True,
+            card=lambda w: model(w).card,
+            directions=lambda w: model(w).directions,
+            beam=lambda w: model(w).settings.beam,
+            shape=lambda w: shape_of(model(w).training),
         ),
     shell:
         command()

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import warnings
+from enum import Enum
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -32,6 +33,14 @@ Configs = Annotated[
     typer.Argument(help="By default config/config.yaml. Later files extend earlier ones."),
 ]
 ConfigFlag = Annotated[bool, typer.Option("--configfile", help="May precede the files.")]
+
+
+class Device(str, Enum):
+    cuda = "cuda"
+    cpu = "cpu"
+
+
+DeviceOption = Annotated[Device | None, typer.Option(help="By default cuda, if there is a GPU.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -177,7 +186,9 @@ def status(configs: Configs = None, _: ConfigFlag = False) -> None:
 
 @app.command()
 def inspect(
-    model: Annotated[str, typer.Argument(help="A name on the Hugging Face hub, or a folder.")],
+    model: Annotated[
+        str, typer.Argument(help="A name on the Hugging Face hub, or a model's folder.")
+    ],
     texts: Annotated[
         list[str], typer.Argument(metavar="LANGUAGE=FILE...", help="Aligned, the source first.")
     ],
@@ -198,6 +209,54 @@ def inspect(
 
     imported = {"prompt": prompt, "chat": chat, "revision": revision, "max_loss": max_loss}
     inspect_model(model, texts, imported | {"dtype": dtype}, device, max_lines, beam)
+
+
+@app.command()
+def translate(
+    folder: Annotated[Path, typer.Argument(help="A folder of a study's models/, or an export.")],
+    to: Annotated[str | None, typer.Option(help="The target, if the model has several.")] = None,
+    source: Annotated[
+        str | None, typer.Option("--from", help="The source, if the model's prompt names it.")
+    ] = None,
+    beam: Annotated[int | None, typer.Option(min=1, help="By default the study's.")] = None,
+    device: DeviceOption = None,
+    user_dir: Annotated[Path | None, typer.Option(help="If its recipe had one.")] = None,
+) -> None:
+    """Translate standard input to standard output, a sentence a line.
+
+    For example: isomt translate results/demo/models/ted/ru-zh/main/multi/seed1 --to ru < text.en
+    """
+    from isomt.commands.translate import translate_input
+
+    translate_input(folder, source, to, beam, device.value if device else None, user_dir)
+
+
+@app.command()
+def export(
+    source: Annotated[
+        Path, typer.Argument(help="A study's folder or config, or a model's folder.")
+    ],
+    output: Annotated[
+        Path, typer.Argument(help="For a study NAME.tar.gz; for a model a new folder.")
+    ],
+    features: Annotated[bool, typer.Option("--features", help="Add a study's features.")] = False,
+) -> None:
+    """Pack a study's results for a co-author, or copy one model with all that it needs."""
+    from isomt.commands import export
+
+    export.export(source, output, features)
+
+
+@app.command()
+def clean(
+    configs: Annotated[list[Path], typer.Argument(help="All the files that the study runs with.")],
+    _: ConfigFlag = False,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete what is listed.")] = False,
+) -> None:
+    """List what a study's folder holds that no model or result of this config needs."""
+    from isomt.commands.clean import clean_study
+
+    clean_study(configs, delete)
 
 
 @app.command(hidden=True)

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+_NEAR, _MOST_LISTED = 0.6, 20
+
 
 class IsomtError(ValueError):
     """Bad input or settings. The message names the fault and its fix; a retry would not help."""
@@ -19,14 +21,15 @@ class NewerFormatError(IsomtError):
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
-    """Words for a name that is not among the valid ones, with the nearest that is."""
+    """Words for a name that is not among the valid ones, with a valid one that is near it."""
     names = sorted(valid)
     if not names:
         return f"unknown {kind} '{name}': none is defined"
     lowered = {valid_name.lower(): valid_name for valid_name in names}
-    nearest = lowered[difflib.get_close_matches(str(name).lower(), lowered, n=1, cutoff=0)[0]]
-    choices = f" (valid: {', '.join(names)})" if 1 < len(names) <= 20 else ""
-    return f"unknown {kind} '{name}'; did you mean '{nearest}'?{choices}"
+    near = difflib.get_close_matches(str(name).lower(), lowered, n=1, cutoff=_NEAR)
+    suggestion = f"; did you mean '{lowered[near[0]]}'?" if near else ""
+    is_listed = len(names) <= _MOST_LISTED and (len(names) > 1 or not near)
+    return f"unknown {kind} '{name}'{suggestion}" + f" (valid: {', '.join(names)})" * is_listed
 
 
 @contextmanager

@@ -81,9 +81,9 @@ def _describe(error: Any) -> str:
         message = str(cause)
     elif error["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", error["ctx"]["expected"]) or [error["ctx"]["expected"]]
-        if error["input"] == "gpu" and "cuda" in choices:  # by its letters, cpu is nearer
-            choices = ["cuda"]
         message = unknown("value", error["input"], choices)
+        if error["input"] == "gpu" and "cuda" in choices:  # by its letters, cpu is nearer
+            message = "unknown value 'gpu'; did you mean 'cuda'?"
     elif error["type"] == "missing":
         message = "this key is required"
     else:

@@ -22,6 +22,7 @@ Amount = float | tuple[float, float]  # a pair is (constant, for each GB of inpu
 
 class Place(Enum):
     MODEL = auto()  # in the model's env, and on its device
+    COMET = auto()  # in COMET's env, on the study's device
     CPU = auto()  # in the report's env, as a job of the queue
     DRIVER = auto()  # in the report's env, beside Snakemake
 

@@ -41,7 +41,7 @@ def check_import(
     for direction, path in zip(directions, evaluation_sets, strict=True):
         pairs = list(read_pairs(path))
         loss = translator.loss(translator.examples(pairs, direction))
-        found = f"imported.{card.name}: the loss on {direction.pair} is {loss:.2f} nats a token"
+        found = f"{card.setting}: the loss on {direction.pair} is {loss:.2f} nats a token"
         if max_loss is None:
             fault = likely_fault(translator, card, direction, pairs, loss)
         else:

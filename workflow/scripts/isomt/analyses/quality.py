@@ -61,6 +61,7 @@ def score_translations(
     quality: Path,
     signatures: Path,
     samples: Path,
+    quality_files: dict[str, Path] | None = None,
 ) -> None:
     """Score each pair, and test a bilingual model's BLEU against its multilingual partner's."""
     sets = {pair: list(read_pairs(path)) for pair, path in sets_of_group.items()}
@@ -79,7 +80,7 @@ def score_translations(
             signed.append({**key, "metric": "bleu_lookup", "signature": lookup["method"]})
         for name, metric in quality_metrics().items():
             if metric.is_always_scored or name in quality_asked:
-                scorer = metric.scorer(tokenizer)
+                scorer = metric.scorer(str((quality_files or {}).get(name, tokenizer)))
                 scores[name] = Score(*scorer.score_and_influence(lines, references), units)
                 signed.append({**key, "metric": name, "signature": scorer.signature()})
                 for way, guesses in without_a_model.items():

@@ -111,9 +111,7 @@ def _report_finished_models(plan: Plan) -> None:
     total = len(plan.trained)
     print(f"\nFinished models: {len(finished)} of {total}; changes touch {len(changed)}.")
     for model in changed:
-        fate = "will be retrained" if model.recipe_changes else "retrained if its rows differ"
-        keys = ", ".join(model.recipe_changes or model.data_changes)
-        print(f"  {model.id}: {fate}; changed: {keys}")
+        print(f"  {model.fate}")
 
 
 def _report_jobs(configs: list[Path], forecast: Forecast, site: Site) -> list[Request]:

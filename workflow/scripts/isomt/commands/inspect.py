@@ -1,7 +1,6 @@
 """`isomt inspect`: a study of one existing model, written from the command line and then run."""
 
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ import yaml
 
 from isomt.downloads.addresses import shown, with_addresses
 from isomt.errors import IsomtError
+from isomt.launch.model_envs import device_here
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.snakemake import prepared_command
 from isomt.specs import Json
@@ -18,6 +18,7 @@ from isomt.storage.files import write_text
 from isomt.study.config.loading import load_site, parse_study
 from isomt.study.plan.layout import layout_of
 from isomt.text.languages import canonical_language
+from isomt.translation.stored_model import CARD
 
 _NAME = "inspect"
 
@@ -36,13 +37,6 @@ def _files_by_language(texts: list[str]) -> dict[str, str]:
     return files
 
 
-def _has_gpu() -> bool:
-    if not shutil.which("nvidia-smi"):
-        return False
-    listed = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True)
-    return listed.stdout.startswith("GPU")
-
-
 def _config(model: str, texts: list[str], imported: Json, max_lines: int | None, beam: int) -> Json:
     (source, source_file), *targets = _files_by_language(texts).items()
     limit = {"max_lines": max_lines} if max_lines is not None else {}
@@ -53,11 +47,13 @@ def _config(model: str, texts: list[str], imported: Json, max_lines: int | None,
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", Path(model).resolve().name).strip("-_")[:64]
     name = "model" if name in ("", "bi", "multi") else name
     given = {key: value for key, value in imported.items() if value is not None}
+    is_ours = any(Path(model, file).exists() for file in (CARD, "model.json"))
+    origin = {"model": model, "pairs": list(pairs)} if is_ours else {"huggingface": model}
     return {
         "name": _NAME,
         "groups": {source: list(pairs)},
         "corpora": {"text": {"pairs": pairs}},
-        "imported": {name: {"huggingface": model, **given}},
+        "imported": {name: origin | given},
         "experiments": {_NAME: {"corpus": "text", "models": [name], "beam": beam}},
     }
 
@@ -75,7 +71,7 @@ def inspect_model(
     beam: int,
 ) -> None:
     config = _config(model, texts, imported, max_lines, beam)
-    config["device"] = device or ("cuda" if _has_gpu() else "cpu")
+    config["device"] = device or device_here()
     parse_study(config, "The command")
     link_to_scratch(load_site(), _NAME)
     layout = layout_of(_NAME)

@@ -16,6 +16,7 @@ from isomt.storage.files import remove
 
 _SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.jinja", "*/pytorch_model.bin")
 _WEIGHTS_BY_PREFERENCE = ("*.safetensors", "*pytorch_model*.bin")
+_OF_COMET = ("hparams.yaml", "checkpoints/model.ckpt")
 _OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
 
 
@@ -45,6 +46,8 @@ def _matches(file: str, patterns: list[str]) -> bool:
 
 def _wanted_files(name: str, listed: list[str]) -> list[str]:
     offered = [file for file in listed if not file.startswith(_OTHER_RUNTIMES)]
+    if set(_OF_COMET) <= set(offered):
+        return list(_OF_COMET)
     for weights in _WEIGHTS_BY_PREFERENCE:
         if any(fnmatch(file, weights) and "/" not in file for file in offered):
             return [file for file in offered if _matches(file, [*_SMALL_FILES, weights])]

@@ -13,7 +13,7 @@ _PIN = re.compile(r"^ *- (([\w.-]+)[^#\n]*)", re.MULTILINE)
 # Those that can change what a costly job gives.
 _PINS_THAT_COMPUTE = {
     *("fairseq", "pytorch", "transformers", "sentence-transformers", "sentencepiece"),
-    *("sacremoses", "polars", "fasttext", "chardet", "mtdata"),
+    *("sacremoses", "polars", "fasttext", "chardet", "mtdata", "peft", "unbabel-comet"),
 }
 
 

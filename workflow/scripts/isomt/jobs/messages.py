@@ -13,6 +13,7 @@ NODE_MARK = "isomt found a faulty node:"
 PROGRESS_MARK = "saved update"
 
 WATCHER_VARIABLE = "ISOMT_WATCHER"  # the file descriptor of Snakemake's own stderr
+PREFIX_VARIABLE = "ISOMT_ERROR_PREFIX"  # in place of the marks, for a job that a command starts
 
 
 def say(message: str) -> None:
@@ -30,5 +31,6 @@ def stop_on_error() -> Iterator[None]:
     try:
         yield
     except IsomtError as error:
-        say(f"{NODE_MARK if isinstance(error, NodeError) else STOPPED_MARK} {error}")
+        mark = NODE_MARK if isinstance(error, NodeError) else STOPPED_MARK
+        say(f"{os.environ.get(PREFIX_VARIABLE, mark)} {error}")
         sys.exit(2)

@@ -14,6 +14,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import NoneType
+from typing import get_args
 
 from pydantic import validate_call
 
@@ -35,9 +37,10 @@ def _call(job: Job, settings: Json) -> None:
     parameters = inspect.signature(function).parameters
     given = job.arguments | job.unrecorded | job.outputs | settings
     # Snakemake has no absent file but the empty list.
-    absent = {key for key in parameters if parameters[key].default is None and given.get(key) == []}
+    optional = (key for key in parameters if NoneType in get_args(parameters[key].annotation))
+    absent = {key: None for key in optional if given.get(key) == []}
     with warnings.catch_warnings():  # so that no job's filters reach the next
-        validate_call(function)(**{key: given[key] for key in given.keys() - absent})
+        validate_call(function)(**given | absent)
 
 
 def require_sound_inputs(job: Job) -> None:

@@ -18,6 +18,10 @@ class AnalysisRule:
     def runs_a_model(self) -> bool:
         return self.analysis.place is Place.MODEL
 
+    @property
+    def takes_a_device(self) -> bool:
+        return self.analysis.place in (Place.MODEL, Place.COMET)
+
     def _evaluation(self, wildcards: Any) -> Evaluation:
         plan = self.session.plan
         return Evaluation(plan.study, plan.models[wildcards.model], wildcards.dev, wildcards.split)
@@ -39,7 +43,9 @@ class AnalysisRule:
         return f"{folder}/{self.analysis.name}{pair}.log"
 
     def _env(self, wildcards: Any) -> str:
-        return self._evaluation(wildcards).model.env if self.runs_a_model else "report"
+        if self.runs_a_model:
+            return self._evaluation(wildcards).model.env
+        return "comet" if self.analysis.place is Place.COMET else "report"
 
     def env_file(self, wildcards: Any) -> str:
         return self.session.env(self._env(wildcards))
@@ -47,8 +53,9 @@ class AnalysisRule:
     @property
     def resources(self) -> Json:
         request, analysis = self.session.resources, self.analysis
-        ask: Any = {Place.MODEL: request.gpu, Place.CPU: request.cpu, Place.DRIVER: request.local}
-        return dict(ask[analysis.place](analysis.memory_gb, analysis.minutes))
+        on_a_cpu = request.cpu if analysis.place is Place.CPU else request.local
+        ask: Any = request.gpu if self.takes_a_device else on_a_cpu
+        return dict(ask(analysis.memory_gb, analysis.minutes))
 
     @property
     def params(self) -> Json:

@@ -10,11 +10,19 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from isomt.installation.code_digests import code_digest, pins_digest
+from isomt.installation.paths import WORKFLOW_ROOT
 from isomt.jobs.job import Job
 from isomt.jobs.messages import WATCHER_VARIABLE
 from isomt.specs import Json, canonical
 
 SCRIPT_VARIABLE = "ISOMT_RUN_JOB"
+ENVIRONMENT_OF_JOBS = {
+    SCRIPT_VARIABLE: str(WORKFLOW_ROOT / "workflow" / "scripts" / "run_job.py"),
+    "PYTHONNOUSERSITE": "1",
+    "PYTHONUTF8": "1",
+    "POLARS_MAX_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
 
 
 def _fields_of(job: Job) -> Json:

@@ -18,7 +18,9 @@ def model_is_stored(model: TrainedModel) -> bool:
     try:
         if model.match and (multi := model.partner):
             training = matched(training, model.match, read_json(Path(multi.record)))
-        folder = model_folder(Path(model.layout.store), binaries, training)
+        folder = model_folder(
+            Path(model.layout.store), binaries, training, list(map(Path, model.start_files))
+        )
         return bool(finished_copy(folder.path, FINISHED))
     except (FileNotFoundError, IsomtError):  # the job will say what is damaged
         return False

@@ -6,8 +6,8 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import portalocker
@@ -72,6 +72,26 @@ class Presence:
             self._slurm.close()
         if self._alone:
             _stop_local_trainers(store, adopted)
+
+
+@contextmanager
+def nothing_running(study: str, store: Path) -> Iterator[None]:
+    """A run of any study here may be reading this one's store. One that starts meanwhile waits."""
+    STATE.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        for path in {STATE / f"{study}.running", *STATE.glob("*.running")}:
+            if not try_lock(stack.enter_context(path.open("a+"))):
+                raise IsomtError(f"The study '{path.stem}' is running here. Wait for its end.")
+        for lock in store.glob("*/*/lock"):
+            if holder(lock) is not None:
+                raise IsomtError(f"A job is working in {lock.parent}. Wait for its end.")
+        if (
+            (STATE / "slurm").exists()
+            and (STATE / "slurm").read_text()
+            and (jobs := _queued_jobs(()))
+        ):
+            raise IsomtError(f"The SLURM jobs {' '.join(jobs)} are from here. Wait for their end.")
+        yield
 
 
 def _queued_jobs(spared: Collection[str]) -> list[str]:

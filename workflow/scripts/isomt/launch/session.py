@@ -19,7 +19,7 @@ from isomt.installation.paths import WORKFLOW_ROOT
 from isomt.jobs import findings
 from isomt.jobs.state import STATE
 from isomt.launch import lookups, patches
-from isomt.launch.calls import SCRIPT_VARIABLE, Calls
+from isomt.launch.calls import ENVIRONMENT_OF_JOBS, Calls
 from isomt.launch.conda import configure_conda
 from isomt.launch.cuda_envs import cuda_twin
 from isomt.launch.dispatch import Dispatch
@@ -37,6 +37,7 @@ from isomt.launch.staleness import plan_by_receipts
 from isomt.launch.watching.watcher import Watcher
 from isomt.storage.digests import digest
 from isomt.storage.files import PRIVATE, read_json, remove, write_json, write_tsv
+from isomt.study.changes import changed_models
 from isomt.study.config.loading import load_site, load_study
 from isomt.study.config.site import Site
 from isomt.study.config.study import Study
@@ -46,13 +47,6 @@ from isomt.study.plan.trained import TrainedModel
 
 # Each cluster job reads the Snakefile afresh. This variable points it at its own run's settings.
 _FROZEN_SETTINGS = "ISOMT_FROZEN_SETTINGS"
-_ENVIRONMENT_OF_JOBS = {
-    SCRIPT_VARIABLE: str(WORKFLOW_ROOT / "workflow" / "scripts" / "run_job.py"),
-    "PYTHONNOUSERSITE": "1",
-    "PYTHONUTF8": "1",
-    "POLARS_MAX_THREADS": "1",
-    "TOKENIZERS_PARALLELISM": "false",
-}
 
 
 def _settings(workflow: Any) -> tuple[Study, Site]:
@@ -75,7 +69,7 @@ class Session:
         self.evaluation_group = EvaluationGroups(workflow, self.plan)
         link_to_scratch(self.site, study.name)
         configure_conda(self.site.cuda_version)
-        os.environ.update(_ENVIRONMENT_OF_JOBS)
+        os.environ.update(ENVIRONMENT_OF_JOBS)
         patches.apply_to_any_workflow(workflow)
         plan_by_receipts()
         self.calls = Calls(self.plan.layout.root)
@@ -123,6 +117,10 @@ class Session:
         is_driver, study = self._workflow.is_main_process, self.plan.study
         return is_driver and lookups.similarities_are_stored(study, **dict(wildcards.items()))
 
+    def tensorboard_folder(self, wildcards: Any) -> str | None:
+        folder = self.plan.layout.tensorboard.format(model=wildcards.model)
+        return folder if self.site.tensorboard else None
+
     def training_gpus(self, wildcards: Any) -> int:
         return self._trained(wildcards).gpus(self.site.gpus)
 
@@ -147,11 +145,23 @@ class Session:
         if workflow.non_local_exec:
             self._freeze_settings()
         self._history.note_start(sorted(workflow.dag_settings.targets) or ["all"])
+        self._name_models_to_retrain()
         write_json(Path(self.plan.layout.contents), self.plan.contents)
         remove_leftovers(self.plan)
         self._watcher = Watcher(workflow, self.plan)
         self._retry_policy.when_given_up = self._watcher.note_failure
         self._watcher.start()
+
+    def _name_models_to_retrain(self) -> None:
+        jobs = self._workflow.dag.needrun_jobs()
+        planned = {job.wildcards.model for job in jobs if job.rule.name == "train_model"}
+        fates = (
+            [model.fate for model in changed_models(self.plan) if model.id in planned]
+            if planned
+            else []
+        )
+        if fates:
+            print("Finished models that this run touches:", *fates, sep="\n  ", file=sys.stderr)
 
     def _prepare_downloads(self) -> None:
         self._workflow.scheduler.keepgoing = True  # one dead source must not stop the others

@@ -20,7 +20,7 @@ from isomt.storage.files import whole_file
 
 ONE_COLUMN, TWO_COLUMNS, _TALLEST = 3.03, 6.3, 8.4  # inches; the last leaves room for a caption
 SMALLEST_TEXT = 7  # points
-SYSTEM_COLOURS = {"bi": "#0072B2", "multi": "#E69F00"}
+SYSTEM_COLOURS = {"bi": "#0072B2", "multi": "#E69F00", "start": "#009E73"}
 BLACK, GREY, LIGHT_GREY = "#000000", "#5f5f5f", "#c4c4c4"
 # Full and hollow by turns, since so small a circle and square look alike.
 MARKERS = [

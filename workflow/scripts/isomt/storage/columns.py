@@ -2,6 +2,7 @@
 
 POOLED = "all"
 MAIN = "main"
+START = "start"  # the variant and the system of the model that a training starts from
 WITHOUT_FAR = "_without_far"  # after a metric's name, where a few rows lie far from the rest
 SYSTEM_COLUMNS = ("experiment", "variant", "group", "system", "seed", "dev", "split")
 KEY_COLUMNS = (*SYSTEM_COLUMNS, "pair", "side", "layer", "metric")

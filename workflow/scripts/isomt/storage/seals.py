@@ -18,6 +18,10 @@ def is_sealed(path: Path) -> bool:
     return _seal_of(path).exists()
 
 
+def stated_seal(path: Path) -> str | None:
+    return _seal_of(path).read_text() if is_sealed(path) else None
+
+
 def matches_seal(path: Path, content: Path | None = None) -> bool:
     """Or whether `content` would, in its place. True where there is no seal to go by."""
     return not is_sealed(path) or _seal_of(path).read_text() == file_digest(content or path)

@@ -31,7 +31,8 @@ ASSUMPTIONS = (
     f"counts from earlier runs where there are any; otherwise {_BYTES_A_PAIR} bytes a pair in "
     f"local files, {_USUAL_PAIRS}{_PAIRS_AN_ADDRESS:,} for an address, and {_KEPT:.0%} kept by "
     "the filters",
-    f"{_TOKENS_A_SENTENCE} tokens a sentence, and that no training is ended by `patience`",
+    f"{_TOKENS_A_SENTENCE} tokens a sentence, no training ended by `patience`, and transformer "
+    "base's size for a hub model",
 )
 
 
@@ -131,7 +132,7 @@ class Forecast:
         sampled = sum(map(self._epoch_tokens, multilingual.values())) / _TOKENS_A_SENTENCE
         # Raw text lies in downloads, parts and shards; kept text in shards and the corpus.
         text = (3 * raw + 2 * kept + sampled) * _BYTES_A_PAIR / _COMPRESSION
-        with_torch = len(set(plan.envs) & {"embed", "fairseq", "transformers"})
+        with_torch = len(set(plan.envs) & {"comet", "embed", "fairseq", "transformers"})
         envs = _ENV_GIGABYTES + with_torch * (
             _CUDA_ENV_GIGABYTES if self.study.device == "cuda" else _ENV_GIGABYTES
         )

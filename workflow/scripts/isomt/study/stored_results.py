@@ -1,9 +1,13 @@
 """`isomt.load`: a study's results in Python."""
 
+import tarfile
+import zlib
 from collections.abc import Iterable
 from functools import cached_property
+from gzip import BadGzipFile
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -26,6 +30,7 @@ from isomt.version_1.contents import evaluations_in
 _TEXTS = (*(key for key in SYSTEM_COLUMNS if key != "seed"), "pair", "side", "scope", "section")
 _COUNTS = ("seed", "layer", "n", "dim", "seeds", "models", "replicates", "cells", "seeds_needed")
 _CHOICES = (*SYSTEM_COLUMNS, "pair", "side", "layer")
+ARCHIVE = ".tar.gz"
 _WAY_OUT = "Run the study to its end."
 
 
@@ -38,7 +43,8 @@ def _chosen(column: str, value: Any, present: Iterable[Any]) -> str:
 class StudyResults:
     """The tables are read when first used. docs/outputs.md has their columns."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, unpacked: TemporaryDirectory[str] | None = None) -> None:
+        self._unpacked = unpacked  # an export's files last as long as this does
         self._folder, self._receipts = folder, Receipts(folder)
         self._contents = read_json(path) if (path := folder / CONTENTS).exists() else None
 
@@ -64,6 +70,10 @@ class StudyResults:
         if cause := self._why_outdated(path):
             raise IsomtError(f"{path} is out of date: {cause}. {_WAY_OUT}")
         return path
+
+    def require_current(self) -> None:
+        for name in ("metrics.tsv", "claims.tsv", "comparisons.tsv"):
+            self._current(self._folder / name)
 
     def _table(self, name: str) -> pd.DataFrame:
         types = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(_COUNTS, "Int64")
@@ -106,7 +116,8 @@ class StudyResults:
         return found
 
     def _only_files(self, chosen: Json) -> list[Features]:
-        found = self._features
+        if not (found := self._features):
+            raise IsomtError("This study has no features. An export has them only with --features.")
         for column in _CHOICES[:-2]:
             if not pd.isna(chosen.get(column)):  # as an imported model's seed is
                 value = _chosen(column, chosen[column], (entry[column] for entry in found))
@@ -137,9 +148,22 @@ class StudyResults:
         return StudyFeatures.of(points, units_of(Documents.beside(files).in_place_of(sentences)))
 
 
+def _exported(file: Path) -> StudyResults:
+    unpacked = TemporaryDirectory()
+    try:
+        with tarfile.open(file) as archive:
+            archive.extractall(unpacked.name, filter="data")
+        (metrics,) = Path(unpacked.name).glob("*/metrics.tsv")
+    except (tarfile.TarError, EOFError, zlib.error, BadGzipFile, ValueError):
+        raise IsomtError(f"{file} is not a whole study as `isomt export` writes it.") from None
+    return StudyResults(metrics.parent, unpacked)
+
+
 def load(folder: str | PathLike[str]) -> StudyResults:
-    """The results of the study in `folder`, such as "results/demo"."""
+    """The results of the study in `folder`, such as "results/demo"; or of an exported one."""
     path = Path(folder).expanduser()
+    if path.is_file():
+        return _exported(path)
     if not ((path / "metrics.tsv").exists() or (path / CONTENTS).exists()):
         studies = [str(found.parent) for found in path.glob("*/metrics.tsv")]
         hint = f"Try {' or '.join(studies)}." if studies else _WAY_OUT

@@ -74,8 +74,9 @@ def canonical_language(text: str) -> str:
     if not match or (code not in english().languages and _likely(code) == (None, None)):
         by_name = {name.lower(): str(tag) for tag, name in english().languages.items()}
         codes = [tag for tag in by_name.values() if len(tag) == 2]
-        nearest = [by_name[text.lower()]] if text.lower() in by_name else codes
-        raise IsomtError(unknown("language", text, nearest))
+        if text.lower() in by_name:
+            raise IsomtError(f"unknown language '{text}'; did you mean '{by_name[text.lower()]}'?")
+        raise IsomtError(unknown("language", text, codes))
     script, region = match[2] and match[2].title(), match[3] and match[3].upper()
     if script and script not in english().scripts:
         raise IsomtError(unknown("script", script, map(str, english().scripts)))

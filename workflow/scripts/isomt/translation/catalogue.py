@@ -10,7 +10,7 @@ from pathlib import Path
 from isomt.errors import unknown
 from isomt.specs import Json
 from isomt.storage.files import read_json
-from isomt.translation.training.settings import Option
+from isomt.translation.training.settings import Option, Training
 
 FILE = Path(__file__).with_suffix(".json")
 DEFAULT_OPTIONS: dict[str, Option] = {"optimizer": "adam", "lr_scheduler": "inverse_sqrt"}
@@ -59,3 +59,19 @@ def missing_layers(
     if not isinstance(depth, int):  # which fairseq's parser refuses, or reads as a number
         depth = int(depth) if str(depth).isdigit() else max(layers, default=0)
     return [no_such_layer(number, depth) for number in layers if number > depth]
+
+
+def shape_of(training: Training) -> Json:
+    """What weights that are to fit it must agree on, as keys of a recipe."""
+    catalogue = stock_catalogue()
+    of_updates = " ".join(words for kind in DEFAULT_OPTIONS for words in catalogue[kind].values())
+    free = {*DEFAULT_OPTIONS, *of_updates.split()}
+    shape: Json = {"arch": training.arch} | {
+        f"options.{key}": value
+        for key, value in training.options.items()
+        if key not in free and "drop" not in key
+    }
+    if any(value and key.endswith("learned_pos") for key, value in training.options.items()):
+        shape["max_positions"] = training.max_positions
+    further = {"language_layers": training.language_layers, "cipher": training.cipher_tag}
+    return shape | {"tag": training.tag} | {key: value for key, value in further.items() if value}

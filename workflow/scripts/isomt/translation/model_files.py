@@ -39,6 +39,12 @@ class ModelCard:
     user_code: UserCode | None = None
     dtype: str = "float32"
     chat: bool | None = None
+    declared_at: str | None = None
+
+    @property
+    def setting(self) -> str:
+        """Where in the config a fault of it is mended."""
+        return self.declared_at or f"imported.{self.name}"
 
 
 def load_translator(card: ModelCard, files: list[Path], device: str) -> "Translator":

@@ -1,6 +1,7 @@
 """A model's folder in the store.
 
-resume-N.pt     all that is needed to go on from update N; the last two are kept
+resume-N.pt     all that is needed to go on from update N; the last two, and at the end the last
+reached.json    how far the last save has come, for a training with higher limits
 weights-N.pt    the best so far by each criterion, the recipe's snapshots, and the last
 mean-C.pt       with `average`, the mean of the best weights by the criterion C
 finished.json   written last; from then on the folder does not change
@@ -73,4 +74,3 @@ class ModelFolder:
 
     def finish(self, summary: Json) -> None:
         write_json(self.path / FINISHED, {"format_version": FORMAT_VERSION, **summary})
-        self.keep_only("resume", set())

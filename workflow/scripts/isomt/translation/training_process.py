@@ -10,13 +10,19 @@ import torch
 import torch.distributed
 
 from isomt.jobs.devices import require_device
+from isomt.jobs.imports import import_heavy
 from isomt.jobs.signals import INTERRUPTED_STATUS
-from isomt.translation.fairseq_models.training.trainable import FairseqTrainable
 from isomt.translation.fast_cpu import tuned_for_training
 from isomt.translation.training.attempt import Attempt
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.team import Team
 from isomt.translation.training.validation import Interrupted
+
+# Imported on demand, since each library is in an env of its own.
+_TRAINABLES = {
+    "fairseq": ("isomt.translation.fairseq_models.training.trainable", "FairseqTrainable"),
+    "huggingface": ("isomt.translation.hub_models.training.trainable", "HubTrainable"),
+}
 
 
 def _spare_the_compiler() -> None:
@@ -27,6 +33,8 @@ def _spare_the_compiler() -> None:
 
 def train_as(rank: int, attempt: Attempt, meeting_place: Path | None = None) -> None:
     _spare_the_compiler()
+    module, name = _TRAINABLES[attempt.training.kind]
+    build = getattr(import_heavy(module), name)
     team = Team(rank, attempt.machine.processes)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda received, _: team.signals.append(received))
@@ -38,7 +46,7 @@ def train_as(rank: int, attempt: Attempt, meeting_place: Path | None = None) -> 
         torch.distributed.init_process_group(backend, store=store, world_size=team.size, rank=rank)
     try:
         with tuned_for_training() if attempt.machine.device == "cpu" else nullcontext():
-            TrainingLoop(attempt, team, FairseqTrainable).run_to_end()
+            TrainingLoop(attempt, team, build).run_to_end()
     except Interrupted:
         sys.exit(INTERRUPTED_STATUS)
     if attempt.machine.processes > 1:  # not after a failure, when the others may never answer

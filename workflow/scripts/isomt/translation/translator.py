@@ -14,9 +14,10 @@ from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.storage.bitext import Pair
 from isomt.storage.token_moments import TokenMoments
+from isomt.translation.batching import WINDOW, of_like_length
+from isomt.translation.fast_cpu import computing_in
 
 UNSCORED = -100
-WINDOW = 2000  # sentences that are sorted by length together, for translating
 _BATCH_TOKENS = 2048
 _ALL = slice(None)
 
@@ -141,7 +142,7 @@ class Translator(ABC):
     def batches(self, examples: list[Example], max_sentences: int = 64) -> Iterator[Batch]:
         """Sentences of like length together."""
         lengths = {row: example.length for row, example in enumerate(examples)}
-        for rows in _of_like_length(lengths, max_sentences, _BATCH_TOKENS):
+        for rows in of_like_length(lengths, max_sentences, _BATCH_TOKENS):
             yield rows, [examples[row] for row in rows]
 
     def _rows_to_translate(self, examples: list[Example]) -> Iterator[list[int]]:
@@ -152,7 +153,7 @@ class Translator(ABC):
             rows, lambda row: (row // WINDOW, self.start_of(examples[row]))
         ).values():
             lengths = {row: examples[row].source_length for row in alike}
-            yield from _of_like_length(lengths, times * 64, times * _BATCH_TOKENS)
+            yield from of_like_length(lengths, times * 64, times * _BATCH_TOKENS)
 
     @torch.no_grad()
     def total_loss(self, examples: list[Example], share: slice = _ALL) -> float:
@@ -181,7 +182,8 @@ class Translator(ABC):
         for rows in list(self._rows_to_translate(examples))[share]:
             if between_batches:
                 between_batches()
-            texts = self.generate([examples[row] for row in rows], beam)
+            with computing_in(torch.float32, torch.ones(1, device=self.device)):
+                texts = self.generate([examples[row] for row in rows], beam)
             for row, text in zip(rows, texts, strict=True):
                 translations[row] = " ".join(text.split())  # a model can spell a line break
         return translations
@@ -216,14 +218,6 @@ class Translator(ABC):
                 new = [TokenMoments.of(_states_within(layer, spans)) for layer in layers]
                 moments[side] = list(map(add, moments[side], new)) if side in moments else new
         return moments
-
-
-def _of_like_length(lengths: dict[int, int], sentences: int, tokens: int) -> Iterator[list[int]]:
-    order = sorted(lengths, key=lambda row: -lengths[row])
-    while order:
-        size = min(sentences, max(1, tokens // lengths[order[0]]))
-        yield order[:size]
-        order = order[size:]
 
 
 def _mean_over(states: torch.Tensor, spans: list[range]) -> np.ndarray:

@@ -71,6 +71,34 @@ def _write_split(
     return rows
 
 
+def _validation_lines(dev_set: Path, even_with: list[Path], most: int | None) -> list[list[bytes]]:
+    sizes = [len(list(bitext.read_pairs(path))) for path in (dev_set, *even_with)]
+    return list(sample_lines([dev_set], min(*sizes, most or sizes[0])))
+
+
+def gather_text(
+    pair: str,
+    training_set: Path,
+    dev_set: Path,
+    even_with: list[Path],
+    output: Path,
+    max_validation: int | None = None,
+) -> None:
+    """For a hub model, which has its own tokenizer. Unpacked, so that only the text names it."""
+    splits = {
+        "train": bitext.line_batches(training_set),
+        "valid": iter(_validation_lines(dev_set, even_with, max_validation)),
+    }
+    rows = dict.fromkeys(splits, 0)
+    with whole_folder(output) as folder:
+        for split, batches in splits.items():
+            with whole_file(folder / f"{split}.tsv") as file:
+                for lines in batches:
+                    bitext.write_lines(file, lines)
+                    rows[split] += len(lines)
+        describe(folder, pair, rows["train"])
+
+
 def binarise_pair(
     pair: str,
     training_set: Path,
@@ -85,8 +113,7 @@ def binarise_pair(
     """Encode a pair's training and validation sets. Rows take the tags in turn."""
     model = vocabulary.load(sentencepiece)
     tag_ids = [model.piece_to_id(tag) for tag in tags]
-    sizes = [len(list(bitext.read_pairs(path))) for path in (dev_set, *even_with)]
-    validation = list(sample_lines([dev_set], min(*sizes, max_validation or sizes[0])))
+    validation = _validation_lines(dev_set, even_with, max_validation)
     with whole_folder(output) as folder:
         batches = bitext.line_batches(training_set)
         rows = _write_split(batches, folder / "train", pair, model, tag_ids, threads)

@@ -1,6 +1,6 @@
 """What the jobs that sample a training set and learn its vocabularies are told."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class VocabularySpec:
     max_sentences: int
     tags: list[str]
     may_fall_short: bool = False  # of `size`, where the text cannot fill it
+    # To extend a starting model's: for each text, its sides whose language that has not seen.
+    new_sides: list[list[int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

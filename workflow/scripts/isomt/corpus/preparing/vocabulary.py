@@ -3,10 +3,12 @@
 import re
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import sentencepiece
 
+from isomt.corpus.preparing import extension
 from isomt.corpus.preparing.settings import VocabularySpec
 from isomt.corpus.sampling import sample_lines
 from isomt.errors import IsomtError
@@ -72,6 +74,33 @@ def _train_once(
         raise _explain(error, setting, options["vocab_size"]) from None
 
 
+def _extend(
+    start: Path, texts: list[Path], spec: VocabularySpec, setting: str, store: Path, model: Path
+) -> None:
+    """Pieces are learnt only from the languages that the start has not seen."""
+    sentences = [
+        sentence
+        for text, sides in zip(texts, spec.new_sides, strict=True)
+        for side in sides
+        for sentence in _side_of_sample(text, side, spec.max_sentences // len(texts))
+    ]
+    with TemporaryDirectory() as folder:
+        addition = Path(folder, "addition") if sentences else None
+        if addition:
+            options: dict[str, Any] = {
+                "vocab_size": spec.size,
+                "character_coverage": spec.character_coverage,
+            }
+            options |= extension.options_like(start) | {"hard_vocab_limit": False}
+            _train_once(sentences, setting, store, addition, **options)
+        extension.extend(start, spec.tags, addition, model)
+    seal(model)
+
+
+def _side_of_sample(text: Path, side: int, count: int) -> list[str]:
+    return [line for lines in sample_lines([text], count) for line in bitext.columns(lines)[side]]
+
+
 def train_vocabulary(
     texts: list[Path],
     vocabulary: VocabularySpec,
@@ -79,22 +108,26 @@ def train_vocabulary(
     store: Path,
     model: Path,
     dictionary: Path,
+    start: Path | None = None,
 ) -> None:
-    """Learn a joint vocabulary over sources and targets, and write fairseq's dictionary of it."""
-    _train_once(
-        _sample_sentences(texts, max(1, vocabulary.max_sentences // 2)),
-        setting,
-        store,
-        model,
-        vocab_size=vocabulary.size,
-        model_type=vocabulary.type,
-        normalization_rule_name=vocabulary.normalization,
-        # Encoding never yields a control symbol, so a tag typed in a sentence stays text.
-        control_symbols=vocabulary.tags,
-        character_coverage=vocabulary.character_coverage,
-        byte_fallback=vocabulary.byte_fallback,
-        **({"hard_vocab_limit": False} if vocabulary.may_fall_short else {}),
-    )
+    """Learn a joint vocabulary or extend a starting model's, and write fairseq's dictionary."""
+    if start:
+        _extend(start, texts, vocabulary, setting, store, model)
+    else:
+        _train_once(
+            _sample_sentences(texts, max(1, vocabulary.max_sentences // 2)),
+            setting,
+            store,
+            model,
+            vocab_size=vocabulary.size,
+            model_type=vocabulary.type,
+            normalization_rule_name=vocabulary.normalization,
+            # Encoding never yields a control symbol, so a tag typed in a sentence stays text.
+            control_symbols=vocabulary.tags,
+            character_coverage=vocabulary.character_coverage,
+            byte_fallback=vocabulary.byte_fallback,
+            **({"hard_vocab_limit": False} if vocabulary.may_fall_short else {}),
+        )
     write_text(dictionary, dictionary_text(load(model)))
     seal(dictionary)
 

@@ -103,7 +103,8 @@ def check_vocabulary(
             f"{labels['experiment']} {labels['group']} {pair} on {labels['dev']} {labels['split']}"
         )
         row: Json = {**labels, "pair": pair}
-        models, warnings = {"bi": bi_model}, []
+        models = {"bi": bi_model}
+        warnings: list[str] = []
         if multi_model:
             models["multi"] = multi_model
             row["overlap"] = len(_pieces(bi_model) & _pieces(multi_model)) / len(_pieces(bi_model))

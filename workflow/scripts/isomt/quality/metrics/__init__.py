@@ -15,7 +15,7 @@ BASELINES = {"copy": "copying the source", "lookup": "looking up the nearest tra
 
 @dataclass(frozen=True, kw_only=True)
 class QualityMetric(Metric):
-    scorer: Callable[[str], Scorer]  # of the name of sacrebleu's tokenizer for the pair
+    scorer: Callable[[str], Scorer]  # of sacrebleu's tokenizer for the pair, or of its file's path
     is_always_scored: bool = False  # or only where an experiment lists it under `quality`
 
     @property

@@ -23,7 +23,16 @@ Shows = Callable[[Comparison], bool]
 _OF_TRAINING = ("history", "sizes", "vocabulary", "setup")  # to read, besides analyses' outputs
 _IN_THE_REPORTS_ORDER = (
     *("setup", "sizes", "scores", "intervals", "illustration", "spectrum", "differences", "layers"),
-    *("sensitivity", "learning", "explanation", "length", "controls", "variants", "imported"),
+    *(
+        "sensitivity",
+        "learning",
+        "fine_tuning",
+        "explanation",
+        "length",
+        "controls",
+        "variants",
+        "imported",
+    ),
 )
 
 
@@ -32,6 +41,7 @@ class Needs(Enum):
 
     NOTHING = "any model"
     TRAINING = "a `recipe`"
+    STARTING_MODEL = "`init_from`, with a model that translates a pair of the group"
     IMPORTED_MODELS = "imported `models`"
     BOTH_SYSTEMS = "a bilingual and a multilingual model"
     SEVERAL_PAIRS = "a model with several pairs"

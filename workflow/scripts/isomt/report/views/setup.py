@@ -56,10 +56,10 @@ def _of_text(results: Results, setup: Setup, group: str) -> _Items:
 
 
 def _of_training(results: Results, setup: Setup, place: str) -> _Items:
-    audit = results.vocabularies.query(place)
-    systems = [system for system in ("bi", "multi") if f"{system}_size" in audit]
+    audit = results.vocabularies.query(place) if len(results.vocabularies) else pd.DataFrame()
+    systems = [system for system in ("bi", "multi") if f"{system}_size" in audit and len(audit)]
     sizes = (f"{system} {span(audit[f'{system}_size'].astype(int))}" for system in systems)
-    yield "vocabulary", f"{'; '.join(sizes)} ({setup.vocabulary})"
+    yield "vocabulary", f"{'; '.join(sizes)} ({setup.vocabulary})" if systems else setup.vocabulary
     for name, rows in results.selections.query(place).groupby("name", sort=False):
         updates = f"update {span(rows['updates'])} of {span(rows['last'])}"
         chosen = f"{updates}, in epoch {span(rows['epoch'])}, by {setup.selected_by}"

@@ -9,6 +9,7 @@ from isomt.errors import unknown
 from isomt.sections import File, is_address, is_hub_name
 from isomt.study.config.corpora import Source
 from isomt.study.config.recipe_faults import faults_of_recipes
+from isomt.study.config.start_faults import faults_of_origin
 from isomt.study.config.study import Study
 from isomt.study.config.views import Selection
 from isomt.text.languages import LanguagePair
@@ -63,6 +64,11 @@ def _unknown_names(study: Study) -> Faults:
 
 
 def _experiment_faults(study: Study) -> Faults:
+    models = study.quality_models
+    if study.asks_for("spbleu"):
+        yield from _missing("quality_models.spbleu", [models.spbleu])
+    for key in ("comet", "comet_encoder") if study.asks_for("comet") else ():
+        yield from _missing_model(f"quality_models.{key}", getattr(models, key))
     for name, experiment in study.experiments.items():
         for group in study.groups_of(name):
             yield from _missing_text(study, name, study.groups[group])
@@ -129,9 +135,17 @@ def _filter_faults(study: Study, corpus: str, pairs: list[str]) -> Faults:
 
 def _imported_faults(study: Study, experiment: str, name: str) -> Faults:
     model, at = study.imported[name], f"imported.{name}"
+    if faults := list(faults_of_origin(study, model)):
+        yield from (f"{at}.{fault}" for fault in faults)
+        return
+    if stored := model.stored_fairseq:
+        for pair in sorted(set(model.pairs or []) - set(stored.pairs)):
+            yield f"{at}.pairs: it translates {', '.join(stored.pairs)}, and not {pair}"
+        if stored.model.card.user_code:
+            yield f"{at}.model: a model with a `user_dir` can be measured only in its own study"
     present = study.experiments[experiment].models or []
     offered = set(study.pairs_of(experiment))
-    pairs = offered & set(model.pairs or offered)
+    pairs = offered & set(model.translated or offered)
     if not pairs:
         yield f"{at}.pairs: none is in a group of experiments.{experiment}"
     if model.partner:
@@ -144,8 +158,6 @@ def _imported_faults(study: Study, experiment: str, name: str) -> Faults:
             other = study.imported[rival]
             if other.partner == model.partner and pairs & set(other.pairs or offered):
                 yield f"{at}.partner: {rival} is that model's partner for the same pair already"
-    if model.huggingface:
-        yield from _missing_model(f"{at}.huggingface", model.huggingface)
     if model.fairseq:
         yield from _missing(f"{at}.fairseq", model.fairseq.files.values())
         sources = [LanguagePair.of(pair).source for pair in pairs]

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from isomt.errors import IsomtError
-from isomt.sections import Distinct, File, Location, Name, Section, is_hub_name
-from isomt.study.config.names import LanguageTag, PairName
+from isomt.sections import Distinct, File, Name, Section
+from isomt.study.config.names import PairName
+from isomt.study.config.origins import Origin
 
 
 class FairseqFiles(Section):
@@ -37,34 +37,10 @@ class FairseqFiles(Section):
         return self.tag_format.replace("{language}", language)
 
 
-class Imported(Section):
-    """An existing model. Give `fairseq` or `huggingface`."""
+class Imported(Origin):
+    """An existing model. Give `model`, `huggingface` or `fairseq`."""
 
     fairseq: FairseqFiles | None = Field(None, description="A fairseq checkpoint and its files.")
-    huggingface: Location | None = Field(
-        None,
-        description="A hub name or a folder: T5, MADLAD-400, Marian, M2M-100, NLLB, mBART, or "
-        "decoder-only.",
-    )
-    revision: Annotated[str, Field(pattern=r"^\w[\w./-]*$")] | None = Field(
-        None, description="A commit, tag or branch on the hub. By default, main when first fetched."
-    )
-    dtype: Literal["float32", "bfloat16", "float16"] = Field(
-        "float32", description="The weights' type. A 7B model takes 28 GB, or 14 in the other two."
-    )
-    chat: bool | None = Field(
-        None,
-        description="Send the prompt through the chat template. By default, only for a model that "
-        "has learnt its template and is given no `prompt`.",
-    )
-    prompt: str | None = Field(
-        None,
-        description="Text around `{source}`; may hold `{source_language}` and `{target_language}`. "
-        "T5, MADLAD-400 and decoder-only models have a default.",
-    )
-    language_names: dict[LanguageTag, str] = Field(
-        {}, description="The model's own code or word for a language, such as `de: deu_Latn`."
-    )
     pairs: Annotated[list[PairName], Distinct] | None = Field(
         None, description="The pairs that it translates; by default all of a group's."
     )
@@ -79,16 +55,10 @@ class Imported(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> "Imported":
-        self.exactly_one("fairseq", "huggingface")
-        if self.prompt is not None and (self.fairseq or self.prompt.count("{source}") != 1):
-            raise IsomtError("prompt goes with huggingface, and must hold {source} once")
-        if self.fairseq and (self.chat or self.dtype != "float32"):
-            raise IsomtError("chat and dtype go with huggingface")
-        if self.revision and not (self.huggingface and is_hub_name(self.huggingface)):
-            raise IsomtError("revision goes with a model's name on the hub, not with local files")
+        self.exactly_one("fairseq", "huggingface", "model")
         return self
 
     @property
-    def hub_location(self) -> str | None:
-        """A folder, NAME, or NAME@REVISION."""
-        return f"{self.huggingface}@{self.revision}" if self.revision else self.huggingface
+    def translated(self) -> list[str] | None:
+        """None for any pair."""
+        return self.pairs or (self.stored_fairseq.pairs if self.stored_fairseq else None)

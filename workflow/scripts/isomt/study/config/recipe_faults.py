@@ -8,8 +8,9 @@ from pydantic import ValidationError
 from isomt.errors import unknown
 from isomt.sections import faults_in
 from isomt.study.config.recipes import Recipe
+from isomt.study.config.start_faults import faults_of_start
 from isomt.study.config.study import Study
-from isomt.study.variants import MAIN_VARIANT, Variant
+from isomt.study.variants import CONTROLS, MAIN_VARIANT, Variant
 from isomt.translation.catalogue import missing_layers, recipe_faults, stock_catalogue
 
 
@@ -44,6 +45,12 @@ def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Itera
     except ValidationError as invalid:
         yield from faults_in(invalid)
         return
+    controls = [CONTROLS[name] for name in study.experiments[experiment].controls]
+    yield from (
+        faults := list(faults_of_start(study, recipe, controls * (variant is MAIN_VARIANT)))
+    )
+    if faults or recipe.fine_tunes_a_hub_model:
+        return
     yield from _faults_of(recipe)
     yield from _unknown_decoder_sizes(study.recipe_of(experiment), recipe)
     if isinstance(sizes := recipe.vocabulary.bi, dict):
@@ -55,7 +62,8 @@ def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Itera
 def _intervention_faults(study: Study, experiment: str) -> Iterator[str]:
     settings = study.experiments[experiment]
     layer = settings.intervention.layer
-    if layer and settings.recipe and not (recipe := study.recipe_of(experiment)).user_dir:
+    recipe = study.recipe_of(experiment) if settings.recipe else None
+    if layer and recipe and not (recipe.user_dir or recipe.fine_tunes_a_hub_model):
         for fault in missing_layers(stock_catalogue(), recipe.arch, recipe.options, [layer]):
             yield f"experiments.{experiment}.intervention.layer: {fault}"
 

@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter, field_validator, model_validator
 from isomt.errors import IsomtError
 from isomt.sections import Count, Location, Section, laid_over, with_keys
 from isomt.storage.digests import code_folder_digest
+from isomt.study.config.origins import InitFrom, Lora
 from isomt.text.languages import canonical_pair
 from isomt.translation.catalogue import decoder_options
 from isomt.translation.model_files import UserCode
@@ -103,6 +104,8 @@ _DeclaredKeys: Any = with_keys(RECIPE_KEYS | _WEIGHT_KEYS)
 class Recipe(_DeclaredKeys):
     """An architecture and its training. Give `max_epochs`, `max_updates` or both."""
 
+    init_from: InitFrom | None = Field(None, description="Start from an existing model.")
+    lora: Lora | None = Field(None, description="For a hub model: train adapters alone.")
     user_dir: Location | None = Field(
         None, description="A folder of [your own architectures](variants.md#your-own-architecture)."
     )
@@ -139,6 +142,10 @@ class Recipe(_DeclaredKeys):
                 f"update_tokens must be a multiple of batch_tokens ({self.batch_tokens})"
             )
         return self
+
+    @property
+    def fine_tunes_a_hub_model(self) -> bool:
+        return bool(self.init_from and not self.init_from.stored_fairseq)
 
     def with_changes(self, changes: dict[str, Any]) -> "Recipe":
         """Laid over it key by key. Among `options`, null takes a key away."""

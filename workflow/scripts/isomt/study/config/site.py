@@ -147,6 +147,9 @@ class Site(Section):
         description="Train and run step 6 in bf16 on a GPU or CPU that has it, and in fp16 on "
         "older GPUs.",
     )
+    tensorboard: bool = Field(
+        False, description="Also write each training's curves to `results/NAME/tensorboard/`."
+    )
     pass_tokens: Count | None = Field(
         None,
         description="The most tokens that training sends to a device at once, in whole batches. By "

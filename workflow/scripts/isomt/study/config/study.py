@@ -14,6 +14,7 @@ from isomt.study.config.experiments import Experiment
 from isomt.study.config.filters import Filter
 from isomt.study.config.imported import Imported
 from isomt.study.config.names import LanguageTag, PairName, Script
+from isomt.study.config.quality_models import QualityModels
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.views import FigureSelection, TableSelection
 from isomt.study.variants import MAIN_VARIANT, Variant
@@ -76,6 +77,9 @@ class Study(Section):
     imported: dict[Name, Imported] = Field({}, description="Models trained elsewhere.")
     experiments: dict[Name, Experiment] = Field(min_length=1, description="What to compare.")
     languages: dict[LanguageTag, LanguageSettings] = Field({}, description="Rarely needed.")
+    quality_models: QualityModels = Field(
+        QualityModels.model_validate({}), description="Rarely needed."
+    )
     tables: dict[Name, TableSelection] | None = Field(
         None, description="By default one for each experiment and evaluation set."
     )
@@ -137,6 +141,9 @@ class Study(Section):
     def spellings(self) -> dict[str, str]:
         """No dump holds these, so a copy that is made from one must be given them."""
         return self._spellings
+
+    def asks_for(self, score: str) -> bool:
+        return any(score in experiment.quality for experiment in self.experiments.values())
 
     def groups_of(self, experiment: str) -> list[str]:
         return self.experiments[experiment].groups or list(self.groups)

@@ -1,8 +1,13 @@
 """Which models are set against which."""
 
 from isomt.inference.comparisons import Arm, Comparison
-from isomt.storage.columns import MAIN
+from isomt.storage.columns import MAIN, START
 from isomt.study.config.study import Study
+
+
+def with_the_start(experiment: str) -> Comparison:
+    """Only to bring the starting model's rows into a view. No verdict rests on it."""
+    return Comparison(experiment, START, experiment, Arm([], START), Arm([START], START))
 
 
 def comparisons_of(study: Study, experiment: str) -> list[Comparison]:

@@ -11,6 +11,7 @@ from isomt.study.plan.parts import Part, Text
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import MAIN_VARIANT, Variant, target_tags
 from isomt.text.languages import LanguagePair, english_name
+from isomt.translation.stored_model import StoredModel
 
 _MORE_THAN_ANY_SCRIPT = 12_000
 
@@ -72,7 +73,17 @@ class Dataset(Planned):
 
     @property
     def _shaped_by(self) -> tuple[object, ...]:
-        return *self.rows_chosen_by, self.recipe.vocabulary, self.recipe.max_positions
+        recipe = self.recipe
+        return *self.rows_chosen_by, recipe.vocabulary, recipe.max_positions, recipe.init_from
+
+    @property
+    def extended(self) -> StoredModel | None:
+        """The starting model whose vocabulary its own ones extend."""
+        return self.recipe.init_from.stored_fairseq if self.recipe.init_from else None
+
+    @property
+    def starts_tagged(self) -> bool:
+        return bool(self.extended and self.extended.is_tagged)
 
     @property
     def pairs(self) -> list[str]:
@@ -183,6 +194,8 @@ class Dataset(Planned):
     @property
     def small_vocabularies(self) -> list["PlannedVocabulary"]:
         """Those that a script's characters alone might fill."""
+        if self.recipe.init_from:
+            return []
         vocabularies = [*self.bi_vocabularies, *self.multi_vocabularies]
         return [small for small in vocabularies if small.spec.size < _MORE_THAN_ANY_SCRIPT]
 
@@ -221,6 +234,21 @@ class PlannedVocabulary(Planned):
         return self.path(self.layout.sentencepiece)
 
     @property
+    def start(self) -> str | None:
+        """The SentencePiece model that it extends."""
+        return str(self.dataset.extended.model.files[1]) if self.dataset.extended else None
+
+    @property
+    def _new_sides(self) -> list[list[int]]:
+        if not (start := self.dataset.extended):
+            return []
+        known = {tag for pair in start.pairs for tag in LanguagePair.of(pair).languages}
+        return [
+            [side for side, tag in enumerate(LanguagePair.of(pair).languages) if tag not in known]
+            for pair in self.pairs
+        ]
+
+    @property
     def size_setting(self) -> str:
         variant = self.dataset.variant
         set_by = variant if "vocabulary" in variant.recipe else MAIN_VARIANT
@@ -244,9 +272,12 @@ class PlannedVocabulary(Planned):
         settings = self.dataset.recipe.vocabulary
         # A bi vocabulary reserves tags too, so that a control can add one and change nothing else.
         tagging = "tagged" if self.system == "multi" else "two-tags"
+        if self.start and self.system == "bi":
+            tagging = "tagged" if self.dataset.starts_tagged else "untagged"
         return VocabularySpec(
             size=settings.size(self.system, self.pairs[0]),
             tags=sorted({tag for pair in self.pairs for tag in target_tags(pair, tagging)}),
             may_fall_short=bool(self.study.rehearsal),
+            new_sides=self._new_sides,
             **settings.model_dump(exclude={"bi", "multi"}),
         )

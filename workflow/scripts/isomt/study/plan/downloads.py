@@ -8,16 +8,22 @@ from isomt.study.plan.parts import Part
 
 
 def _outside_models(study: Study, filtered: list[FilteredPair]) -> tuple[list[File], list[str]]:
-    """The files, and the hub names or folders, of all filter models and imported models."""
+    """The files, and the hub names or folders, of all the models that come from outside."""
     files: list[File] = []
     folders: list[str | None] = []
     for settings in filter(None, (pair.settings for pair in filtered)):
         files += settings.model_files
         folders.append(settings.encoder.sentence_transformer if settings.encoder else None)
-    for experiment in study.experiments.values():
-        for model in (study.imported[name] for name in experiment.models or []):
+    for name, experiment in study.experiments.items():
+        for model in (study.imported[key] for key in experiment.models or []):
             files += model.fairseq.files.values() if model.fairseq else []
             folders.append(model.hub_location)
+        for variant in experiment.all_variants if experiment.recipe else []:
+            start = study.recipe_of(name, variant).init_from
+            folders.append(start.hub_location if start else None)
+    scoring = study.quality_models
+    files += [scoring.spbleu] if study.asks_for("spbleu") else []
+    folders += [scoring.comet, scoring.comet_encoder] if study.asks_for("comet") else []
     return files, list(filter(None, folders))
 
 

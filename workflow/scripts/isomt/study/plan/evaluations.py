@@ -12,6 +12,7 @@ from isomt.analyses.known import writers
 from isomt.inference.comparisons import Evaluated
 from isomt.specs import Json
 from isomt.storage.columns import MAIN, SystemLabels
+from isomt.study.plan.layout import model_folder, on_disk
 from isomt.study.plan.model import SECOND_TAG, Model
 from isomt.study.plan.parts import Text
 from isomt.study.plan.planned import Planned
@@ -63,9 +64,11 @@ class Evaluation(Planned):
             return False
         candidate = Candidate(
             model.pairs,
-            is_imported=not settings.recipe,
+            is_imported=not model.is_trained,
             has_peer=bool(model.partner or model.next_seed),
-            follows_training=settings.trajectory and model.variant.name not in settings.controls,
+            follows_training=model.is_trained
+            and settings.trajectory
+            and model.variant.name not in settings.controls,
         )
         return analysis.applies(candidate)
 
@@ -85,8 +88,8 @@ class Evaluation(Planned):
             of_sets = [self.path(layout.evaluation_record, pair=pair) for pair in self.model.pairs]
             return main.data_files(layout.training_record) + of_sets
         if reading == "vocabulary":
-            return main.data_files(layout.vocabulary_check)
-        is_trained = self.model.settings.recipe
+            return list(filter(None, [main.model.vocabulary_audit(self.dev, self.split)]))
+        is_trained = self.model.is_trained
         return [self.path(layout.history)] if reading == "history" and is_trained else []
 
     def arguments(self, analysis: Analysis, direction: str | None) -> Json:
@@ -133,7 +136,7 @@ class _Offer:
         return {"files": _inputs(self._model.files), "card": self._model.card}
 
     def pointer(self) -> str | None:
-        evaluation, is_trained = self._evaluation, self._model.settings.recipe
+        evaluation, is_trained = self._evaluation, self._model.is_trained
         return _Input(evaluation.path(evaluation.layout.store_pointer)) if is_trained else None
 
     def identity(self) -> Json:
@@ -157,8 +160,20 @@ class _Offer:
     def quality_asked(self) -> list[str]:
         return sorted(self._model.settings.quality)
 
+    def quality_files(self) -> dict[str, _Input]:
+        """For the scores that need one."""
+        files = {
+            "spbleu": on_disk(self._evaluation.study.quality_models.spbleu),
+            "comet": self._evaluation.outputs("comet_scores")[0],
+        }
+        return {name: _Input(files[name]) for name in self.quality_asked() if name in files}
+
+    def comet_folders(self) -> list[_Input]:
+        models = self._evaluation.study.quality_models
+        return _inputs(map(model_folder, (models.comet, models.comet_encoder)))
+
     def max_loss(self) -> float | None:
-        return self._evaluation.study.imported[self._model.system].max_loss
+        return self._model.max_loss
 
     def intervention(self) -> Intervention:
         settings = self._model.settings.intervention

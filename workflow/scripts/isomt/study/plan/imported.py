@@ -1,15 +1,18 @@
 """The models that were trained elsewhere: where their files are, and how each is asked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from isomt.specs import Direction
+from isomt.storage.columns import START
 from isomt.study.config.imported import FairseqFiles, Imported
 from isomt.study.config.study import Study
 from isomt.study.plan.layout import model_folder, on_disk
 from isomt.study.plan.model import Model
-from isomt.study.variants import MAIN_VARIANT
+from isomt.study.variants import MAIN_VARIANT, Variant
 from isomt.text.languages import LanguagePair, english_name, spellings
 from isomt.translation.model_files import ModelCard
+
+_ANY_LOSS = 1e6
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class ImportedModel(Model):
     @classmethod
     def named(cls, study: Study, experiment: str, group: str, name: str) -> "ImportedModel":
         offered = study.groups[group]
-        translated = study.imported[name].pairs or offered
+        translated = study.imported[name].translated or offered
         pairs = tuple(pair for pair in offered if pair in translated)
         return cls(study, experiment, group, name, MAIN_VARIANT, pairs)
 
@@ -31,6 +34,8 @@ class ImportedModel(Model):
 
     @property
     def card(self) -> ModelCard:
+        if stored := self.description.stored:
+            return replace(stored.model.card, name=self.system)
         fairseq = self.description.fairseq
         if fairseq is None:
             described = self.description
@@ -42,6 +47,8 @@ class ImportedModel(Model):
 
     @property
     def files(self) -> list[str]:
+        if stored := self.description.stored:
+            return list(map(str, stored.model.files))
         if fairseq := self.description.fairseq:
             return [on_disk(file) for file in fairseq.files.values()]
         return [model_folder(str(self.description.hub_location))]
@@ -50,8 +57,13 @@ class ImportedModel(Model):
         pair = LanguagePair.of(name)
         if fairseq := self.description.fairseq:
             return self._tagged_direction(pair, fairseq)
+        prompt = self.description.prompt
+        if stored := self.description.stored:
+            if name in stored.pairs:
+                return stored.directions[stored.pairs.index(name)]
+            prompt = stored.directions[0].prompt
         source_names, target_names = map(self._names, pair.languages)
-        return Direction(name, None, None, self.description.prompt, source_names, target_names)
+        return Direction(name, None, None, prompt, source_names, target_names)
 
     def _tagged_direction(self, pair: LanguagePair, fairseq: FairseqFiles) -> Direction:
         given_names = self.description.language_names
@@ -70,8 +82,51 @@ class ImportedModel(Model):
         partner = self.description.partner
         return self.named(self.study, self.experiment, self.group, partner) if partner else None
 
+    @property
+    def max_loss(self) -> float | None:
+        return self.description.max_loss
+
     def check_before_use(self, dev: str, split: str) -> str:
         return self.layout.of_analysis("plausibility").format(model=self.id, dev=dev, split=split)
+
+
+@dataclass(frozen=True)
+class StartingModel(ImportedModel):
+    """What a recipe's `init_from` names. It is measured, to show what fine-tuning changed."""
+
+    start_of: Variant
+
+    @classmethod
+    def of(cls, study: Study, experiment: str, group: str, variant: Variant) -> "StartingModel":
+        whole = cls(study, experiment, group, START, Variant(START), (), variant)
+        known = whole.description.translated
+        pairs = (pair for pair in study.groups[group] if known is None or pair in known)
+        return replace(whole, pairs=tuple(pairs))
+
+    @property
+    def description(self) -> Imported:
+        start = self.study.recipe_of(self.experiment, self.start_of).init_from
+        assert start
+        return Imported.model_validate(start.model_dump())
+
+    @property
+    def card(self) -> ModelCard:
+        recipe = self.study.recipe_of(self.experiment, self.start_of)
+        setting = f"{self.study.recipe_setting(self.experiment, self.start_of)}.init_from"
+        return replace(super().card, declared_at=setting, user_code=recipe.user_code)
+
+    @property
+    def max_loss(self) -> float:
+        """It need not translate yet."""
+        return _ANY_LOSS
+
+
+def starting_models(study: Study, experiment: str) -> list[StartingModel]:
+    if not (study.experiments[experiment].recipe and study.recipe_of(experiment).init_from):
+        return []
+    groups = study.groups_of(experiment)
+    models = (StartingModel.of(study, experiment, group, MAIN_VARIANT) for group in groups)
+    return [model for model in models if model.pairs]
 
 
 def imported_models(study: Study, experiment: str) -> list[ImportedModel]:

@@ -10,6 +10,7 @@ from isomt.jobs import findings
 from isomt.jobs.receipts import CONTENTS
 from isomt.sections import File, is_address, is_hub_name
 from isomt.storage.digests import digest
+from isomt.translation.stored_model import CARD
 
 CACHE = "cache"
 RESULTS = "results"
@@ -77,11 +78,14 @@ class Layout:
         self.sentencepiece = f"{data}/vocabularies/{{vocabulary}}/sentencepiece.model"
         self.dictionary = f"{data}/vocabularies/{{vocabulary}}/dict.txt"
         self.binaries = f"{data}/binaries/{{vocabulary}}/{{tagging}}/{{pair}}"
+        self.plain_text = f"{data}/text/{{pair}}"
 
         self.recipe_check = f"{root}/recipes/{{recipe}}.json"
         self.model_record = f"{root}/models/{{model}}/model.json"
         self.checkpoint = f"{root}/models/{{model}}/checkpoint.pt"
         self.store_pointer = f"{root}/models/{{model}}/store-folder.json"
+        self.card = f"{root}/models/{{model}}/{CARD}"
+        self.tensorboard = f"{root}/tensorboard/{{model}}"
         self.history = f"{root}/models/{{model}}/history.tsv"
         self.learning_curve = f"{root}/models/{{model}}/learning-curve.png"
 

@@ -54,6 +54,7 @@ def lineage(model: TrainedModel) -> Json:
         "recipe": {
             **canonical(model.training.without_paths),
             "vocabulary": size | recipe.vocabulary.model_dump(exclude={"bi", "multi"}),
+            **({"init_from": model.start_files} if model.start else {}),
             "pairs": list(model.pairs),
             "validation_sentences": recipe.validation.max_sentences,
         },

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from isomt.specs import Direction
 from isomt.storage.columns import SystemLabels
@@ -11,7 +12,7 @@ from isomt.study.variants import Variant
 from isomt.translation.model_files import ModelCard
 
 SECOND_TAG = ".second-tag"  # after a pair, it names that pair's direction under the second tag
-_ENVS = {"fairseq": "fairseq", "huggingface": "transformers"}
+ENVS = {"fairseq": "fairseq", "huggingface": "transformers"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Model(Planned, ABC):
     system: str  # bi, multi or an imported model's name
     variant: Variant
     pairs: tuple[str, ...]
+    is_trained: ClassVar[bool] = False
 
     @property
     def settings(self) -> Experiment:
@@ -52,7 +54,7 @@ class Model(Planned, ABC):
 
     @property
     def env(self) -> str:
-        return _ENVS[self.card.kind]
+        return ENVS[self.card.kind]
 
     @abstractmethod
     def direction(self, name: str) -> Direction: ...
@@ -69,6 +71,14 @@ class Model(Planned, ABC):
     @property
     def next_seed(self) -> "Model | None":
         """The same model under another seed."""
+        return None
+
+    @property
+    def max_loss(self) -> float | None:
+        """Of a model from elsewhere, in place of the checks of its plausibility."""
+        return None
+
+    def vocabulary_audit(self, dev: str, split: str) -> str | None:
         return None
 
     def data_file(self, pattern: str, **values: object) -> str | None:

@@ -10,7 +10,7 @@ from isomt.study.config.study import Study
 from isomt.study.plan.downloads import Downloads
 from isomt.study.plan.evaluations import evaluations_of
 from isomt.study.plan.filtering import filtered_pairs
-from isomt.study.plan.imported import imported_models
+from isomt.study.plan.imported import imported_models, starting_models
 from isomt.study.plan.layout import layout_of
 from isomt.study.plan.model import Model
 from isomt.study.plan.parts import used_parts
@@ -26,8 +26,9 @@ class Plan:
         self.parts = used_parts(study)
         self.models: dict[str, Model] = {
             model.id: model
-            for experiment, settings in study.experiments.items()
-            for model in (trained_models if settings.recipe else imported_models)(study, experiment)
+            for experiment in study.experiments
+            for of_a_kind in (imported_models, starting_models, trained_models)
+            for model in of_a_kind(study, experiment)
         }
         self.trained = [model for model in self.models.values() if isinstance(model, TrainedModel)]
         self.downloads = Downloads(study, self.parts, self.filtered)
@@ -67,8 +68,15 @@ class Plan:
                 evaluation.labels | {"pairs": evaluation.model.pairs}
                 for evaluation in self.evaluations
             ],
+            "uses": sorted({str(Path(path).absolute()) for path in self._files_from_outside}),
             "pieces": {table: sorted(set(map(name_of, paths))) for table, paths in pieces.items()},
         }
+
+    @property
+    def _files_from_outside(self) -> list[str]:
+        """Of imported and starting models, which `isomt clean` spares in another study."""
+        imported = (model.files for model in self.models.values() if not model.is_trained)
+        return [*chain(*imported, *(model.start_files for model in self.trained))]
 
     def findings(self) -> list[Finding]:
         return collect(Path(self.layout.findings_of_jobs), self.subjects)
@@ -79,6 +87,8 @@ class Plan:
         names = {"corpus", "report", *(model.env for model in self.models.values())}
         if any(pair.encoder for pair in self.filtered):
             names.add("embed")
+        if self.study.asks_for("comet"):
+            names.add("comet")
         if self.downloads.paths:
             names.add("download")
         return sorted(names)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from isomt.inference.comparisons import Evaluated, Setup
+from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
 from isomt.study.plan.parts import Text
 
@@ -18,13 +19,23 @@ def _sources(study: Study, corpus: str, pairs: list[str], split: str) -> dict[st
     }
 
 
+def _architecture(recipe: Recipe) -> str:
+    if not (start := recipe.init_from):
+        return str(recipe.arch)
+    how = f"with LoRA of rank {recipe.lora.rank}" if recipe.lora else "in full"
+    return f"{start.hub_location or start.model}, fine-tuned {how}"
+
+
 def setup_of(study: Study, evaluated: Evaluated) -> Setup:
     name, settings = evaluated.experiment, study.experiments[evaluated.experiment]
     pairs, corpus = study.pairs_of(name), study.corpora[settings.corpus]
     evaluation = _sources(study, evaluated.dev, pairs, evaluated.split)
     setup = Setup(name, corpus.label or settings.corpus, evaluation)
     if settings.models:
-        origins = {model: study.imported[model].huggingface for model in settings.models}
+        origins = {
+            model: study.imported[model].huggingface or study.imported[model].model
+            for model in settings.models
+        }
         return replace(
             setup,
             imported={model: origin or f"{model} (fairseq)" for model, origin in origins.items()},
@@ -34,8 +45,10 @@ def setup_of(study: Study, evaluated: Evaluated) -> Setup:
         setup,
         training=_sources(study, settings.corpus, pairs, "train"),
         is_filtered=corpus.filter is not None,
-        architecture=recipe.arch,
-        vocabulary=_ALGORITHMS[recipe.vocabulary.type],
+        architecture=_architecture(recipe),
+        vocabulary="the starting model's"
+        if recipe.init_from
+        else _ALGORITHMS[recipe.vocabulary.type],
         selected_by=_CRITERIA[recipe.select_by],
         average=recipe.average,
     )

@@ -111,5 +111,6 @@ class Targets:
             *(path for paths in self.named.values() for path in paths),
             # Or Snakemake would not miss a deleted model whose scores are still there.
             *(model.record for model in self._trained),
+            *(layout.card.format(model=model.id) for model in self._trained),
             *(layout.learning_curve.format(model=model.id) for model in self._trained),
         ]

@@ -1,16 +1,19 @@
 """The models that are trained here: each one's data and recipe, and what must come before it."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from isomt.specs import Direction
 from isomt.storage.columns import SystemLabels
 from isomt.study.config.recipes import Recipe
 from isomt.study.config.study import Study
 from isomt.study.plan.datasets import Dataset, PlannedVocabulary
-from isomt.study.plan.model import SECOND_TAG, Model
+from isomt.study.plan.imported import StartingModel
+from isomt.study.plan.model import Model
+from isomt.study.plan.tokenizing import ByOurVocabulary, ByTheStart, Tokenizing
 from isomt.study.variants import MAIN_VARIANT, target_tags
 from isomt.translation.model_files import ModelCard
-from isomt.translation.training.settings import Training
+from isomt.translation.training.settings import Start, Training
 
 
 def _with_period_spelt_out(training: Training) -> Training:
@@ -24,6 +27,7 @@ def _with_period_spelt_out(training: Training) -> Training:
 @dataclass(frozen=True)
 class TrainedModel(Model):
     seed: int
+    is_trained: ClassVar[bool] = True
 
     @property
     def _vocabulary_name(self) -> str:
@@ -56,14 +60,29 @@ class TrainedModel(Model):
 
     @property
     def tagging(self) -> str:
-        return self.variant.tagging or ("tagged" if self.system == "multi" else "untagged")
+        """A model that starts from a tagged one keeps the tag, even if it has only one target."""
+        is_tagged = self.system == "multi" or self.dataset.starts_tagged
+        return self.variant.tagging or ("tagged" if is_tagged else "untagged")
+
+    @property
+    def start(self) -> StartingModel | None:
+        if not self.recipe.init_from:
+            return None
+        return StartingModel.of(self.study, self.experiment, self.group, self.variant)
+
+    @property
+    def start_files(self) -> list[str]:
+        return self.start.files if self.start else []
+
+    @property
+    def tokenizing(self) -> Tokenizing:
+        if self.start and self.recipe.fine_tunes_a_hub_model:
+            return ByTheStart(self.dataset, self.pairs, self.start)
+        return ByOurVocabulary(self.dataset, self.pairs, self.vocabulary, self.tagging)
 
     @property
     def binaries(self) -> list[str]:
-        pattern = self.layout.binaries
-        return [
-            self.vocabulary.path(pattern, tagging=self.tagging, pair=pair) for pair in self.pairs
-        ]
+        return self.tokenizing.training_data
 
     # Its training.
 
@@ -85,7 +104,16 @@ class TrainedModel(Model):
             training = replace(training, cipher_tag=target_tags(self.pairs[0], self.tagging)[1])
         if self.match == "text" or "max_updates" in self.variant.training:
             training = _with_period_spelt_out(training)
-        return replace(training, **self.variant.training)
+        return replace(training, start=self._start_settings, **self.variant.training)
+
+    @property
+    def _start_settings(self) -> Start | None:
+        if not self.start:
+            return None
+        if (card := self.start.card).kind == "fairseq":
+            return Start(card.kind)
+        rank = self.recipe.lora.rank if self.recipe.lora else None
+        return Start(card.kind, card.dtype, card.chat, self.directions, rank)
 
     @property
     def match(self) -> str | None:
@@ -108,13 +136,15 @@ class TrainedModel(Model):
         return self.study.recipe_setting(self.experiment, variant)
 
     @property
-    def recipe_check(self) -> str:
-        return self.layout.recipe_check.format(recipe=self.recipe_name)
+    def recipe_checks(self) -> list[str]:
+        """By fairseq. The config has checked all that a hub model takes."""
+        is_fairseqs = not self.recipe.fine_tunes_a_hub_model
+        return [self.layout.recipe_check.format(recipe=self.recipe_name)] * is_fairseqs
 
     @property
     def checks_before_training(self) -> list[str]:
         of_vocabulary = self.check_before_use(self.settings.corpus, "dev")
-        return [self.recipe_check, self.dataset.sides_check, of_vocabulary]
+        return [*self.recipe_checks, self.dataset.sides_check, of_vocabulary]
 
     def gpus(self, most: int) -> int:
         """As many as share an update's batches evenly, so that its tokens stay the recipe's."""
@@ -126,19 +156,14 @@ class TrainedModel(Model):
     @property
     def card(self) -> ModelCard:
         """It has no name, so that equal models have equal jobs."""
-        roles = ["checkpoint", "sentencepiece", "dictionary"]
-        return ModelCard("a trained model", "fairseq", roles, user_code=self.recipe.user_code)
+        return replace(self.tokenizing.card, user_code=self.recipe.user_code)
 
     @property
     def files(self) -> list[str]:
-        checkpoint = self.layout.checkpoint.format(model=self.id)
-        dictionary = self.vocabulary.path(self.layout.dictionary)
-        return [checkpoint, self.vocabulary.sentencepiece, dictionary]
+        return [self.layout.checkpoint.format(model=self.id), *self.tokenizing.files]
 
     def direction(self, name: str) -> Direction:
-        pair = name.removesuffix(SECOND_TAG)
-        tags = target_tags(pair, self.tagging)
-        return Direction(pair, source_tag=tags[0 if name == pair else 1] if tags else None)
+        return self.tokenizing.direction(name)
 
     @property
     def partner(self) -> "TrainedModel | None":
@@ -157,12 +182,15 @@ class TrainedModel(Model):
         return self.dataset.path(pattern, **values)
 
     def check_before_use(self, dev: str, split: str) -> str:
-        return self.data_file(self.layout.vocabulary_check, dev=dev, split=split)
+        return self.tokenizing.check(dev, split)
+
+    def vocabulary_audit(self, dev: str, split: str) -> str | None:
+        return None if self.recipe.fine_tunes_a_hub_model else self.check_before_use(dev, split)
 
 
 def trained_models(study: Study, experiment: str) -> list[TrainedModel]:
     models = []
-    for group in study.groups_of(experiment):
+    for group in study.groups_of(experiment) if study.experiments[experiment].recipe else []:
         pairs = study.groups[group]
         systems = [("multi", tuple(pairs))] if len(pairs) > 1 else []
         systems += [("bi", (pair,)) for pair in pairs]

@@ -16,7 +16,7 @@ def _shaped_by(model: TrainedModel) -> tuple[object, ...]:
     return (
         (settings.multiparallel, settings.disjoint, settings.balance, *dataset.rows_chosen_by),
         dataset.validation_peers,
-        (vocabulary.name, vocabulary.spec, model.tagging),
+        (vocabulary.name, vocabulary.spec, model.tagging, model.start_files),
         model.training.without_paths,
     )
 

@@ -8,10 +8,10 @@ from isomt.errors import IsomtError
 from isomt.inference.comparisons import Evaluated, View
 from isomt.quality.metrics import quality_metrics
 from isomt.report.views import Added, Needs, ViewKind, figure_kinds, table_kinds
-from isomt.storage.columns import MAIN
+from isomt.storage.columns import MAIN, START
 from isomt.study.config.study import Study
 from isomt.study.config.views import FigureSelection, Selection, TableSelection
-from isomt.study.plan.comparisons import comparisons_of
+from isomt.study.plan.comparisons import comparisons_of, with_the_start
 from isomt.study.plan.evaluations import Evaluation, readings_of
 from isomt.study.plan.setups import setup_of
 
@@ -39,6 +39,7 @@ class Views:
             has = {
                 Needs.NOTHING: True,
                 Needs.TRAINING: settings.recipe,
+                Needs.STARTING_MODEL: any(model.variant.name == START for model in models),
                 Needs.IMPORTED_MODELS: settings.models,
                 Needs.BOTH_SYSTEMS: has_both_systems,
                 Needs.SEVERAL_PAIRS: any(len(model.pairs) > 1 for model in models),
@@ -71,6 +72,8 @@ class Views:
             groups = self._groups_on(evaluated, selection)
             if groups and kind.needs in self._met_needs[experiment]:
                 view.evaluated.append(evaluated)
+                if kind.needs is Needs.STARTING_MODEL:
+                    view.comparisons.append(with_the_start(experiment))
                 view.groups.update(groups)
                 self._add_words(view, evaluated, "setup" in kind.reads)
                 view.comparisons.extend(

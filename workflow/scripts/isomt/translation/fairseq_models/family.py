@@ -19,7 +19,6 @@ from isomt.translation.fairseq_models.search import Decoding, beam_search
 from isomt.translation.fairseq_models.stepwise import ThroughFairseq
 from isomt.translation.fairseq_models.subwords import PAD, Subwords
 from isomt.translation.fairseq_models.wiring import Wiring
-from isomt.translation.fast_cpu import computing_in
 from isomt.translation.training.settings import Option
 from isomt.translation.translator import (
     UNSCORED,
@@ -200,8 +199,7 @@ class FairseqFamily(Translator):
         room = self.model.max_decoder_positions() - decoder.pooled_from - 1
         limits = [min(longest_translation(example.source_length), room) for example in batch]
         start = decoder.ids[decoder.pooled_from : decoder.content.start]
-        with computing_in(torch.float32, next(self.model.parameters())):
-            best = beam_search(self.decoding(batch), start, limits, beam, self.device)
+        best = beam_search(self.decoding(batch), start, limits, beam, self.device)
         return list(map(self.target.decode, best))
 
 

@@ -37,11 +37,11 @@ def _family_of(settings: Json, path: Path) -> type[FairseqFamily]:
     )
 
 
-def _require_embeddings(state: Json, side: str, subwords: Subwords, name: str) -> None:
+def _require_embeddings(state: Json, side: str, subwords: Subwords, setting: str) -> None:
     embeddings = state.get("model", {}).get(f"{side}.embed_tokens.weight")
     if embeddings is not None and len(embeddings) != len(subwords.dictionary):
         raise IsomtError(
-            f"imported.{name}: the {side} has {len(embeddings)} embeddings, but its "
+            f"{setting}: the {side} has {len(embeddings)} embeddings, but its "
             f"dictionary, languages and extra_symbols make {len(subwords.dictionary)}. "
             "Give the dictionary and the whole language list that it was trained with."
         )
@@ -60,8 +60,8 @@ def load(card: ModelCard, files: dict[str, Path], device: str) -> FairseqFamily:
     settings = _model_settings(state, path)
     require_same_as_trained(card.user_code, settings)
     wiring, source, target = Wiring.of(settings, source, target)
-    _require_embeddings(state, "encoder", source, card.name)
-    _require_embeddings(state, "decoder", target, card.name)
+    _require_embeddings(state, "encoder", source, card.setting)
+    _require_embeddings(state, "decoder", target, card.setting)
     family = _family_of(settings, path)
     model = family.rebuild(settings, make_task(source.dictionary, target.dictionary))
     try:

@@ -23,8 +23,8 @@ _LIKELY_TO_END = 0.3  # SmolLM2-135M-Instruct gives about 0.9, and distilgpt2 un
 
 
 class ChatTemplate:
-    def __init__(self, name: str, model: Any, tokenizer: Any) -> None:
-        self._setting, self._model, self._tokenizer = f"imported.{name}.chat", model, tokenizer
+    def __init__(self, setting: str, model: Any, tokenizer: Any) -> None:
+        self._setting, self._model, self._tokenizer = f"{setting}.chat", model, tokenizer
 
     def _refusal(self, cause: str) -> IsomtError:
         return IsomtError(f"{self._setting}: {cause}. Set `chat: false` to do without one.")

@@ -26,7 +26,7 @@ class EncoderDecoder(HubFamily):
             if name in known:
                 return name
         fault = unknown("language", names[min(1, len(names) - 1)], known)
-        raise IsomtError(f"imported.{self.card.name}.language_names: {fault}")
+        raise IsomtError(f"{self.card.setting}.language_names: {fault}")
 
     def first_input(self, closing_ids: list[int]) -> int:
         """What the decoder starts with, given what the tokenizer puts after a target."""
@@ -34,7 +34,7 @@ class EncoderDecoder(HubFamily):
 
     def _prompt(self, direction: Direction) -> tuple[str, str]:
         if self.card.chat:
-            raise IsomtError(f"imported.{self.card.name}.chat: this is for decoder-only models")
+            raise IsomtError(f"{self.card.setting}.chat: this is for decoder-only models")
         return around_source(self.select_languages(direction), direction)
 
     def prompt_used(self, direction: Direction) -> str:

@@ -7,7 +7,7 @@ import torch
 from isomt.specs import Direction
 from isomt.translation.hub_models.tokenizing import Tokenizing
 from isomt.translation.model_files import ModelCard
-from isomt.translation.translator import Translator, longest_translation
+from isomt.translation.translator import Example, Translator, longest_translation
 
 _NO_STATED_LIMIT = 4096
 
@@ -29,6 +29,13 @@ class HubFamily(Translator):
     @classmethod
     def recognises(cls, config: Any) -> bool:
         return bool(config.model_type == cls.name)
+
+    def uses_chat(self, direction: Direction) -> bool:
+        return False
+
+    def labels_to_learn(self, example: Example, direction: Direction) -> list[int]:
+        """With the token that ends a translation."""
+        return example.labels
 
     def decoder_layers(self) -> list[torch.nn.Module]:
         """Each family names them differently, but they are the decoder's outermost list."""

@@ -1,6 +1,6 @@
 """One attempt at training a model: what is trained, and on what."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from isomt.translation.model_folder import ModelFolder
@@ -23,7 +23,10 @@ class Attempt:
     name: str
     folder: ModelFolder
     binaries: list[Path]
-    sentencepiece: Path
+    sentencepiece: Path | None  # a hub model brings its tokenizer
     training: Training
     machine: Machine
     heartbeat: Path | None = None
+    course: str = ""  # see `continuing.Reached`
+    start_files: list[Path] = field(default_factory=list)  # in the order of that model's card
+    tensorboard: Path | None = None

@@ -20,12 +20,14 @@ from isomt.storage.files import write_tsv
 from isomt.translation import checkpoints
 from isomt.translation.training.attempt import Attempt
 from isomt.translation.training.averaging import save_means
+from isomt.translation.training.continuing import Reached
 from isomt.translation.training.divergence import (
     AT_THE_END,
     ON_THE_WAY,
     Diverged,
     sign_of_divergence,
 )
+from isomt.translation.training.events import Events
 from isomt.translation.training.heartbeat import Heartbeat
 from isomt.translation.training.progress import Progress, latest_save
 from isomt.translation.training.selection import HISTORY_COLUMNS, validations_since_best
@@ -44,7 +46,8 @@ class TrainingLoop:
     def __init__(self, attempt: Attempt, team: Team, build: Builder) -> None:
         self._name, self._machine, self.team = attempt.name, attempt.machine, team
         self.training, self.folder = attempt.training, attempt.folder
-        saved = latest_save(self.folder, self._say)
+        self._course = attempt.course
+        saved = latest_save(self.folder, self._course, self._say)
         self.trainable = build(attempt, team, saved)
         self.pairs = list(self.trainable.validation_sets)
         is_untrained = self.training.max_updates == 0
@@ -54,6 +57,13 @@ class TrainingLoop:
             self._say(f"resuming from update {self.progress.updates}")
         self.validator = Validator(self.trainable, self.training, team)
         self._steps = self.trainable.begin_epoch(self.progress.epoch)
+        if saved and saved["folder"] != self.folder.path.name and not self._is_due_by_schedule:
+            # It was validated only because it ended here, which this training does not.
+            self.progress = self.progress.without_last_validation()
+            self.progress.validation_due = self._at_limit
+        self._events = (
+            Events(attempt.tensorboard) if attempt.tensorboard and not team.rank else None
+        )
         self._unread: list[torch.Tensor] = []  # each update's loss and gradient norm
         self._saved_updates, self._saved_best = self.progress.updates, self._best_updates
         self._saved_at = self._reported_at = time.monotonic()
@@ -76,6 +86,16 @@ class TrainingLoop:
     @property
     def _at_limit(self) -> bool:
         return self._share_done >= 1
+
+    @property
+    def _is_due_by_epoch(self) -> bool:
+        has_ended = self.progress.steps_in_epoch == len(self._steps)
+        return has_ended and _divides(self.training.validation.every_epochs, self.progress.epoch)
+
+    @property
+    def _is_due_by_schedule(self) -> bool:
+        every = self.training.validation.every_updates
+        return self._is_due_by_epoch or _divides(every, self.progress.updates)
 
     @property
     def _is_out_of_patience(self) -> bool:
@@ -103,17 +123,23 @@ class TrainingLoop:
             self._refuse_a_high_loss(self.progress.last_loss, AT_THE_END)
         except Diverged as sign:
             self._finish(diverged=str(sign))
-            return
         except Interrupted:
             with suppress(Diverged):  # the next attempt meets it again
                 self._save()
             self._heartbeat.stop()
             self._say(f"interrupted at update {self.progress.updates}; the next attempt resumes")
             raise
-        self._finish()
+        else:
+            self._finish()
+        finally:
+            if self._events:
+                self._events.add(self.progress.history)
+                self._events.close()
 
     def _beat(self) -> None:
         self._heartbeat.beat(self._share_done, self.progress.updates, self.progress.history)
+        if self._events:
+            self._events.add(self.progress.history)
 
     def _step(self) -> None:
         progress, started = self.progress, time.monotonic()
@@ -126,9 +152,6 @@ class TrainingLoop:
         outcome = self._update(step, tokens)
         progress.steps_in_epoch += 1
         progress.sentences_seen = (progress.sentences_seen + sentences).tolist()
-        schedule = self.training.validation
-        epoch_ended = progress.steps_in_epoch == len(self._steps)
-        due = epoch_ended and _divides(schedule.every_epochs, progress.epoch)
         if outcome is not None:
             progress.updates += 1
             progress.recent_tokens += tokens
@@ -137,11 +160,11 @@ class TrainingLoop:
                 progress.first_loss = float(outcome[0]) / tokens
             if progress.updates % _LOG_EVERY_UPDATES == 0:
                 self._record_loss()
-            due = due or _divides(schedule.every_updates, progress.updates)
         progress.training_seconds += time.monotonic() - started
         if outcome is not None and progress.updates in self.training.snapshots:
             self._save_weights()
-        progress.validation_due = due or self._at_limit
+        is_due = self._is_due_by_epoch if outcome is None else self._is_due_by_schedule
+        progress.validation_due = is_due or self._at_limit
 
     def _update(self, step: Step, tokens: int) -> torch.Tensor | None:
         try:
@@ -210,10 +233,13 @@ class TrainingLoop:
             return
         state = {
             "folder": self.folder.path.name,
+            "course": self._course,
             "progress": asdict(progress),
             **self.trainable.state(),
         }
         checkpoints.save(self.folder.resume_point(progress.updates), state)
+        counts = progress.updates, progress.epoch, sum(progress.sentences_seen)
+        Reached(self._course, *counts, progress.history).write(self.folder)
         write_tsv(self.folder.path / "history.tsv", HISTORY_COLUMNS, progress.history)
         if progress.updates != self._saved_updates:
             # The save before this one stays usable, with the weights that were best by then.
@@ -238,7 +264,8 @@ class TrainingLoop:
                 "updates": progress.updates,
                 "epochs": progress.epoch,
                 "sentences_seen": dict(zip(self.pairs, progress.sentences_seen, strict=True)),
-                "too_long": self.trainable.too_long,
+                "too_long": self.trainable.data.too_long,
+                "unknown_share": self.trainable.unknown_share,
                 "snapshots": sorted(snapshots),
                 "averaged": save_means(self.folder, progress.history, average),
                 "diverged": diverged,
@@ -250,7 +277,11 @@ class TrainingLoop:
                 "history": progress.history,
             }
         )
-        self.folder.keep_only("weights", snapshots | progress.best_updates(1))
+        # With all that a training with higher limits needs to go on from here.
+        earlier = progress if self._is_due_by_schedule else progress.without_last_validation()
+        best = progress.best_updates(average) | earlier.best_updates(average)
+        self.folder.keep_only("weights", snapshots | best)
+        self.folder.keep_only("resume", set() if diverged else {progress.updates})
 
 
 def _divides(interval: int | None, count: int) -> bool:

@@ -1,7 +1,7 @@
 """How far a training has come, and the save from which it goes on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from isomt.errors import IsomtError, NewerFormatError
 from isomt.specs import Json
@@ -33,13 +33,18 @@ class Progress:
         values = (self.updates, self.epoch, pair, metric, value)
         self.history.append(dict(zip(HISTORY_COLUMNS, values, strict=True)))
 
-    def note_validation(self, scores: dict[str, dict[str, float]]) -> None:
-        """It replaces an earlier one of the same update."""
-        self.history = [
+    def without_last_validation(self) -> "Progress":
+        """If that was of the present update."""
+        kept = [
             row
             for row in self.history
             if row["updates"] != self.updates or row["metric"] not in CRITERIA
         ]
+        return replace(self, history=kept)
+
+    def note_validation(self, scores: dict[str, dict[str, float]]) -> None:
+        """It replaces an earlier one of the same update."""
+        self.history = self.without_last_validation().history
         for pair, by_criterion in scores.items():
             for criterion, value in by_criterion.items():
                 self.note(pair, criterion, value)
@@ -51,7 +56,7 @@ class Progress:
         return {updates for ranked in rankings for updates in ranked[:count]}
 
 
-def latest_save(folder: ModelFolder, say: Callable[[str], None]) -> Json | None:
+def latest_save(folder: ModelFolder, course: str, say: Callable[[str], None]) -> Json | None:
     candidates = folder.numbered("resume")
     for path in candidates.values():
         try:
@@ -61,7 +66,7 @@ def latest_save(folder: ModelFolder, say: Callable[[str], None]) -> Json | None:
         except IsomtError:
             say(f"{path.name} is damaged; going back to the save before it")
             continue
-        if state["folder"] != folder.path.name:
+        if state["folder"] != folder.path.name and state.get("course") != course:
             raise IsomtError(f"{path} comes from other data or another recipe. Remove it.")
         return state
     if len(candidates) > 1:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from isomt.sections import Count, Distinct, Share
-from isomt.specs import default_of, target_of
+from isomt.specs import Direction, default_of, target_of
 from isomt.translation.model_files import UserCode
 
 Option = bool | int | float | str
@@ -44,6 +44,18 @@ class WeightedTerm:
     name: str  # in `isomt.translation.training.loss_terms`
     version: int
     weight: float
+
+
+@dataclass(frozen=True)
+class Start:
+    """The weights that a training starts from. The store goes by their content, not their path."""
+
+    kind: Literal["fairseq", "huggingface"]
+    # For a hub model: how it is loaded and asked, and whether only adapters are trained.
+    dtype: str = "float32"
+    chat: bool | None = None
+    directions: list[Direction] = field(default_factory=list)
+    lora_rank: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +111,25 @@ class Training:
     cipher_tag: str | None = None  # the targets of rows with this tag use a second vocabulary
     user_code: UserCode | None = None
     patience: Patience | None = None
+    start: Start | None = None
+
+    @property
+    def kind(self) -> Literal["fairseq", "huggingface"]:
+        return self.start.kind if self.start else "fairseq"
+
+    @property
+    def course(self) -> "Training":
+        """Without its limits. Of two trainings with one course, the shorter begins the longer."""
+        scheduler = self.options.get("lr_scheduler")
+        is_stretched = (  # its rates depend on where it ends
+            (scheduler == "cosine" and "lr_period_updates" not in self.options)
+            or "phase_ratio" in self.options
+            or self.user_code
+        )
+        limits: dict[str, Any] = dict.fromkeys(("max_epochs", "max_sentences_seen", "patience"))
+        return replace(
+            self.without_paths, **limits, max_updates=self.max_updates if is_stretched else None
+        )
 
     @property
     def without_paths(self) -> "Training":

@@ -12,6 +12,7 @@ from isomt.jobs.devices import precision_on
 from isomt.specs import Json
 from isomt.translation.fast_cpu import NARROWEST
 from isomt.translation.training.attempt import Machine
+from isomt.translation.training.epochs import Epochs
 from isomt.translation.translator import Example, Translator
 
 Step = list[np.ndarray]  # the batches of one update, each as its rows of the training data
@@ -34,17 +35,19 @@ class Trainable(ABC):
 
     translator: Translator  # of the weights as they are now
     validation_sets: dict[str, ValidationSet]  # by pair, in the order of the training data
-    too_long: dict[str, int]  # for each pair, the rows that are never trained on
+    data: Epochs
+    unknown_share = 0.0  # of the training targets' tokens, where no other job has counted them
     precision: str
     versions: dict[str, str]  # of its libraries
 
-    @abstractmethod
     def begin_epoch(self, epoch: int) -> Sequence[Step]:
         """The same steps for the same seed and epoch, so that a resumed training meets them."""
+        return self.data.steps(epoch)
 
-    @abstractmethod
     def sizes(self, step: Step) -> tuple[int, np.ndarray]:
         """Its target tokens, and its sentences of each pair."""
+        rows = np.concatenate(step)
+        return self.data.tokens(rows), self.data.rows_by_pair(rows)
 
     @abstractmethod
     def update(self, step: Step, tokens: int, updates: int) -> torch.Tensor | None:

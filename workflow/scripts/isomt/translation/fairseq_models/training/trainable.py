@@ -4,7 +4,6 @@ import copy
 from pathlib import Path
 
 import fairseq
-import numpy as np
 import torch
 
 from isomt.jobs.devices import DTYPES
@@ -14,13 +13,14 @@ from isomt.translation import checkpoints
 from isomt.translation.fairseq_models import arguments
 from isomt.translation.fairseq_models.family import FairseqFamily, family_of
 from isomt.translation.fairseq_models.subwords import Subwords
-from isomt.translation.fairseq_models.training.batch_order import Steps
+from isomt.translation.fairseq_models.training import starting_weights
 from isomt.translation.fairseq_models.training.batches import Binaries, TrainingData
 from isomt.translation.fairseq_models.training.criterion import Criterion
 from isomt.translation.fairseq_models.training.updates import Updater
 from isomt.translation.fairseq_models.user_code import import_user_code
 from isomt.translation.fairseq_models.wiring import Wiring
 from isomt.translation.training.attempt import Attempt
+from isomt.translation.training.batch_order import Steps
 from isomt.translation.training.team import Team
 from isomt.translation.training.trainable import Step, Trainable, ValidationSet, training_precision
 
@@ -36,6 +36,8 @@ def _validation_set(translator: FairseqFamily, binaries: Binaries) -> Validation
 
 
 class FairseqTrainable(Trainable):
+    data: TrainingData
+
     def __init__(self, attempt: Attempt, team: Team, saved: Json | None = None) -> None:
         training, machine = attempt.training, attempt.machine
         self.training, self._team = training, team
@@ -43,10 +45,10 @@ class FairseqTrainable(Trainable):
         binaries = [Binaries.open(folder) for folder in attempt.binaries]
         import_user_code(training.user_code)
         self.family, self.arguments = family_of(training.arch), arguments.parse(training)
+        assert attempt.sentencepiece
         subwords = Subwords.load(attempt.sentencepiece, binaries[0].dictionary, [])
         wiring, subwords, _ = Wiring.of(vars(self.arguments), subwords, subwords)
         self.data = TrainingData(binaries, training, wiring)
-        self.too_long = self.data.too_long
 
         config = arguments.as_config(self.arguments)
         task = arguments.make_task(subwords.dictionary, subwords.dictionary)
@@ -54,6 +56,8 @@ class FairseqTrainable(Trainable):
         self.model = self.family.build(copy.copy(self.arguments), task)
         if saved:
             self.model.load_state_dict(saved["model"])
+        elif attempt.start_files:
+            starting_weights.load_into(self.model, attempt.start_files, subwords)
         self.model.to(machine.device)
         self.precision = training_precision(machine, self.arguments.decoder_embed_dim)
         criterion = Criterion(self.family, training, DTYPES[self.precision])
@@ -71,10 +75,6 @@ class FairseqTrainable(Trainable):
     def begin_epoch(self, epoch: int) -> Steps:
         self.updater.scheduler.step_begin_epoch(epoch)
         return self.data.steps(epoch)
-
-    def sizes(self, step: Step) -> tuple[int, np.ndarray]:
-        rows = np.concatenate(step)
-        return self.data.tokens(rows), self.data.rows_by_pair(rows)
 
     def update(self, step: Step, tokens: int, updates: int) -> torch.Tensor | None:
         batches = [self.data.collate(rows) for rows in step[self._team.share]]

@@ -33,13 +33,21 @@ class CausalModel(HubFamily):
 
     @cached_property
     def _chat(self) -> ChatTemplate:
-        return ChatTemplate(self.card.name, self.model, self.tokenizer)
+        return ChatTemplate(self.card.setting, self.model, self.tokenizer)
+
+    def uses_chat(self, direction: Direction) -> bool:
+        if self.card.chat is not None:
+            return self.card.chat
+        return not direction.prompt and self._chat.is_learnt
+
+    def labels_to_learn(self, example: Example, direction: Direction) -> list[int]:
+        is_chat = self.uses_chat(direction)
+        end = self._chat.ends_of_turn[0] if is_chat else self.tokenizer.eos_token_id
+        return [*example.labels[:-1], end]
 
     def _prompt(self, direction: Direction) -> tuple[list[int], str, str, str]:
         """Any BOS; the text before and after the source; and what parts that from the target."""
-        is_chat = self.card.chat
-        if is_chat is None:
-            is_chat = not direction.prompt and self._chat.is_learnt
+        is_chat = self.uses_chat(direction)
         prompt = direction.prompt or (_REQUEST if is_chat else _PROMPT)
         before, after = around_source(prompt, direction)
         if not is_chat:

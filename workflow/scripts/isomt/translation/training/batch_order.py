@@ -3,13 +3,13 @@
 At the paper's size an epoch has 200 million rows, so no array of that length is wider than 4 bytes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from fairseq.data import data_utils
 
 ROW = np.uint32
+Cut = Callable[[np.ndarray, int], list[int]]  # rows' lengths and a batch's tokens, to batch sizes
 _ROWS_AT_ONCE = 1 << 17
 
 
@@ -37,7 +37,13 @@ class Batches:
 
     @classmethod
     def of_like_length(
-        cls, rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, tokens: int, seed: int
+        cls,
+        rows: np.ndarray,
+        sources: np.ndarray,
+        targets: np.ndarray,
+        tokens: int,
+        seed: int,
+        cut: Cut,
     ) -> "Batches":
         """Reorders `rows` in place. `sources` and `targets` hold every row's sizes."""
         np.random.RandomState(seed).shuffle(rows)
@@ -48,16 +54,10 @@ class Batches:
         bounds, start = [np.zeros(1, np.int64)], 0
         while start < len(rows):
             chunk = rows[start : start + max(_ROWS_AT_ONCE, 4 * tokens)]
-            batches = data_utils.batch_by_size(
-                chunk.astype(np.int64),
-                None,
-                num_tokens_vec=np.maximum(sources[chunk], targets[chunk]).astype(np.int64),
-                max_tokens=tokens,
-                required_batch_size_multiple=8,
-            )
+            batches = cut(np.maximum(sources[chunk], targets[chunk]).astype(np.int64), tokens)
             # Rows after the chunk could still change where its last two batches end.
             settled = batches if start + len(chunk) == len(rows) else batches[:-2]
-            bounds.append(start + np.cumsum([len(batch) for batch in settled]))
+            bounds.append(start + np.cumsum(settled))
             start = int(bounds[-1][-1])
         return cls(rows, np.concatenate(bounds))
 

@@ -1,0 +1,22 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pytorch=2.10.*=cpu*
+  - numpy=1.26
+  - pandas
+  - sacrebleu=2.6
+  - scipy=1
+  - sentencepiece=0.2
+  - setuptools<81
+  - backports.zstd=1
+  - boltons=26
+  - portalocker=3
+  - pydantic=2
+  - pytest=9
+  - pip
+  - pip:
+      - pytorch-lightning==2.6.*
+      - transformers==4.57.*
+      - unbabel-comet==2.2.7

@@ -1,0 +1,58 @@
+"""`isomt export`: a study for a co-author, or one model that stands alone."""
+
+import sys
+import tarfile
+from pathlib import Path
+
+from isomt.errors import IsomtError
+from isomt.jobs.receipts import FOLDER, Receipts
+from isomt.launch.model_envs import start_in_env
+from isomt.storage.files import whole_file
+from isomt.study.config.loading import load_study
+from isomt.study.plan.layout import layout_of
+from isomt.study.stored_results import ARCHIVE, load
+from isomt.translation.stored_model import StoredModel
+
+_RESULTS = ("report.html", "*.tsv", "tables", "figures", "audit", "provenance", FOLDER)
+
+
+def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+
+
+def _export_study(folder: Path, output: Path, with_features: bool) -> None:
+    if not output.name.endswith(ARCHIVE):
+        raise IsomtError(f"A study is exported as one file, so let {output} end in {ARCHIVE}.")
+    load(folder).require_current()
+    if changed := next(Receipts(folder).changes_behind(folder / "report.html"), None):
+        raise IsomtError(f"The report is out of date: {changed} has changed. Run the study again.")
+    patterns = (*_RESULTS, "features") if with_features else _RESULTS
+    with (
+        whole_file(output) as file,
+        tarfile.open(fileobj=file, mode="w:gz", dereference=True) as archive,
+    ):
+        for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+            archive.add(path, Path(folder.absolute().name, path.name), filter=_without_owner)
+
+
+def _export_model(folder: Path, output: Path) -> None:
+    stored = StoredModel.open(folder)
+    stored.require_as_described()
+    arguments = {"stored": stored, "output": output}
+    job = start_in_env(stored.model.card.kind, "cpu", "translation.serving:export_model", arguments)
+    if job.wait():
+        sys.exit(job.returncode)
+
+
+def export(source: Path, output: Path, with_features: bool) -> None:
+    if output.exists():
+        raise IsomtError(f"{output} exists already. Choose another name, or remove it.")
+    if source.is_file():
+        source = Path(layout_of(load_study([source]).name).root)
+    if (source / "provenance").is_dir():
+        _export_study(source, output, with_features)
+    elif with_features:
+        raise IsomtError(f"--features goes with a study's folder, and {source} is none.")
+    else:
+        _export_model(source, output)
+    print(f"Wrote {output}.")

@@ -1,0 +1,47 @@
+"""The model that training started from, beside what it became."""
+
+import pandas as pd
+
+from isomt.analyses.known import known_metrics
+from isomt.inference.scores import DEBIASED
+from isomt.report import panels
+from isomt.report.formats import Column, Table, column_of, label_columns
+from isomt.report.results import Results
+from isomt.report.views import Needs, figure, table
+from isomt.storage.columns import POOLED
+
+_KEYS = ["experiment", "group", "pair", "system"]
+
+
+def _rows(results: Results) -> pd.DataFrame:
+    """Each pair's, with `start`, `bi` or `multi` as their system."""
+    rows = results.scores.frame
+    return rows[rows["pair"] != POOLED].assign(system=rows["model"])
+
+
+@table("fine_tuning", reads=["quality", "geometry"], needs=Needs.STARTING_MODEL)
+def fine_tuning_table(results: Results) -> Table:
+    rows = _rows(results).query(f"is_final_layer and metric in ('bleu', 'chrf', {DEBIASED!r})")
+    rows = rows.assign(score=rows["side"].mask(rows["side"] == "", rows["metric"]))
+    means = rows.groupby([*_KEYS, "score"], sort=False)["value"].mean(skipna=False)
+    frame = means.unstack(sort=False).rename_axis(columns=None).reset_index()
+    frame = frame.iloc[frame.groupby(_KEYS[:-1], sort=False).ngroup().argsort(kind="stable")]
+    columns = [
+        *label_columns(*_KEYS),
+        *(column_of(known_metrics()[name]) for name in ("bleu", "chrf")),
+        *(Column(side, side, ".3f") for side in ("encoder", "decoder") if side in frame),
+    ]
+    caption = (
+        "The starting model, and the models that were fine-tuned from it, as means over seeds. The "
+        f"last columns give the debiased IsoScore of each side's last layer. {results.evaluated_on}"
+    )
+    return Table(caption, columns, frame.reset_index(drop=True), blocks_by=tuple(_KEYS[:-1]))
+
+
+@figure("fine_tuning", reads=["geometry"], needs=Needs.STARTING_MODEL)
+def fine_tuning_figure(results: Results) -> panels.Drawing:
+    """Debiased IsoScore at each layer, before fine-tuning (start) and after it (bi and multi)."""
+    rows = _rows(results).query(f"metric == {DEBIASED!r}")
+    data = rows[["setting", "group", "system", "seed", "pair", "side", "layer", "value"]]
+    data = panels.titled(data, "setting", "group", "side")
+    return panels.lines(data, "layer", ("layer (0: embeddings)", "debiased IsoScore"), log="y")

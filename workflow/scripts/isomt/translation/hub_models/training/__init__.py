@@ -1,0 +1,1 @@
+"""Fine-tuning a hub model in our loop."""
