@@ -30,6 +30,7 @@ _IN_THE_TABLE = {
 }
 _OTHERS = {
     "filtering.py": "embed",
+    "fine_tuning.py": "transformers",
     "scores.py": "peers",
     "quality.py": "report",
     "reading.py": None,

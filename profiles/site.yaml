@@ -12,6 +12,7 @@ gpu_partition: null
 gpu_type: null # such as a100
 gpus: 1 # the most for one training job, all on one node
 pass_tokens: null # sent to a GPU at once; by default as much of an update as fits
+tensorboard: false # true also writes each training's curves to results/NAME/tensorboard/
 cpu_constraint: null # as in sbatch --constraint
 gpu_constraint: null
 exclude: null # nodes, such as gpu[03-05]

@@ -39,11 +39,13 @@ def test_the_score_is_the_librarys(tmp_path):
     lines = ["", *(reference[5:] for reference in references[1:])]
     bitext.write_pairs(tmp_path / "dev", pairs)
     write_lines(tmp_path / "lines", lines)
-    judged = tmp_path / "comet.json"
+    judged = tmp_path / "judged"
     judge_with_comet([tmp_path / "lines"], ["en-de"], [tmp_path / "dev"], [], folders, judged)
     library = load_from_checkpoint(folders[0] / "checkpoints/model.ckpt", local_files_only=True)
     for guesses in (lines, sources):
         rows = zip(sources, guesses, references, strict=True)
         samples = [{"src": source, "mt": guess, "ref": truth} for source, guess, truth in rows]
         theirs = 100 * library.predict(samples, gpus=0).system_score
-        assert comet.scorer(str(judged)).score(guesses, references) == pytest.approx(theirs)
+        assert comet.scorer(str(judged / "en-de.json")).score(guesses, references) == pytest.approx(
+            theirs
+        )

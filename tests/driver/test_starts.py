@@ -7,7 +7,7 @@ from isomt.errors import IsomtError, unknown
 from isomt.specs import Direction
 from isomt.study.config.loading import load_study
 from isomt.study.plan.plan import Plan
-from isomt.translation.model_files import ModelCard
+from isomt.translation.model_files import ModelCard, weights_digest
 from isomt.translation.stored_model import describe_model
 
 HUB = {"huggingface": "google/flan-t5-small"}
@@ -84,9 +84,19 @@ def test_a_start_that_cannot_work_is_refused(plan_of, recipe, fault):
         plan_of(recipe)
 
 
-def test_a_control_that_changes_the_tags_is_refused(plan_of):
-    with pytest.raises(IsomtError, match="the control cipher needs"):
-        plan_of(OURS, recipe="r", controls=["cipher"])
+@pytest.mark.parametrize("control", ["cipher", "untrained"])
+def test_a_control_that_needs_a_new_model_is_refused(plan_of, control):
+    with pytest.raises(IsomtError, match=f"the control {control} needs"):
+        plan_of(OURS, recipe="r", controls=[control])
+
+
+def test_notes_in_a_hub_models_folder_retrain_nothing(tmp_path):
+    (tmp_path / "model.safetensors").write_text("weights")
+    before = weights_digest(tmp_path)
+    (tmp_path / "input.txt").write_text("A dog runs.")
+    assert weights_digest(tmp_path) == before
+    (tmp_path / "tokenizer.json").write_text("{}")
+    assert weights_digest(tmp_path) != before
 
 
 def test_a_pair_that_one_of_ours_does_not_have_is_refused(plan_of):

@@ -12,7 +12,6 @@ from isomt.corpus.preparing.binaries import gather_text
 from isomt.storage import bitext
 from isomt.translation import checkpoints, serving
 from isomt.translation.hub_models.training.trainable import HubTrainable
-from isomt.translation.hub_models.training.updates import BETAS
 from isomt.translation.model_files import ModelCard, ModelFiles
 from isomt.translation.model_folder import ModelFolder
 from isomt.translation.stored_model import StoredModel
@@ -22,6 +21,8 @@ from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.settings import Schedule, Start, Training
 from isomt.translation.training.team import Team
 from support.hub import CHAT_MODEL, SMALL_T5, TINY, german, hub, saved
+from support.plain_loop import PlainLoop
+from support.pretend_cuda import pretend_cuda
 from support.text import clean_pairs, short
 
 TRAINING = Training(
@@ -70,25 +71,6 @@ def fine_tune(start, text, store, rank):
     return ModelFolder.of_record(record)
 
 
-def plain_batch(tokenizer, pairs):
-    """As transformers' own guides prepare one."""
-    if not tokenizer.chat_template:
-        sources = [f"translate English to German: {source}" for source, _ in pairs]
-        targets = [target for _, target in pairs]
-        batch = tokenizer(sources, text_target=targets, padding=True, return_tensors="pt")
-        batch["labels"][batch["labels"] == tokenizer.pad_token_id] = -100
-        return batch
-    request = "Translate from English to German. Answer with the translation alone.\n\n{}"
-    turns = [[{"role": "user", "content": request.format(source)}] for source, _ in pairs]
-    prompts = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
-    texts = [prompt + pair[1] + "<|im_end|>" for prompt, pair in zip(prompts, pairs, strict=True)]
-    batch = tokenizer(texts, padding=True, return_tensors="pt")
-    labels = batch["input_ids"].masked_fill(batch["attention_mask"] == 0, -100)
-    for row, ids in enumerate(tokenizer(prompts)["input_ids"]):
-        labels[row, : len(ids)] = -100
-    return {**batch, "labels": labels}
-
-
 def test_the_first_losses_are_a_plain_loops(start, text, tmp_path):
     training = recipe(start, dropout=0, label_smoothing=0)
     machine = Machine("cpu", 1, "fp32", 999)
@@ -96,19 +78,11 @@ def test_the_first_losses_are_a_plain_loops(start, text, tmp_path):
         "m", ModelFolder(tmp_path), [text], None, training, machine, None, "", [start]
     )
     ours = HubTrainable(attempt, Team())
-    model = ours.translator.auto_class.from_pretrained(start).eval()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(start)
-    optimizer = torch.optim.AdamW(model.parameters(), 0.01, BETAS, weight_decay=0.01)
-    schedule = transformers.get_inverse_sqrt_schedule(optimizer, 2)
+    plain = PlainLoop(ours.translator.auto_class.from_pretrained(start).eval(), start, training)
     for updates, step in enumerate(list(ours.begin_epoch(1))[:4]):
-        schedule.step()
-        loss = model(**plain_batch(tokenizer, [PAIRS[row] for row in np.concatenate(step)])).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
-        optimizer.step()
-        optimizer.zero_grad()
+        loss = plain.update([PAIRS[row] for row in np.concatenate(step)])
         tokens = ours.sizes(step)[0]
-        assert ours.update(step, tokens, updates)[0] / tokens == pytest.approx(loss.item(), 1e-5)
+        assert ours.update(step, tokens, updates)[0] / tokens == pytest.approx(loss, 1e-5)
 
 
 @pytest.mark.parametrize("rank", [None, 2], ids=["in full", "lora"])
@@ -138,3 +112,18 @@ def test_it_resumes_and_is_loaded_and_exported_as_trained(start, text, tmp_path,
         assert translator.loss(translator.examples(PAIRS[:2], german())) == pytest.approx(
             validated, 1e-5
         )
+
+
+def test_on_a_gpu_adapters_train_over_bf16_weights_and_stay_apart(start, text, tmp_path):
+    training, record = recipe(start, 2), tmp_path / "model.json"
+    training = replace(training, start=replace(training.start, dtype="bfloat16"))
+    card = ModelCard("m", "huggingface", ["checkpoint", "folder"], dtype="bfloat16")
+    with pretend_cuda():
+        job = {"device": "cuda", "start_files": [start]}
+        train_model("m", [text], None, training, {}, tmp_path, record, **job)
+        folder = ModelFolder.of_record(record)
+        translator = ModelFiles([folder.weights(4), start], card).load("cuda")
+        loss = translator.loss(translator.examples(PAIRS[:2], german()))
+    assert loss == next(
+        row["value"] for row in folder.finished["history"] if row["metric"] == "loss"
+    )

@@ -36,11 +36,13 @@ def test_on_a_gpu_a_hub_model_gives_what_it_does_on_the_cpu():
     def results(device):
         translator = load_translator(CARD, [hub("google-t5/t5-small")], device)
         translations = translator.translate(translator.examples(PAIRS[:2], german()), beam=2)
-        return translations, features_of(translator, PAIRS[:2], german())["decoder"].tolist()
+        return translations, features_of(translator, PAIRS[:2], german())["decoder"]
 
-    on_cpu = results("cpu")
+    translations, states = results("cpu")
     with pretend_cuda():
-        assert results("cuda") == on_cpu
+        on_gpu = results("cuda")
+    assert on_gpu[0] == translations
+    assert on_gpu[1] == pytest.approx(states, abs=1e-5 * abs(states).max())
 
 
 @pytest.mark.parametrize(

@@ -113,6 +113,11 @@ def test_another_study_adds_a_language_and_cleaning_spares_its_start(project):
         *(("en-de", system) for system in ("bi", "multi")),
         *(("en-ru", system) for system in ("bi", "multi", "start")),
     ]
+    scores = isomt.load(results).metrics.query("is_final_layer and side == 'decoder'")
+    scores = scores.set_index(["metric", "pair", "system"])["value"]
+    for row in rows:
+        stated = scores["isoscore_debiased", row["pair"], row["system"]]
+        assert float(row["decoder"]) == pytest.approx(stated, abs=1e-6)
     metrics = isomt.load(results).metrics.query("system == 'start'").set_index("metric")["value"]
     before = isomt.load(project.results).metrics.query("system == 'multi' and pair == 'en-ru'")
     assert (

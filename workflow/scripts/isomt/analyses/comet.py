@@ -9,9 +9,10 @@ from isomt.analyses import Output, Place, analysis
 from isomt.analyses.translations import read_lines
 from isomt.errors import IsomtError
 from isomt.jobs.contents import content_of
-from isomt.quality.metrics.comet import key_of
+from isomt.specs import Json
 from isomt.storage.bitext import read_pairs
-from isomt.storage.files import read_json, write_json
+from isomt.storage.digests import text_digest
+from isomt.storage.files import read_json, whole_folder, write_json
 
 _CHECKPOINT = "checkpoints/model.ckpt"
 
@@ -40,7 +41,7 @@ def _load(folder: Path, encoder: Path) -> Any:
 
 @analysis(
     Place.COMET,
-    writes={"comet_scores": Output("scores/{evaluation}/comet.json")},
+    writes={"comet_scores": Output("comet/{evaluation}")},
     memory_gb=10,
     minutes=60,
     version=1,
@@ -60,7 +61,8 @@ def judge_with_comet(
         del os.environ[name]  # or Lightning would take the job for one of its own trainings
     require_device(device)
     use_full_float32()
-    model, scores = _load(*comet_folders), {}
+    model = _load(*comet_folders)
+    scores: dict[str, Json] = {pair: {} for pair in pairs}
     lookups = {pair: lookup for path in looked_up for pair, lookup in read_json(path).items()}
     for pair, path, translated in zip(pairs, evaluation_sets, translations, strict=True):
         sources, references = map(list, zip(*read_pairs(path), strict=True))
@@ -71,7 +73,9 @@ def judge_with_comet(
             judged = model.predict(
                 samples, gpus=int(device == "cuda"), progress_bar=False, num_workers=0
             )
-            scores[key_of(lines, references)] = judged.scores
+            scores[pair][text_digest(lines)] = judged.scores
     weights = str(content_of(comet_folders[0] / _CHECKPOINT))[:12]
     signature = f"model:{comet_folders[0].name}|sha256:{weights}|version:{version('unbabel-comet')}"
-    write_json(comet_scores, {"signature": signature, "scores": scores})
+    with whole_folder(comet_scores) as folder:
+        for pair in pairs:
+            write_json(folder / f"{pair}.json", {"signature": signature, "scores": scores[pair]})

@@ -38,6 +38,13 @@ def _metrics() -> Iterator[Metric]:
     )
 
 
+def _setting(metric: str, pair: str, files: dict[str, Path]) -> str | None:
+    """The file of a score that needs one. A folder has one for each pair."""
+    if not (path := files.get(metric)):
+        return None
+    return str(path / f"{pair}.json" if path.is_dir() else path)
+
+
 @analysis(
     Place.DRIVER,
     writes={
@@ -80,7 +87,7 @@ def score_translations(
             signed.append({**key, "metric": "bleu_lookup", "signature": lookup["method"]})
         for name, metric in quality_metrics().items():
             if metric.is_always_scored or name in quality_asked:
-                scorer = metric.scorer(str((quality_files or {}).get(name, tokenizer)))
+                scorer = metric.scorer(_setting(name, pair, quality_files or {}) or tokenizer)
                 scores[name] = Score(*scorer.score_and_influence(lines, references), units)
                 signed.append({**key, "metric": name, "signature": scorer.signature()})
                 for way, guesses in without_a_model.items():

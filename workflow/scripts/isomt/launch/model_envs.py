@@ -20,7 +20,6 @@ from isomt.launch.conda import configure_conda, install_conda
 from isomt.launch.cuda_envs import cuda_twin
 from isomt.launch.scratch import link_to_scratch
 from isomt.specs import Json, canonical
-from isomt.storage.digests import file_digest
 from isomt.study.config.loading import load_site
 from isomt.study.plan.layout import CACHE
 from isomt.study.plan.model import ENVS
@@ -39,28 +38,35 @@ def _folder_with_envs() -> Path:
     return next((place for place in places if (place / CACHE / "envs").is_dir()), places[0])
 
 
+def _built(file: Path, envs: Path) -> Path | None:
+    """Snakemake keeps a copy of each env's file beside it."""
+    copies = (done.with_suffix(".yaml") for done in sorted(envs.glob("*.env_setup_done")))
+    same = (copy for copy in copies if copy.is_file() and copy.read_text() == file.read_text())
+    return next((copy.with_suffix("") / "bin/python" for copy in same), None)
+
+
 def _python_of(name: str, device: str) -> Path:
+    """A CUDA env serves the CPU too."""
     with chdir(_folder_with_envs()):
         site, file = load_site(), WORKFLOW_ROOT / "envs" / f"{name}.yaml"
         link_to_scratch(site)
-        twin = cuda_twin(file, site.cuda_version) if device == "cuda" or site.cuda_envs else file
         envs = Path(CACHE, "envs").absolute()
-        link = envs / "for-commands" / file_digest(twin)[:16]
-        if not (link / "bin/python").exists():
-            print(f"Finding or building the {name} env in {envs}", file=sys.stderr)
-            install_conda()
-            configure_conda(site.cuda_version)
-            link.parent.mkdir(parents=True, exist_ok=True)
-            _build(twin, envs, link)
-    return link / "bin/python"
+        if device == "cpu" and (python := _built(file, envs)):
+            return python
+        twin = cuda_twin(file, site.cuda_version)
+        if python := _built(twin, envs):
+            return python
+        print(f"Building the {name} env in {envs}. That takes some minutes.", file=sys.stderr)
+        install_conda()
+        configure_conda(site.cuda_version)
+        _build(twin if device == "cuda" else file, envs)
+    return _python_of(name, device)
 
 
-def _build(file: Path, envs: Path, link: Path) -> None:
+def _build(file: Path, envs: Path) -> None:
     with TemporaryDirectory() as folder:
-        settings = Path(folder, "settings.json")
-        settings.write_text(json.dumps({"env": str(file), "link": str(link)}))
         options: Json = {"snakefile": WORKFLOW_ROOT / "workflow/env.smk", "directory": folder}
-        options |= {"cores": 1, "sdm": "conda", "conda-prefix": envs, "configfile": settings}
+        options |= {"cores": 1, "sdm": "conda", "conda-prefix": envs, "config": f"env={file}"}
         words = [f"--{key}={value}" for key, value in options.items()]
         built = subprocess.run(
             [sys.executable, "-m", "snakemake", "--workflow-profile=none", *words],
@@ -68,7 +74,7 @@ def _build(file: Path, envs: Path, link: Path) -> None:
             capture_output=True,
             text=True,
         )
-    if built.returncode:
+    if built.returncode or not _built(file, envs):
         raise IsomtError(f"The env of {file} could not be built:\n{built.stderr[-2000:]}")
 
 

@@ -18,13 +18,20 @@ def _removed_by_step(steps: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"removed": removed, "left": left}).reset_index()
 
 
+def _vocabulary_tables(audit: pd.DataFrame) -> list[Table]:
+    if "overlap" not in audit:  # only hub models, or no multilingual one
+        return []
+    shares = {"overlap": ".0%", "token_ratio": ".2f"}
+    keys = ["experiment", "group", "seed", "dev", "split", "pair"]
+    columns = [*filter(audit.__contains__, keys), *shares, "warnings"]
+    caption = "The share of each bi vocabulary in its multi one, and multi's tokens over bi's."
+    return [plain_table(caption, audit[columns], formats=shares, block_columns=2)]
+
+
 def audit_tables(files: dict[str, pd.DataFrame]) -> list[Table]:
     if "filtering" not in files:  # nothing was trained
         return []
     rejected = files["rejected"].groupby(["corpus", "pair", "step"], sort=False)
-    shares = {"overlap": ".0%", "token_ratio": ".2f"}
-    keys = ["experiment", "group", "seed", "dev", "split", "pair"]
-    vocabulary_columns = [*filter(files["vocabulary"].__contains__, keys), *shares, "warnings"]
     return [
         plain_table(
             "Pairs removed by each step; audit/filtering.tsv has each part.",
@@ -42,10 +49,5 @@ def audit_tables(files: dict[str, pd.DataFrame]) -> list[Table]:
             files["overlap"],
             block_columns=2,
         ),
-        plain_table(
-            "The share of each bi vocabulary in its multi one, and multi's tokens over bi's.",
-            files["vocabulary"][vocabulary_columns],
-            formats=shares,
-            block_columns=2,
-        ),
+        *_vocabulary_tables(files.get("vocabulary", pd.DataFrame())),
     ]

@@ -28,7 +28,7 @@ class FinishedModel:
     @property
     def fate(self) -> str:
         if not self.recipe_changes:
-            words = "will be retrained if its training or validation rows differ"
+            words = "will be retrained if its rows or its starting weights differ"
         else:
             words = "will train on from its last save" if self.trains_on else "will be retrained"
         return f"{self.id}: {words}; changed: {', '.join(self.recipe_changes + self.data_changes)}"

@@ -12,8 +12,9 @@ from isomt.study.changes import changed_models
 from isomt.study.plan.layout import RESULTS
 from isomt.study.plan.plan import Plan
 from isomt.translation.model_folder import ModelFolder
+from isomt.version_1.contents import imported_files
 
-_BY_MODEL = ("models", "features", "translations", "snapshots", "scores", "tensorboard")
+_BY_MODEL = ("models", "features", "translations", "snapshots", "scores", "comet", "tensorboard")
 _MODEL_DEPTH = "*/*/*/*/*"
 
 
@@ -23,11 +24,16 @@ def unsettled_models(plan: Plan) -> list[str]:
     return unfinished + [model.id for model in changed_models(plan)]
 
 
+def _files_used_by(study: Path) -> list[str]:
+    contents = read_json(study / CONTENTS) if (study / CONTENTS).exists() else {}
+    return list(contents["uses"]) if "uses" in contents else imported_files(study)
+
+
 def _used_elsewhere(root: Path) -> set[Path]:
     """The files that any study of this folder imports or starts from, and where they lead."""
     used: set[Path] = set()
-    for contents in Path(RESULTS).glob(f"*/{CONTENTS}"):
-        for path in map(Path, read_json(contents).get("uses", [])):
+    for study in Path(RESULTS).glob("*/provenance"):
+        for path in map(Path, _files_used_by(study.parent)):
             used |= {path.parent.resolve() / path.name, path.resolve()}
     return {path for path in used if path.is_relative_to(root.resolve())}
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from isomt.jobs.contents import content_of
 from isomt.jobs.imports import import_heavy
 from isomt.specs import canonical
 from isomt.storage.digests import digest
@@ -16,6 +17,17 @@ _LOADERS = {
     "fairseq": "isomt.translation.fairseq_models.from_checkpoint",
     "huggingface": "isomt.translation.hub_models.from_folder",
 }
+_READ_BY_TRANSFORMERS = (
+    *("*.safetensors", "pytorch_model*.bin", "*.index.json", "*config.json", "*.model", "*.spm"),
+    *(
+        "tokenizer.json",
+        "*tokens*.json",
+        "*vocab*.json",
+        "vocab.txt",
+        "merges.txt",
+        "chat_template.*",
+    ),
+)
 _last_loaded: dict[str, "Translator"] = {}
 
 
@@ -45,6 +57,14 @@ class ModelCard:
     def setting(self) -> str:
         """Where in the config a fault of it is mended."""
         return self.declared_at or f"imported.{self.name}"
+
+
+def weights_digest(path: Path) -> str | None:
+    """Of a hub model's folder, only of what loading reads: people work in such folders."""
+    if not path.is_dir():
+        return content_of(path)
+    files = {file for pattern in _READ_BY_TRANSFORMERS for file in path.glob(pattern)}
+    return digest({file.name: content_of(file) for file in files})
 
 
 def load_translator(card: ModelCard, files: list[Path], device: str) -> "Translator":

@@ -10,12 +10,10 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from isomt.errors import IsomtError
-from isomt.jobs.contents import content_of
 from isomt.specs import Direction, Json, target_of
-from isomt.storage.digests import file_digest
 from isomt.storage.files import read_json, require_format, write_json
 from isomt.storage.left_out import reason_in
-from isomt.translation.model_files import ModelCard, ModelFiles
+from isomt.translation.model_files import ModelCard, ModelFiles, weights_digest
 
 CARD = "card.json"
 FORMAT_VERSION = 1
@@ -62,7 +60,7 @@ class StoredModel:
             if not path.exists():
                 raise IsomtError(f"{path} is gone. Restore it, or export the model again.")
         for path, digest in zip(self.model.files, self.digests, strict=False):
-            if file_digest(path) != digest:
+            if weights_digest(path) != digest:
                 raise IsomtError(f"{path} has changed since the model was finished. {_WAY_OUT}")
 
     @property
@@ -91,5 +89,5 @@ def describe_model(
     shape: Json,
     output: Path,
 ) -> None:
-    digests = [str(content_of(path)) for path in files]
+    digests = [str(weights_digest(path)) for path in files]
     StoredModel(ModelFiles(files, card), directions, beam, shape, digests).write(output.parent)

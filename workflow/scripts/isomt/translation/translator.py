@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from functools import wraps
 from operator import add
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ from isomt.translation.fast_cpu import computing_in
 UNSCORED = -100
 _BATCH_TOKENS = 2048
 _ALL = slice(None)
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,17 @@ class Pass:
 def longest_translation(source_tokens: int) -> int:
     """Filter 4 allows a ratio of 3, so no sound translation is cut short."""
     return 3 * source_tokens + 10
+
+
+def _evaluating(method: Method) -> Method:
+    """Without gradients, in float32, and on a CPU by the faster library."""
+
+    @wraps(method)
+    def run(translator: "Translator", *arguments: Any, **options: Any) -> Any:
+        with torch.no_grad(), computing_in(torch.float32, torch.ones(1, device=translator.device)):
+            return method(translator, *arguments, **options)
+
+    return cast(Method, run)
 
 
 class Translator(ABC):
@@ -155,7 +168,7 @@ class Translator(ABC):
             lengths = {row: examples[row].source_length for row in alike}
             yield from of_like_length(lengths, times * 64, times * _BATCH_TOKENS)
 
-    @torch.no_grad()
+    @_evaluating
     def total_loss(self, examples: list[Example], share: slice = _ALL) -> float:
         """The negative log-likelihood of the references, in nats, in this share of the batches."""
         total = 0.0
@@ -169,7 +182,7 @@ class Translator(ABC):
         """In nats a token."""
         return self.total_loss(examples) / scored_tokens(examples)
 
-    @torch.no_grad()
+    @_evaluating
     def translate(
         self,
         examples: list[Example],
@@ -182,13 +195,12 @@ class Translator(ABC):
         for rows in list(self._rows_to_translate(examples))[share]:
             if between_batches:
                 between_batches()
-            with computing_in(torch.float32, torch.ones(1, device=self.device)):
-                texts = self.generate([examples[row] for row in rows], beam)
+            texts = self.generate([examples[row] for row in rows], beam)
             for row, text in zip(rows, texts, strict=True):
                 translations[row] = " ".join(text.split())  # a model can spell a line break
         return translations
 
-    @torch.no_grad()
+    @_evaluating
     def pooled_states(
         self, examples: list[Example], max_sentences: int = 64
     ) -> dict[str, np.ndarray]:
@@ -208,7 +220,7 @@ class Translator(ABC):
                     arrays[name][rows] = means
         return arrays
 
-    @torch.no_grad()
+    @_evaluating
     def token_moments(self, examples: list[Example]) -> dict[str, list[TokenMoments]]:
         """For each side and layer, of the sentences' own tokens. It holds one batch at a time."""
         moments: dict[str, list[TokenMoments]] = {}

@@ -3,7 +3,6 @@
 import re
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import sentencepiece
@@ -84,16 +83,12 @@ def _extend(
         for side in sides
         for sentence in _side_of_sample(text, side, spec.max_sentences // len(texts))
     ]
-    with TemporaryDirectory() as folder:
-        addition = Path(folder, "addition") if sentences else None
-        if addition:
-            options: dict[str, Any] = {
-                "vocab_size": spec.size,
-                "character_coverage": spec.character_coverage,
-            }
-            options |= extension.options_like(start) | {"hard_vocab_limit": False}
-            _train_once(sentences, setting, store, addition, **options)
-        extension.extend(start, spec.tags, addition, model)
+    addition = model.with_name("addition.model") if sentences else None
+    if addition:
+        options: dict[str, Any] = {"vocab_size": spec.size, "hard_vocab_limit": False}
+        options |= extension.options_like(start) | {"character_coverage": spec.character_coverage}
+        _train_once(sentences, setting, store, addition, **options)
+    extension.extend(start, spec.tags, addition, model)
     seal(model)
 
 

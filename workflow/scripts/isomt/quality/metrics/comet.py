@@ -10,16 +10,12 @@ from isomt.storage.digests import text_digest
 from isomt.storage.files import read_json
 
 
-def key_of(translations: list[str], references: list[str]) -> str:
-    return text_digest([*translations, *references])
-
-
 class MeanOfSentences(Scorer):
     def __init__(self, judged: Path) -> None:
         self._judged = read_json(judged)
 
     def counts(self, translations: list[str], references: list[str]) -> np.ndarray:
-        scores = self._judged["scores"][key_of(translations, references)]
+        scores = self._judged["scores"][text_digest(translations)]
         return np.array([(score, 1) for score in scores])
 
     def score_of(self, total: np.ndarray) -> float:

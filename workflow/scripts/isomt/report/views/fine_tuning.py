@@ -23,9 +23,12 @@ def _rows(results: Results) -> pd.DataFrame:
 def fine_tuning_table(results: Results) -> Table:
     rows = _rows(results).query(f"is_final_layer and metric in ('bleu', 'chrf', {DEBIASED!r})")
     rows = rows.assign(score=rows["side"].mask(rows["side"] == "", rows["metric"]))
-    means = rows.groupby([*_KEYS, "score"], sort=False)["value"].mean(skipna=False)
-    frame = means.unstack(sort=False).rename_axis(columns=None).reset_index()
-    frame = frame.iloc[frame.groupby(_KEYS[:-1], sort=False).ngroup().argsort(kind="stable")]
+    frame = pd.DataFrame(
+        dict(zip(_KEYS, key, strict=True))
+        | dict(of_model.groupby("score")["value"].mean(skipna=False))
+        for _, of_pair in rows.groupby(_KEYS[:-1], sort=False)
+        for key, of_model in of_pair.groupby(_KEYS, sort=False)
+    )
     columns = [
         *label_columns(*_KEYS),
         *(column_of(known_metrics()[name]) for name in ("bleu", "chrf")),
@@ -35,7 +38,7 @@ def fine_tuning_table(results: Results) -> Table:
         "The starting model, and the models that were fine-tuned from it, as means over seeds. The "
         f"last columns give the debiased IsoScore of each side's last layer. {results.evaluated_on}"
     )
-    return Table(caption, columns, frame.reset_index(drop=True), blocks_by=tuple(_KEYS[:-1]))
+    return Table(caption, columns, frame, blocks_by=tuple(_KEYS[:-1]))
 
 
 @figure("fine_tuning", reads=["geometry"], needs=Needs.STARTING_MODEL)

@@ -84,5 +84,5 @@ def faults_of_start(study: Study, recipe: Recipe, controls: list[Variant]) -> It
     else:
         yield from _faults_with_a_hub_model(recipe, start)
     for control in controls:
-        if control.tagging or (control.multi_vocabulary and not stored):
+        if control.tagging or control.training or (control.multi_vocabulary and not stored):
             yield f"init_from: the control {control.name} needs a model that starts from nothing"

@@ -68,7 +68,7 @@ class Plan:
                 evaluation.labels | {"pairs": evaluation.model.pairs}
                 for evaluation in self.evaluations
             ],
-            "uses": sorted({str(Path(path).absolute()) for path in self._files_from_outside}),
+            "uses": sorted(set(self._files_from_outside)),
             "pieces": {table: sorted(set(map(name_of, paths))) for table, paths in pieces.items()},
         }
 

@@ -33,9 +33,9 @@ def restore(model: Any, stored: dict[str, torch.Tensor]) -> None:
 
 
 def apply_checkpoint(model: Any, state: dict[str, Any]) -> None:
-    """Adapters are merged into their layers, so the model runs as fast as its start."""
+    """Adapters are merged in for speed. In bf16 that would round most of them away."""
     adapted = with_adapters(model, state["lora_rank"]) if state["lora_rank"] else None
     restore(model, state["model"])
-    if adapted:
+    if adapted and model.dtype == torch.float32:
         adapted.merge_and_unload()
     model.eval()

@@ -16,7 +16,7 @@ prompts that it was trained on, with their special tokens:
 
 
 def export(stored: StoredModel, folder: Path) -> None:
-    translator = stored.model.load("cpu")
+    translator = replace(stored.model, card=replace(stored.model.card, dtype="float32")).load("cpu")
     assert isinstance(translator, HubFamily)
     prompts = (f"    {way.pair}: {translator.prompt_used(way)!r}" for way in stored.directions)
     words = {"loader": translator.auto_class.__name__, "prompts": "\n".join(prompts)}

@@ -72,7 +72,7 @@ def take_on_earlier_stage(
     """Copy its save into this folder, and return it. One that is training now is left alone."""
     for earlier in earlier_stages(folder.path.parent, course, training):
         with earlier.lock.open("a+") as lock:
-            if earlier == folder or not try_lock(lock):
+            if earlier == folder or not (earlier.is_finished or try_lock(lock)):
                 continue
             if (reached := Reached.of(earlier)) and reached.is_on_the_way_of(training):
                 saves = [

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from isomt.errors import IsomtError
-from isomt.jobs.contents import content_of
 from isomt.jobs.findings import alarm, warn
 from isomt.jobs.messages import say
 from isomt.specs import Json, canonical
@@ -17,6 +16,7 @@ from isomt.storage.damage import IS_REMOVED, damaged
 from isomt.storage.digests import digest
 from isomt.storage.files import read_json, remove, remove_partials, write_json
 from isomt.storage.store import entry, take_over
+from isomt.translation.model_files import weights_digest
 from isomt.translation.model_folder import FINISHED, FORMAT_VERSION, ModelFolder
 from isomt.translation.training.attempt import Attempt, Machine
 from isomt.translation.training.continuing import take_on_earlier_stage
@@ -33,7 +33,7 @@ _SPECIAL_SYMBOLS = 4  # which fairseq's dictionary does not list
 def _determinants(
     binaries: list[Path], training: Training, start_files: Sequence[Path]
 ) -> list[Any]:
-    return [list(map(stated_digest, binaries)), training, *map(content_of, start_files)]
+    return [list(map(stated_digest, binaries)), training, *map(weights_digest, start_files)]
 
 
 def model_folder(
