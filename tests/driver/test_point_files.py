@@ -43,13 +43,14 @@ def measure(isomt_on):
         (saved(np.ones((9, 3))), "constant"),
         (saved(CLOUD[:3]), "at least four"),
         (saved(CLOUD[:, :1]), "at least two"),
-        (saved(CLOUD[None]), "2 axes"),
+        (saved(CLOUD[None, None]), "2 axes"),
+        (saved(CLOUD[None]), "fewer sentences than layers"),
         (saved(CLOUD.astype(object)), "pickled"),
         (saved(CLOUD, CLOUD), "several arrays"),
         (saved(CLOUD.astype("f2").view("V2")), "NumPy does not know"),
         (saved(CLOUD).replace(b"'<f8'", b"'bf9'"), "NumPy does not know"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_the_error_names_the_cause(measure, content, cause):
     scores, said = measure(content)

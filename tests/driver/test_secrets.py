@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from isomt.cli import main
-from isomt.commands.inspect import inspect_model
+from isomt.commands.inspect import Options, inspect_models
 from isomt.errors import IsomtError
 from isomt.launch.history import History
 from isomt.launch.session import Session
@@ -151,7 +151,7 @@ def test_inspect_runs_with_the_secret_and_leaves_a_config_without_it(monkeypatch
     monkeypatch.setattr("isomt.commands.inspect.prepared_command", list)
     monkeypatch.setattr("isomt.commands.inspect.subprocess.run", run)
     with pytest.raises(SystemExit):
-        inspect_model("lab/model", [f"en={LONG}", f"de=https://{HOST}/de"], {}, "cpu", None, 1)
+        inspect_models(["lab/model", f"en={LONG}", f"de=https://{HOST}/de"], Options(device="cpu"))
     assert given[0]["corpora"]["text"]["pairs"]["en-de"]["dev"][0]["files"][0] == LONG
     (kept,) = filter(Path.is_file, Path().rglob("*"))
     assert kept == Path("results/inspect/study.yaml") and SECRET not in kept.read_text()

@@ -3,7 +3,8 @@ import pytest
 import torch
 from ckatorch import cka_base
 from IsoScore.IsoScore import IsoScore
-from skdim.id import lPCA
+from skdim.id import TwoNN, lPCA
+from sklearn.neighbors import NearestNeighbors
 
 from isomt import cka, compare, estimate, intrinsic_dimension, isoscore
 from isomt.geometry.clouds import SentenceMeans, TwoModels
@@ -42,3 +43,31 @@ def test_tensors_with_gradients_and_narrow_types(dtype):
     expected = estimate(tensor.detach().double().numpy())
     assert estimate(tensor, units=torch.arange(50)) == estimate(list(tensor)) == expected
     assert cka(tensor, tensor) == pytest.approx(1) and compare(tensor, tensor).value == 0
+
+
+def sentence_means(points):
+    ids = np.arange(2 * len(points)).reshape(-1, 2)
+    return SentenceMeans(points, points, None, ids, texts=ids)
+
+
+@pytest.mark.parametrize(("n", "dim"), [(60, 3), (1200, 20), (700, 64)])
+def test_twonn_agrees_with_scikit_dimension_and_effective_rank_with_an_svd(n, dim):
+    points = np.random.default_rng(n).standard_normal((n, dim)) / np.arange(1, dim + 1) + 3
+    ours = scores_of(sentence_means(points), ["id_twonn", "effective_rank"])
+    assert ours["id_twonn"].value == pytest.approx(TwoNN().fit(points).dimension_)
+    shares = torch.distributions.Categorical(
+        torch.linalg.svdvals(torch.tensor(points - points.mean(0)))
+    )
+    assert ours["effective_rank"] == pytest.approx(float(shares.perplexity()))
+
+
+def test_mutual_knn_agrees_with_scikit_learns_neighbours():
+    first, noise = np.random.default_rng(0).standard_normal((2, 1100, 12)) + 1
+    clouds = first, (first + noise / 2)[:, :9]
+    theirs = (
+        NearestNeighbors(n_neighbors=10, metric="cosine").fit(points).kneighbors_graph()
+        for points in clouds
+    )
+    shared = next(theirs).multiply(next(theirs)).sum() / (10 * 1100)
+    ours = scores_of(TwoModels(*map(sentence_means, clouds)), ["mutual_knn"])
+    assert ours["mutual_knn"].value == pytest.approx(shared)

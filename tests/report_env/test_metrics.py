@@ -1,11 +1,15 @@
 """The metrics of states, on clouds whose answer is known."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from isomt import isoscore
 from isomt.geometry.clouds import SentenceMeans, TwoModels, language_labels
-from isomt.geometry.metrics import scores_of
+from isomt.geometry.metrics import OfSample, scores_of
+from isomt.geometry.neighbours import MOST_ROWS
+from isomt.geometry.projection import projected
 from isomt.storage.token_moments import TokenMoments
 
 RANDOM = np.random.default_rng(0)
@@ -79,3 +83,54 @@ def test_each_side_is_labelled_by_the_language_that_varies():
     assert language_labels(["en-ru", "en-zh"], "encoder") == ["ru", "zh"]
     assert language_labels(["ru-en", "zh-en"], "decoder") == ["ru", "zh"]
     assert language_labels(["en-ru", "ru-en", "de-en"], "decoder") == ["ru", "en", "en"]
+
+
+def test_standardising_undoes_any_gain_and_leaves_a_constant_dimension_flat():
+    def score(points):
+        return scores_of(cloud(points))["isoscore_standardised"].value
+
+    assert score(POINTS * np.geomspace(1, 1e4, 20)) == pytest.approx(score(POINTS))
+    assert score(POINTS) == pytest.approx(1, abs=0.02)
+    rounded = np.c_[POINTS, 1e3 + 1e-5 * RANDOM.standard_normal((300, 20))]
+    assert score(rounded) == pytest.approx(19 / 39, abs=0.02)
+
+
+def test_retrieval_pairs_rows_by_their_text_and_ignores_a_languages_offset():
+    def accuracy(german, order, texts=None):
+        ids = np.r_[np.c_[np.arange(300) + 1000, np.arange(300)], np.c_[order + 2000, order]]
+        points, languages = np.r_[POINTS, german[order]], np.repeat(["ru", "de"], 300)
+        ids = ids if texts is None else texts(ids)
+        pooled = SentenceMeans(points, points, None, ids, languages, texts=ids)
+        return scores_of(pooled, ["retrieval_accuracy"])["retrieval_accuracy"]
+
+    order, half_wrong = RANDOM.permutation(300), POINTS.copy()
+    half_wrong[:150] = np.roll(POINTS[:150], 1, axis=0)
+    assert accuracy(POINTS + 50, order) == OfSample(1, 300)
+    assert accuracy(half_wrong, order) == OfSample(0.5, 300)
+    assert accuracy(POINTS, order, lambda ids: ids[:, ::-1]) is None  # both read the same English
+
+
+def test_neighbours_take_no_more_memory_beyond_their_sample():
+    def peak(rows):
+        points = RANDOM.standard_normal((rows, 4))
+        ids = np.arange(2 * rows).reshape(rows, 2)
+        large = SentenceMeans(points, points, None, ids, texts=ids)
+        tracemalloc.start()
+        found = scores_of(large, ["id_twonn"]) | scores_of(TwoModels(large, large), ["mutual_knn"])
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert found["mutual_knn"] == OfSample(1, MOST_ROWS)
+        assert found["id_twonn"].value == pytest.approx(4, abs=0.3)
+        return most
+
+    assert peak(10 * MOST_ROWS) < 1.2 * peak(MOST_ROWS) < 8 * MOST_ROWS**2
+
+
+def test_the_projection_keeps_the_two_widest_directions():
+    points = POINTS * np.r_[30, 10, np.full(18, 0.01)]
+    rows = list(projected({"en-ru": points[:100], "en-zh": points[100:]}))
+    plane = np.array([[row["x"], row["y"]] for row in rows])
+    assert np.linalg.norm(plane[0] - plane[-1]) == pytest.approx(
+        np.linalg.norm(points[0] - points[-1]), rel=1e-3
+    )
+    assert (rows[-1]["pair"], rows[-1]["row"]) == ("en-zh", 199) and rows[0]["share"] > 0.999

@@ -37,7 +37,7 @@ def measured_geometry(folder, labels, features, record, text, id_files=(), store
     pointer, stored = folder / "pointer.json", folder / (stored_as or folder.name)
     ModelFolder(stored).finish({})
     write_json(pointer, {"folder": stored.name, "format_version": 1})
-    outputs = [folder / name for name in ("geometry.npz", "curves.tsv", "units.npz")]
+    outputs = [folder / name for name in ("geometry.npz", "curves.tsv", "units.npz", "plane.tsv")]
     sets, unit_files = [text] * len(features), UnitFiles(list(id_files), [text])
     pairs, paths = list(features), list(features.values())
     measure_geometry(Identity(labels, pointer), pairs, paths, [record], sets, unit_files, *outputs)

@@ -5,10 +5,9 @@ import sys
 
 import pytest
 
-import isomt
 from isomt.storage.files import read_tsv
 from support import latex, stand_ins
-from support.project import RECIPE, TINY, Project, job_counts, keep_hub_models
+from support.project import RECIPE, TINY, Project, job_counts
 from support.server import serving
 from support.text import ROOT, as_tsv, clean_pairs, lid_176, lines
 
@@ -172,23 +171,6 @@ def test_a_vocabulary_too_small_for_a_script_stops_the_run_before_any_filter(tmp
     project.configure(recipes__small__vocabulary__bi={"default": 400, "en-zh": size})
     project.configure(corpora__text__filter=None)
     project.run("audit")
-
-
-@pytest.mark.slow
-def test_inspect_from_a_folder_with_only_text(tmp_path):
-    (tmp_path / "cache").mkdir()
-    (tmp_path / "cache/envs").symlink_to(ROOT / "cache/envs")
-    keep_hub_models(tmp_path, "inspect")
-    for language in ("en", "de"):
-        (tmp_path / f"my.{language}").write_text(
-            "\n".join(lines(f"multiparallel/dev.{language}", 12))
-        )
-    command = ["isomt", "inspect", "google-t5/t5-small", "en=my.en", "deu=my.de", "--device", "cpu"]
-    output = Project(tmp_path).call(*command)
-    assert output.index("figure_models.png") < output.index("| decoder |")
-    study = isomt.load(tmp_path / "results/inspect")
-    assert study.features().shape == (12, 512) and study.metrics["value"].notna().any()
-    assert "the hub’s commit" in (tmp_path / "results/inspect/report.html").read_text()
 
 
 def test_the_wheel_carries_the_workflow(tmp_path):

@@ -137,7 +137,7 @@ rule join_evaluation_set:
             version=1,
             is_brief=True,
             swap=lambda w: text(w).is_stored_reversed,
-            languages=lambda w: study.languages_of(w.pair),
+            languages=lambda w: text(w).languages,
             labels=wildcard_values,
         ),
     shell:
@@ -165,9 +165,7 @@ rule check_sides:
             "corpus",
             version=1,
             is_brief=True,
-            parts=lambda w: [
-                part.named for part in dataset(w).parts if not part.source.trust_sides
-            ],
+            parts=lambda w: [part.named for part in dataset(w).parts if part.may_be_swapped],
         ),
     shell:
         command()

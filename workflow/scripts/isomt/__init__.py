@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from isomt.geometry.estimates import cka, compare, estimate, isoscore
     from isomt.geometry.scores import intrinsic_dimension
+    from isomt.inference.of_values import over_models
     from isomt.study.stored_results import load
 
-__all__ = ["cka", "compare", "estimate", "intrinsic_dimension", "isoscore", "load"]
+__all__ = ["cka", "compare", "estimate", "intrinsic_dimension", "isoscore", "load", "over_models"]
 
 _MODULES = {
     **dict.fromkeys(("cka", "compare", "estimate", "isoscore"), "geometry.estimates"),
     "intrinsic_dimension": "geometry.scores",
     "load": "study.stored_results",
+    "over_models": "inference.of_values",
 }
 
 

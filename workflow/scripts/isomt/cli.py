@@ -94,10 +94,12 @@ def pairs(
 
 @app.command()
 def measure(
-    file: Annotated[Path, typer.Argument(help="A .npy (points x dimensions), or a features file.")],
+    file: Annotated[
+        Path, typer.Argument(help="A .npy, .pt or .safetensors file, or a study's features.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Score a point cloud, or every layer of a features file."""
+    """Score arrays of [point, dimension], or each layer of [sentence, layer, dimension]."""
     from isomt.geometry.point_files import measure_file
 
     with warnings.catch_warnings(record=True) as caught:
@@ -108,10 +110,11 @@ def measure(
         print(json.dumps(scores))
         return
     rows = [scores]
-    if "isoscore" not in scores:
+    if isinstance(next(iter(scores.values())), list):
+        header = "side" if set(scores) <= {"encoder", "decoder"} else "array"
         rows = [
-            {"side": side, "layer": layer, **row}
-            for side, layers in scores.items()
+            {header: name, "layer": layer, **row}
+            for name, layers in scores.items()
             for layer, row in enumerate(layers)
         ]
     print("\t".join(rows[0]))
@@ -186,29 +189,43 @@ def status(configs: Configs = None, _: ConfigFlag = False) -> None:
 
 @app.command()
 def inspect(
-    model: Annotated[
-        str, typer.Argument(help="A name on the Hugging Face hub, or a model's folder.")
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="MODEL... LANGUAGE=FILE...",
+            help="Each model is a folder, or a name on the Hugging Face hub with any @REVISION. "
+            "The files are aligned line by line, and the source comes first.",
+        ),
     ],
-    texts: Annotated[
-        list[str], typer.Argument(metavar="LANGUAGE=FILE...", help="Aligned, the source first.")
-    ],
+    name: Annotated[str, typer.Option(help="The results go to results/NAME/.")] = "inspect",
+    translation: Annotated[bool, typer.Option(help="Also translate, which is slow.")] = True,
+    each_language: Annotated[
+        bool,
+        typer.Option(
+            "--each-language",
+            help="Let language models read each file alone, as encoders always do.",
+        ),
+    ] = False,
     prompt: Annotated[str | None, typer.Option(help="Text around {source}.")] = None,
     chat: Annotated[bool | None, typer.Option(help="Use the chat template.")] = None,
-    revision: Annotated[str | None, typer.Option(help="A commit, tag or branch.")] = None,
+    revision: Annotated[str | None, typer.Option(help="For models without an @REVISION.")] = None,
     dtype: Annotated[str, typer.Option(help="float32, bfloat16 or float16.")] = "float32",
     device: Annotated[str | None, typer.Option(help="By default cuda, if there is a GPU.")] = None,
     max_lines: Annotated[int | None, typer.Option(help="Read only so many lines.")] = None,
     max_loss: Annotated[float | None, typer.Option(help="Accept a weak model.")] = None,
-    beam: int = 1,
+    beam: Annotated[int, typer.Option(help="The beam size for translating.")] = 1,
 ) -> None:
-    """Measure an existing model on some text, into results/inspect/.
+    """Measure existing models on some text, and compare each with the first.
 
-    For example: isomt inspect google-t5/t5-small en=dev.en de=dev.de
+    \b
+    isomt inspect google-t5/t5-small google/flan-t5-small en=dev.en de=dev.de
+    isomt inspect FacebookAI/xlm-roberta-base sw=text.sw
     """
-    from isomt.commands.inspect import inspect_model
+    from isomt.commands.inspect import Options, inspect_models
 
-    imported = {"prompt": prompt, "chat": chat, "revision": revision, "max_loss": max_loss}
-    inspect_model(model, texts, imported | {"dtype": dtype}, device, max_lines, beam)
+    imported = {"prompt": prompt, "chat": chat, "max_loss": max_loss, "dtype": dtype}
+    chosen = Options(name, revision, imported, device, max_lines, beam, translation, each_language)
+    inspect_models(words, chosen)
 
 
 @app.command()

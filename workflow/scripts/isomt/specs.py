@@ -37,7 +37,12 @@ def source_of(pair: str) -> str:
 
 
 def target_of(pair: str) -> str:
-    return pair.split("-")[1]
+    return pair.split("-")[-1]
+
+
+def is_one_language(pair: str) -> bool:
+    """Such as `de`, which stands in a pair's place for text that is read without a translation."""
+    return "-" not in pair
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 Its rule follows from the declaration. Its function's parameters say what it reads, by their names:
 
-- another analysis's output, such as `features`, also as `features_of_multi` or `_of_next_seed`;
+- another analysis's output, such as `features`; or with `_of_multi`, `_of_counterpart` or
+  `_of_next_seed` after it, that of another model;
 - what `study/plan/evaluations.py` offers, such as `model`, `identity`, `evaluation_sets` or `beam`.
 
 The planner imports these files too, and it has neither PyTorch nor scikit-learn.
@@ -50,7 +51,8 @@ class Candidate:
 
     pairs: tuple[str, ...]
     is_imported: bool
-    has_peer: bool  # a multi to go with a bi, or another seed
+    translates: bool
+    has_peer: bool  # a counterpart, or another seed
     follows_training: bool  # with `trajectory`
 
 

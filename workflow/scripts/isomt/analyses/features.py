@@ -9,6 +9,7 @@ from isomt.analyses import Output, Place, analysis
 from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.storage.bitext import Pair, read_pairs
+from isomt.storage.columns import BEFORE_NORM
 from isomt.storage.features import SIDES, save_features, sentence_ids
 from isomt.translation.model_files import ModelFiles
 
@@ -32,7 +33,9 @@ def features_of(
 
 
 def last_layer(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {name: array[:, -1:] if array.ndim == 3 else array for name, array in arrays.items()}
+    """As the paper defines it, after any final norm."""
+    kept = {name: array for name, array in arrays.items() if not name.endswith(BEFORE_NORM)}
+    return {name: array[:, -1:] if array.ndim == 3 else array for name, array in kept.items()}
 
 
 @analysis(
@@ -40,7 +43,7 @@ def last_layer(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     writes={"features": Output("features/{evaluation}/{direction}.npz")},
     memory_gb=(6, 3),
     minutes=(15, 10),
-    version=1,
+    version=2,
     priority=3,  # before decoding, which is slow and which no figure of geometry needs
 )
 def dump_features(

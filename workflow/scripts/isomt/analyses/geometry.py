@@ -9,15 +9,16 @@ import numpy as np
 
 from isomt.analyses import Output, Place, analysis, score_table
 from isomt.analyses.score_tables import Identity
+from isomt.geometry import projection as plane
 from isomt.geometry.clouds import SentenceMeans, language_labels
 from isomt.geometry.curves import curves_of
 from isomt.geometry.documents import Documents, UnitFiles
 from isomt.geometry.doubts import Doubts
 from isomt.geometry.far_rows import far_rows, scores_without
 from isomt.geometry.layers import Layer
-from isomt.geometry.metrics import metrics_of, scores_of
-from isomt.specs import Json, Metric
-from isomt.storage.columns import CURVE_COLUMNS, POOLED
+from isomt.geometry.metrics import metrics_of, scores_around_the_norm
+from isomt.specs import Metric
+from isomt.storage.columns import CURVE_COLUMNS, POOLED, SYSTEM_COLUMNS
 from isomt.storage.features import Features
 from isomt.storage.files import read_json, write_tsv
 
@@ -27,8 +28,7 @@ def _with_pooled(clouds: dict[str, SentenceMeans], side: str) -> dict[str, Sente
         return clouds
     sizes = [len(cloud.points) for cloud in clouds.values()]
     languages = np.repeat(language_labels(list(clouds), side), sizes)
-    pooled = replace(SentenceMeans.joined(list(clouds.values())), languages=languages)
-    return clouds | {POOLED: pooled}
+    return clouds | {POOLED: SentenceMeans.joined(list(clouds.values()), languages)}
 
 
 def _clouds(
@@ -57,6 +57,7 @@ def _clouds(
         "geometry": score_table("geometry"),
         "curves": Output("scores/{evaluation}/curves.tsv", "curves"),
         "units": Output("features/{evaluation}/units.npz"),
+        "projection": Output("scores/{evaluation}/projection.tsv"),
     },
     memory_gb=(2, 5),
     minutes=(10, 60),
@@ -73,6 +74,7 @@ def measure_geometry(
     geometry: Path,
     curves: Path,
     units: Path,
+    projection: Path,
     features_of_second_tag: Path | None = None,
 ) -> None:
     warnings.simplefilter("ignore", UserWarning)  # small samples are drawn on purpose
@@ -84,19 +86,26 @@ def measure_geometry(
     doubts = Doubts(identity.labels, dict(zip(pairs, evaluation_sets, strict=True)))
     for pair, count in counts.items():
         table.add(pair, "documents", count)
-    points: list[Json] = []
-    for side in files[pairs[0]].sides:
+    sides, curve_points, projected_points = files[pairs[0]].sides, [], []
+    for side in sides:
+        of_pairs, last_layers, labels = [], {}, {**identity.labels, "side": side}
         for layer, cloud in _clouds(files, second_tag, documents, matched_size, side):
-            scores = scores_of(cloud) | scores_without(cloud, far_rows(cloud.points))
+            scores = scores_around_the_norm(cloud) | scores_without(cloud, far_rows(cloud.points))
             table.add_layer(layer, scores)
             if layer.is_final_layer:
-                where = {**identity.labels, "pair": layer.pair, "side": side}
-                points += [where | point for point in curves_of(cloud)]
-            if layer.pair != POOLED:
-                doubts.about_the_scores(layer, cloud, scores)
-                if layer.is_final_layer and side == "decoder":
-                    sentences = files[layer.pair].sentences
-                    doubts.about_the_set(layer, cloud, sentences, counts[layer.pair])
+                curve_points += [
+                    labels | {"pair": layer.pair} | point for point in curves_of(cloud)
+                ]
+            if layer.pair == POOLED:
+                continue
+            of_pairs.append((layer, scores))
+            last_layers[layer.pair] = cloud.content
+            doubts.about_the_scores(layer, cloud, scores)
+            if layer.is_final_layer and side == sides[-1]:
+                doubts.about_the_set(layer, cloud, files[layer.pair].sentences, counts[layer.pair])
+        doubts.about_a_side(of_pairs)
+        projected_points += [labels | point for point in plane.projected(last_layers)]
     documents.save(units)
-    write_tsv(curves, CURVE_COLUMNS, points)
+    write_tsv(curves, CURVE_COLUMNS, curve_points)
+    write_tsv(projection, (*SYSTEM_COLUMNS, *plane.COLUMNS), projected_points)
     table.save(geometry)

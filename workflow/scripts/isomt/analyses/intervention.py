@@ -96,7 +96,7 @@ def _isoscores(cloud: SentenceMeans) -> Json:
     memory_gb=(2, 2),
     minutes=30,
     option="intervention",
-    applies=lambda model: len(set(map(target_of, model.pairs))) > 1,
+    applies=lambda model: model.translates and len(set(map(target_of, model.pairs))) > 1,
 )
 def score_interventions(
     identity: Identity,

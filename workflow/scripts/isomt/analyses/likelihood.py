@@ -64,6 +64,7 @@ def _metrics() -> Iterator[Metric]:
     writes={"likelihood": score_table("likelihood")},
     memory_gb=1,
     minutes=10,
+    applies=lambda model: model.translates,
     metrics=_metrics,
 )
 def measure_likelihood(identity: Identity, losses: Path, likelihood: Path) -> None:

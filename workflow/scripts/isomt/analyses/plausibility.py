@@ -33,14 +33,24 @@ def check_import(
     plausibility: Path,
     prompts: Path,
     max_loss: float | None = None,
+    sentences_to_check: int | None = None,
     device: str = "cpu",
 ) -> None:
-    from isomt.translation.plausibility import likely_fault
+    from isomt.translation.plausibility import likely_fault, unknown_tokens_fault
+    from isomt.translation.translator import scored_tokens
 
     translator, card, table, asked = model.load(device), model.card, identity.new_table(), []
     for direction, path in zip(directions, evaluation_sets, strict=True):
-        pairs = list(read_pairs(path))
-        loss = translator.loss(translator.examples(pairs, direction))
+        pairs = list(read_pairs(path))[:sentences_to_check]
+        examples = translator.examples(pairs, direction)
+        if not scored_tokens(examples):  # an encoder has no loss
+            if max_loss is None and (fault := unknown_tokens_fault(translator, examples)):
+                raise IsomtError(
+                    f"{card.setting}: in {direction.pair}, {fault}. To measure it anyway, set any "
+                    "`max_loss`."
+                )
+            continue
+        loss = translator.loss(examples)
         found = f"{card.setting}: the loss on {direction.pair} is {loss:.2f} nats a token"
         if max_loss is None:
             fault = likely_fault(translator, card, direction, pairs, loss)

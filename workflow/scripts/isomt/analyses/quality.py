@@ -54,6 +54,7 @@ def _setting(metric: str, pair: str, files: dict[str, Path]) -> str | None:
     },
     memory_gb=(1, 30),
     minutes=10,
+    applies=lambda model: model.translates,
     metrics=_metrics,
 )
 def score_translations(

@@ -13,7 +13,7 @@ from isomt.geometry.layers import Layer
 from isomt.geometry.metrics import Measured, OfSample, state_metrics
 from isomt.specs import Json
 from isomt.storage.arrays import opened_arrays, save_arrays
-from isomt.storage.columns import WITHOUT_FAR, SystemLabels
+from isomt.storage.columns import BEFORE_NORM, WITHOUT_FAR, SystemLabels
 from isomt.translation.model_folder import ModelFolder
 
 
@@ -57,7 +57,7 @@ class ScoreTable:
         for name, score in measured.items():
             if score is None:
                 continue
-            plain = name.removesuffix(WITHOUT_FAR)
+            plain = name.removesuffix(WITHOUT_FAR).removesuffix(BEFORE_NORM)
             lender = state_metrics()[plain].noise_of if plain in state_metrics() else None
             noise = noises[name.replace(plain, lender) if lender else name]
             value = score.value if isinstance(score, Score | OfSample) else score

@@ -14,6 +14,7 @@ from isomt.study.stored_results import ARCHIVE, load
 from isomt.translation.stored_model import StoredModel
 
 _RESULTS = ("report.html", "*.tsv", "tables", "figures", "audit", "provenance", FOLDER)
+_EVALUATION_SETS = ("corpora/*/*/dev.tsv.zst", "corpora/*/*/test.tsv.zst", "corpora/*/*/documents")
 
 
 def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -26,13 +27,15 @@ def _export_study(folder: Path, output: Path, with_features: bool) -> None:
     load(folder).require_current()
     if changed := next(Receipts(folder).changes_behind(folder / "report.html"), None):
         raise IsomtError(f"The report is out of date: {changed} has changed. Run the study again.")
-    patterns = (*_RESULTS, "features") if with_features else _RESULTS
+    patterns = (*_RESULTS, "features", *_EVALUATION_SETS) if with_features else _RESULTS
     with (
         whole_file(output) as file,
         tarfile.open(fileobj=file, mode="w:gz", dereference=True) as archive,
     ):
         for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
-            archive.add(path, Path(folder.absolute().name, path.name), filter=_without_owner)
+            archive.add(
+                path, folder.absolute().name / path.relative_to(folder), filter=_without_owner
+            )
 
 
 def _export_model(folder: Path, output: Path) -> None:

@@ -1,6 +1,6 @@
 """What a metric can read. Each is one layer of one side, for one pair or for all pairs pooled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from isomt.geometry.documents import NO_DOCUMENTS, Documents
 from isomt.geometry.intervals import Score, debiased_isoscore
 from isomt.geometry.scores import Spread, principal_directions
+from isomt.specs import source_of, target_of
+from isomt.storage.columns import BEFORE_NORM
 from isomt.storage.features import Features
 
 _DRAWS = 5
@@ -27,30 +29,54 @@ class SentenceMeans:
     languages: np.ndarray | None = None  # each row's, where pairs are pooled
     second_tag: "SentenceMeans | None" = None  # the same rows, for a model with two tags
     matched_size: int | None = None  # the smallest evaluation set's, in the last layer
+    texts: np.ndarray | None = (
+        None  # [sentence, 2]: the ids of what it reads, and of the other side
+    )
+    before_norm: "SentenceMeans | None" = None  # of a last layer that a final norm follows
 
     @classmethod
     def by_layer(
         cls, file: Features, side: str, documents: Documents = NO_DOCUMENTS
     ) -> list["SentenceMeans"]:
-        points, content = file[side], file[f"{side}_content"]
         tokens, sentences = file[f"{side}_tokens"], documents.in_place_of(file.sentences)
-        layers = range(points.shape[1])
-        return [cls(points[:, layer], content[:, layer], tokens, sentences) for layer in layers]
+        texts = file.sentences if file.reads_the_source(side) else file.sentences[:, ::-1]
+
+        def layers(suffix: str) -> list[SentenceMeans]:
+            points, content = (file[name + suffix] for name in (side, f"{side}_content"))
+            return [
+                cls(points[:, layer], content[:, layer], tokens, sentences, texts=texts)
+                for layer in range(points.shape[1])
+            ]
+
+        *earlier, last = layers("")
+        if side + BEFORE_NORM in file.names:
+            last = replace(last, before_norm=layers(BEFORE_NORM)[0])
+        return [*earlier, last]
 
     @classmethod
-    def joined(cls, clouds: list["SentenceMeans"]) -> "SentenceMeans":
+    def joined(
+        cls, clouds: list["SentenceMeans"], languages: np.ndarray | None = None
+    ) -> "SentenceMeans":
+        texts = [cloud.texts for cloud in clouds if cloud.texts is not None]
+        before_norm = [cloud.before_norm for cloud in clouds if cloud.before_norm]
         return cls(
             np.concatenate([cloud.points for cloud in clouds]),
             np.concatenate([cloud.content for cloud in clouds]),
             np.concatenate([cloud.tokens for cloud in clouds]),
             np.concatenate([cloud.sentences for cloud in clouds]),
+            languages,
+            texts=np.concatenate(texts) if texts else None,
+            before_norm=cls.joined(before_norm, languages) if before_norm else None,
         )
 
     def rows(self, chosen: np.ndarray) -> "SentenceMeans":
-        arrays = (self.points, self.content, self.tokens, self.sentences)
-        languages = None if self.languages is None else self.languages[chosen]
-        points, content, tokens, sentences = (array[chosen] for array in arrays)
-        return SentenceMeans(points, content, tokens, sentences, languages, None, self.matched_size)
+        of_rows = {
+            entry.name: array[chosen]
+            for entry in fields(self)
+            if isinstance(array := getattr(self, entry.name), np.ndarray)
+        }
+        before_norm = self.before_norm.rows(chosen) if self.before_norm else None
+        return replace(self, **of_rows, second_tag=None, before_norm=before_norm)
 
     @cached_property
     def spread(self) -> Spread:
@@ -91,9 +117,14 @@ class TwoModels:
     first: SentenceMeans
     second: SentenceMeans
 
+    @property
+    def before_norm(self) -> "TwoModels | None":
+        first, second = self.first.before_norm, self.second.before_norm
+        return TwoModels(first or self.first, second or self.second) if first or second else None
+
 
 def language_labels(pairs: list[str], side: str) -> list[str]:
     """A side's own language, or the other side's where its own is the same in every pair."""
-    sources, targets = zip(*(pair.split("-") for pair in pairs), strict=True)
+    sources, targets = list(map(source_of, pairs)), list(map(target_of, pairs))
     of_side, other = (sources, targets) if side == "encoder" else (targets, sources)
     return list(of_side if len(set(of_side)) > 1 else other)

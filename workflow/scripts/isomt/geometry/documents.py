@@ -93,7 +93,8 @@ class Documents:
                     dict(zip(arrays["sentences"].tolist(), arrays["units"].tolist(), strict=True))
                 )
         rows = [
-            _rows_in_runs(file.path.name, file.sentences, file["decoder_tokens"]) for file in files
+            _rows_in_runs(file.path.name, file.sentences, file[f"{file.sides[-1]}_tokens"])
+            for file in files
         ]
         return cls._of_rows(np.vstack(rows))
 

@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from isomt.geometry.artefacts import artefacts_of
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.documents import RUNS
 from isomt.geometry.far_rows import far_rows
@@ -13,6 +14,7 @@ from isomt.geometry.intervals import Score, are_enough, debiased_isoscore, units
 from isomt.geometry.layers import Layer
 from isomt.geometry.metrics import Measured
 from isomt.jobs.findings import alarm, warn
+from isomt.specs import is_one_language
 from isomt.storage.bitext import read_pairs
 from isomt.storage.columns import WITHOUT_FAR, SystemLabels
 
@@ -29,15 +31,22 @@ class Doubts:
     def _of_the_set(self, pair: str) -> str:
         return f"{self.labels['dev']} {pair} {self.labels['split']}"
 
-    def _of_the_model(self, pair: str) -> str:
+    @property
+    def _model(self) -> str:
         names = [str(self.labels[key]) for key in ("experiment", "group", "variant", "system")]
-        seed = f" seed {self.labels['seed']}" * (self.labels["seed"] != "")
-        return f"{' '.join(names)}{seed} on {self._of_the_set(pair)}"
+        return " ".join(names) + f" seed {self.labels['seed']}" * (self.labels["seed"] != "")
+
+    def _of_the_model(self, pair: str) -> str:
+        return f"{self._model} on {self._of_the_set(pair)}"
+
+    def about_a_side(self, layers: list[tuple[Layer, dict[str, Measured]]]) -> None:
+        for artefact in artefacts_of(layers):
+            warn(f"{self._model} on {self.labels['dev']} {self.labels['split']}", artefact)
 
     def about_the_set(
         self, place: Layer, cloud: SentenceMeans, sentences: np.ndarray, documents: int
     ) -> None:
-        """From the decoder's last layer. It names no model, so all models' findings are one."""
+        """From a model's very last layer. It names no model, so all models' findings are one."""
         subject = self._of_the_set(place.pair)
         if not are_enough(np.bincount(units_of(cloud.sentences))):
             alarm(
@@ -82,7 +91,8 @@ class Doubts:
 
     def _quoted(self, pair: str, cloud: SentenceMeans) -> str:
         rows = far_rows(cloud.points)
-        sources = [source for source, _ in read_pairs(self.evaluation_sets[pair])]
+        shown = 1 if is_one_language(pair) else 0
+        sources = [sides[shown] for sides in read_pairs(self.evaluation_sets[pair])]
         quoted = [f"sentence {row + 1} ('{sources[row][:60]}')" for row in rows[:_MOST_QUOTED]]
         further = ", ".join(str(row + 1) for row in rows[_MOST_QUOTED:][:20])
         return ", ".join(quoted) + f", and {len(rows) - len(quoted)} more ({further})" * bool(

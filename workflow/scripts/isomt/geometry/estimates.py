@@ -28,14 +28,14 @@ def _checked(*clouds: Any) -> list[np.ndarray]:
     return arrays
 
 
-def _numbered(units: Iterable[Hashable], rows: int) -> np.ndarray:
+def numbered(units: Iterable[Hashable], rows: int, argument: str = "units") -> np.ndarray:
     labels = list(getattr(units, "tolist", lambda: units)())
     if len(labels) != rows:
         raise IsomtError(
-            f"`units` needs a label for each of the {rows} rows, and has {len(labels)}."
+            f"`{argument}` needs a label for each of the {rows} rows, and has {len(labels)}."
         )
     if any(label is None or str(label) in ("nan", "<NA>") for label in labels):
-        raise IsomtError("`units` has a missing label. Give each such row one of its own.")
+        raise IsomtError(f"`{argument}` has a missing label. Give each such row one of its own.")
     numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     return np.array([numbers[label] for label in labels])
 
@@ -61,7 +61,7 @@ def _with_units(
     if numbers is None:
         rows = len(arrays[0])
         numbers = with_repeats_joined(
-            np.arange(rows) if units is None else _numbered(units, rows), arrays
+            np.arange(rows) if units is None else numbered(units, rows), arrays
         )
     _, numbers, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
     if not are_enough(sizes):

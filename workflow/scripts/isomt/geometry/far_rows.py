@@ -3,7 +3,7 @@
 import numpy as np
 
 from isomt.geometry.clouds import SentenceMeans
-from isomt.geometry.metrics import Measured, scores_of
+from isomt.geometry.metrics import Measured, scores_of, suffixed
 from isomt.storage.columns import WITHOUT_FAR
 
 _FAR = 10  # times the median row's squared distance from the mean
@@ -24,4 +24,4 @@ def scores_without(cloud: SentenceMeans, rows: np.ndarray) -> dict[str, Measured
     rest = cloud.rows(np.delete(np.arange(len(cloud.points)), rows))
     if not len(rows) or (rest.points == rest.points[0]).all():
         return {}
-    return {name + WITHOUT_FAR: score for name, score in scores_of(rest, _OF_CLAIMS).items()}
+    return suffixed(scores_of(rest, _OF_CLAIMS), WITHOUT_FAR)

@@ -1,14 +1,16 @@
-"""Scoring a user's file: a .npy of any size, read in blocks, or a features file."""
+"""Scoring a user's file: a .npy of any size, another tool's tensors, or a features file."""
 
 import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from isomt.errors import IsomtError
+from isomt.geometry import tensor_files
 from isomt.geometry.documents import Documents
 from isomt.geometry.intervals import are_large, debiased_isoscore, streamed_estimate
 from isomt.geometry.points import (
@@ -57,6 +59,8 @@ def _measure_array(path: Path) -> Json:
                 "it holds several arrays, saved one after another. Join them with "
                 "numpy.concatenate, and save that."
             )
+    if mapped.ndim == 3:
+        return _measure_named({tensor_files.UNNAMED: mapped})
     check_shape(mapped.shape, mapped.dtype)
     (n, dim), dtype, offset = mapped.shape, mapped.dtype, mapped.offset
     starts = block_starts(n, dim)
@@ -94,6 +98,53 @@ def _measure_layer(points: np.ndarray, sentences: np.ndarray) -> Json:
     return _summary(spread, debiased.value, *debiased.estimate().interval)
 
 
+def _measure_rows(points: np.ndarray) -> Json:
+    points = tensor_files.in_a_known_type(np.asarray(points))
+    check_shape(points.shape, points.dtype)
+    ids = row_ids(blocks_of(points)())
+    return _measure_layer(points, np.c_[ids, ids])
+
+
+def _layers_in(content: Any) -> list[np.ndarray]:
+    """Of an array, or of a list with one for each layer or for each sentence's vector."""
+    if isinstance(content, list | tuple):
+        dimensions = {getattr(entry, "ndim", 0) for entry in content}
+        if dimensions == {1} and len({len(entry) for entry in content}) == 1:
+            return [np.stack(content)]
+        return list(content) if dimensions == {2} else []
+    if getattr(content, "ndim", 0) not in (2, 3) or content.dtype.kind in "iub":
+        return []
+    return list(content.swapaxes(0, 1)) if content.ndim == 3 else [content]
+
+
+def _require_sentences_first(name: str, content: Any) -> None:
+    """No model has more layers than a usable set has sentences."""
+    if isinstance(content, np.ndarray) and content.ndim == 3 and len(content) < content.shape[1]:
+        raise IsomtError(
+            f"'{name}' has the shape {content.shape}, with fewer sentences than layers. Its axes "
+            "must be [sentence, layer, dimension]: swap the first two, or average over tokens."
+        )
+    if isinstance(content, list | tuple) and len(set(map(len, _layers_in(content)))) > 1:
+        raise IsomtError(
+            f"the arrays of '{name}' differ in their number of rows, so they are not layers. If "
+            "each is one sentence's tokens, average it, and save the means as one array."
+        )
+
+
+def _measure_named(contents: dict[str, Any]) -> Json:
+    layers = {name: _layers_in(content) for name, content in contents.items()}
+    wanted = "floats in 2 axes (points x dimensions) or in 3 (sentences x layers x dimensions)"
+    if not any(layers.values()):
+        raise IsomtError(f"it holds no array of {wanted}.")
+    for name, content in contents.items():
+        _require_sentences_first(name, content)
+        if not layers[name]:
+            warnings.warn(f"'{name}' is left out, since it is no array of {wanted}.", stacklevel=1)
+    scores = {name: list(map(_measure_rows, found)) for name, found in layers.items() if found}
+    (first, *rest) = (score for of_name in scores.values() for score in of_name)
+    return scores if rest else first
+
+
 def _measure_features(file: Features) -> Json:
     if not file.path.with_name(UNITS_FILE).exists():
         warnings.warn(
@@ -109,15 +160,22 @@ def _measure_features(file: Features) -> Json:
 
 
 def measure_file(path: Path) -> Json:
-    """A .npy's scores; for a features file, each side's list of them, by layer."""
+    """One cloud's scores; or for each side or named array, a list of them by layer."""
     try:
         with path.open("rb") as file:
-            start = file.read(6)
-        if start == _NPY:
+            start = file.read(9)
+        if start.startswith(_NPY):
             return _measure_array(path)
-        if start.startswith(b"PK"):
+        if start.startswith(b"PK\3\4"):
+            if member := tensor_files.pickle_in(path):
+                return _measure_named(tensor_files.read_torch(path, member))
             return _measure_features(Features(path))
-        raise IsomtError("it is neither a .npy file nor a features file. Save it with numpy.save.")
+        if start[8:] == b"{":  # after the length of its header
+            return _measure_named(tensor_files.read_safetensors(path))
+        raise IsomtError(
+            "it is neither a .npy, .pt or .safetensors file, nor a features file. Save it with "
+            "numpy.save, or with torch.save of PyTorch 1.6 or later."
+        )
     except OSError as error:
         raise IsomtError(f"{path}: {error.strerror}") from None
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:

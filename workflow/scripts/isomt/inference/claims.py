@@ -51,6 +51,7 @@ class Claim:
     ties_hold: bool = False
     premise: Cells | None = None  # a second difference, which must be positive too
     within: float | None = None  # the claim is that the difference is smaller than this, either way
+    is_in_the_summary: bool = False  # and so is measured in the other ways too
 
 
 CLAIMS = (
@@ -59,6 +60,7 @@ CLAIMS = (
         "4.1",
         "The bilingual decoder has the higher IsoScore.",
         each_pair(lambda evidence, cell: evidence.gap(cell, "decoder")),
+        is_in_the_summary=True,
     ),
     Claim(
         "decoder_id",
@@ -77,6 +79,7 @@ CLAIMS = (
         "4.2",
         "The multilingual encoder has the higher IsoScore.",
         each_pair(_encoder_gain),
+        is_in_the_summary=True,
     ),
     Claim(
         "loss_exceeds_gain",
@@ -158,6 +161,7 @@ CLAIMS = (
         "4.5",
         "The multilingual decoder's pooled IsoScore is below each language's.",
         each_pair(lambda evidence, cell: evidence.separation(cell, "decoder")),
+        is_in_the_summary=True,
     ),
     Claim(
         "separation_is_decoders",

@@ -24,7 +24,7 @@ COLUMNS = (
     *("paper_cells_holding", "paper_cells", "verdict"),
     *("direction", "reason", "model_low", "model_high", "models", "replicates", "p_value"),
     *("survives_correction", "seeds_needed", "unit", "measure", "against_paper"),
-    "effect_without_far",
+    *("effect_without_far", "ways_that_disagree"),
 )
 _CELL_COLUMNS = ("claim", "scope", "cell", "effect", "holds")
 

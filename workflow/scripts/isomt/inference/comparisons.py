@@ -51,6 +51,18 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class Import:
+    """An imported model in one group."""
+
+    experiment: str
+    group: str
+    model: str
+    counterpart: str | None = None  # the model that it is set against
+    run: str = ""  # with `step`, for a checkpoint
+    step: int | None = None
+
+
+@dataclass(frozen=True)
 class View:
     """What one table or figure shows, in order."""
 
@@ -63,6 +75,7 @@ class View:
     labels: dict[str, str] = field(default_factory=dict)  # of those experiments that have one
     corpus_labels: dict[str, str] = field(default_factory=dict)
     setups: list[Setup] = field(default_factory=list)  # for a kind that reads them
+    imports: list[Import] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -122,5 +122,5 @@ def comparison_rows(models: Compared) -> Iterator[Json]:
 def compare_models(view: View, readings: Readings, output: Path) -> None:
     rows = []
     with suppress(LeftOut):
-        rows = list(comparison_rows(Compared(view, readings)))
+        rows = list(comparison_rows(Compared(view, readings))) if view.evaluated else []
     write_text(output, as_tsv(pd.DataFrame(rows, columns=COLUMNS)))

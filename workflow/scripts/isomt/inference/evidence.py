@@ -8,7 +8,8 @@ from itertools import product
 import pandas as pd
 
 from isomt.geometry.intervals import Score, mean
-from isomt.inference.scores import Cell, Scores
+from isomt.inference.scores import DEBIASED, Cell, Scores
+from isomt.inference.ways import Way
 from isomt.specs import source_of, target_of
 from isomt.storage.columns import POOLED
 
@@ -21,11 +22,16 @@ class Evidence:
     larger: str | None = None  # for claims about scale: the two experiments
     smaller: str | None = None
     same_size: frozenset[tuple[str, str]] = frozenset()  # each group and pair that did not grow
+    other_metric: str | None = None  # in place of the paper's
 
     @cached_property
     def metric(self) -> str:
         """The paper published the plain score only."""
-        return "isoscore_debiased" if self.scores.has("isoscore_debiased") else "isoscore"
+        return self.other_metric or (DEBIASED if self.scores.has(DEBIASED) else "isoscore")
+
+    def measured(self, way: Way) -> "Evidence":
+        scores = self.scores.before_norm if way.is_before_norm else self.scores
+        return replace(self, scores=scores, other_metric=way.metric)
 
     def has_one_source(self, group: str) -> bool:
         return len(set(map(source_of, self.scores.view.groups[group]))) == 1
@@ -49,10 +55,11 @@ class Evidence:
         return self.multi(cell, side) - self.multi(cell.pooled, side)
 
     def rise(self, cell: Cell) -> Score:
-        """From the first decoder layer's output to the last's."""
+        """From the first decoder layer's output to the last's, before any final norm."""
         if pd.isna(self.scores.get(cell, "multi", "decoder", self.metric, layer=2).value):
             return Score(float("nan"))
-        return self.multi(cell, "decoder") - self.multi(cell, "decoder", layer=1)
+        last = self.scores.before_norm.get(cell, "multi", "decoder", self.metric)
+        return last - self.multi(cell, "decoder", layer=1)
 
 
 class BySeed(dict[str, Score]):

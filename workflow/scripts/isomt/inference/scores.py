@@ -13,7 +13,7 @@ from isomt.analyses.known import known_metrics
 from isomt.geometry.intervals import Score, mean
 from isomt.inference.comparisons import Comparison, View
 from isomt.specs import Json
-from isomt.storage.columns import MAIN, METRIC_COLUMNS, POOLED, WITHOUT_FAR
+from isomt.storage.columns import BEFORE_NORM, MAIN, METRIC_COLUMNS, POOLED, WITHOUT_FAR
 
 DEBIASED = "isoscore_debiased"
 SERIES_KEYS = ["setting", "group", "system", "seed", "pair", "side"]
@@ -58,9 +58,9 @@ class _Key(NamedTuple):
 
 class Scores:
     def __init__(
-        self, frame: pd.DataFrame, view: View, metrics: Collection[str], preferred: str = ""
+        self, frame: pd.DataFrame, view: View, metrics: Collection[str], *preferred: str
     ) -> None:
-        """`metrics` may be asked for. `get` adds the suffix `preferred`, where a score has one."""
+        """`metrics` may be asked for. `get` adds the first `preferred` suffix that a score has."""
         self.frame, self.view, self._metrics, self._preferred = frame, view, metrics, preferred
 
     @classmethod
@@ -77,6 +77,11 @@ class Scores:
         return Scores(self.frame, self.view, self._metrics, WITHOUT_FAR) if has_any else None
 
     @cached_property
+    def before_norm(self) -> "Scores":
+        """With the last layer as all the others are: before any final norm."""
+        return Scores(self.frame, self.view, self._metrics, BEFORE_NORM, *self._preferred)
+
+    @cached_property
     def final(self) -> pd.DataFrame:
         """The last layer's scores, and those that have no layer."""
         return self.frame[self.frame["is_final_layer"]]
@@ -90,14 +95,21 @@ class Scores:
         counts = self.frame.loc[self.frame["metric"] == "documents", "value"]
         return "documents" if len(counts) and counts.all() else "sentences"
 
+    def curves(self, metric: str) -> pd.DataFrame:
+        """The metric's rows. A last layer with a final norm has two: `norm` is before and after."""
+        rows = self.frame[self.frame["metric"].isin([metric, metric + BEFORE_NORM])]
+        is_twice = rows.duplicated([*SERIES_KEYS, "variant", "layer"], keep=False)
+        place = np.where(rows["metric"] == metric, "after", "before")
+        return rows.assign(norm=np.where(is_twice, place, ""))
+
     def by_layer(self, metric: str) -> pd.DataFrame:
-        """The columns of SERIES_KEYS, `layer`, `value`, and an interval: `low`, `high`, `over`."""
+        """SERIES_KEYS, `layer`, `norm`, `value`, and an interval: `low`, `high` and `over`."""
         if not self.has(metric):
             raise LookupError(f"{self.view.name}: no file that it `reads` has the metric {metric}")
-        rows = self.frame[self.frame["metric"] == metric]
-        values = rows[[*SERIES_KEYS, "layer", "value"]]
+        rows = self.curves(metric)
+        values = rows[[*SERIES_KEYS, "layer", "norm", "value"]]
         ends = [
-            self.get(_cell_of(row), row.system, row.side, metric, row.layer).estimate().interval
+            self.get(_cell_of(row), row.system, row.side, row.metric, row.layer).estimate().interval
             for row in rows.itertuples()
         ]
         return values.join(pd.DataFrame(ends, rows.index, ["low", "high"])).assign(
@@ -137,10 +149,8 @@ class Scores:
         """The last layer's unless one is named. NaN where this model has no such score."""
         if metric not in self._metrics:
             raise LookupError(f"{self.view.name}: no file that it `reads` has the metric {metric}")
-        key = _Key(cell, system, side, metric, layer)
-        row: Any = self._rows.get(
-            key._replace(metric=metric + self._preferred), self._rows.get(key)
-        )
+        keys = (_Key(cell, system, side, metric + end, layer) for end in (*self._preferred, ""))
+        row: Any = next((self._rows[key] for key in keys if key in self._rows), None)
         if row is None:
             return Score(float("nan"))
         noise = () if row.influence is None else (row.influence, row.sentences)

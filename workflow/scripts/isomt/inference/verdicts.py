@@ -9,7 +9,8 @@ from isomt.geometry.intervals import Estimate, Score
 from isomt.inference.claim_notes import ABOUT
 from isomt.inference.claims import Claim
 from isomt.inference.evidence import BySeed, Cells, Evidence
-from isomt.inference.replicates import over_models, seeds_needed
+from isomt.inference.replicates import over_models, seeds_needed, widest_interval
+from isomt.inference.ways import BESIDE_THE_PAPERS, disagree
 from isomt.specs import Json
 
 _ROUNDING = 1e-12
@@ -116,6 +117,19 @@ def _if_far_rows_decide(claim: Claim, evidence: Evidence, weighing: Weighing) ->
     }
 
 
+def _if_other_ways_disagree(claim: Claim, evidence: Evidence, weighing: Weighing) -> Json:
+    """The verdict stays, since the claim is about the paper's definition."""
+    independent, against = evidence.scores.independent, []
+    for way in BESIDE_THE_PAPERS if claim.is_in_the_summary else ():
+        if evidence.scores.has(way.metric) and (other := weigh(claim, evidence.measured(way))):
+            effects = (
+                widest_interval(weighed.scores, independent) for weighed in (weighing, other)
+            )
+            if disagree(*effects):
+                against.append(f"{other.effect.value:+.3f} {way.words}")
+    return {"ways_that_disagree": ", ".join(against)} if against else {}
+
+
 def judge(claim: Claim, evidence: Evidence) -> Json:
     """A row of claims.tsv, with its rows of claim-cells.tsv."""
     if (weighing := weigh(claim, evidence)) is None:
@@ -145,6 +159,7 @@ def judge(claim: Claim, evidence: Evidence) -> Json:
             row["reason"] = (
                 f"{weighing.doubt}, and more seeds alone would not settle so small an effect"
             )
+    row |= _if_other_ways_disagree(claim, evidence, weighing)
     return row | _if_far_rows_decide(claim, evidence, weighing)
 
 

@@ -25,6 +25,8 @@ def scored_quality(scores: Scores) -> list[Metric]:
 
 def unbeaten_baselines(scores: Scores) -> str:
     """Words for the models whose BLEU on some pair is no higher than a baseline's, if any."""
+    if not scores.has("bleu"):
+        return ""
     keys = ["setting", "group", "model", "pair", "seed", "weights"]
     bleu = scores.frame.pivot_table("value", keys, "metric", sort=False)
     baselines = bleu[[column.key for column in baseline_columns(scores, "bleu")]]

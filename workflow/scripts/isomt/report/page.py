@@ -11,7 +11,7 @@ from isomt.inference.compared import Readings
 from isomt.inference.comparisons import Overview, View
 from isomt.inference.paper import published_scores
 from isomt.jobs.findings import SEVERITIES, collect, warn
-from isomt.report import cautions
+from isomt.report import cautions, imported_summary
 from isomt.report.audit_tables import audit_tables
 from isomt.report.baselines import unbeaten_baselines
 from isomt.report.formats import Table, plain_table
@@ -98,7 +98,7 @@ def _about_the_main_models(view: View, readings: Readings, views: dict[str, list
     try:
         results = Results(view, readings)
     except LeftOut as reason:
-        return {"unbeaten": "", "data": [str(reason)], "cautions": []}
+        return {"unbeaten": "", "data": [str(reason)], "cautions": [], "imported": []}
     if unbeaten := unbeaten_baselines(results.scores):
         warn("BLEU", unbeaten)
     held = cautions.cautions(results)
@@ -107,6 +107,7 @@ def _about_the_main_models(view: View, readings: Readings, views: dict[str, list
     return {
         "unbeaten": unbeaten,
         "data": list(describe_data(results, view.labels)),
+        "imported": list(imported_summary.summarise_imported(results.scores)),
         "cautions": [(caution, anchor_of(caution.shown_in, views)) for caution in held],
     }
 
@@ -133,7 +134,10 @@ def write_report(
     found = collect(findings_of_jobs, subjects)  # before this job adds its cautions to them
     assert overview.whole
     starts = provenance.with_name("runs.tsv")  # written at each start, so not an input
-    signatures = audits["signatures"].reindex(columns=["pair", "metric", "signature"])
+    signatures = audits.get("signatures", pd.DataFrame())
+    signatures = signatures.reindex(columns=["pair", "metric", "signature"]).drop_duplicates()
+    records = {"How each score was computed, or why it was not.": signatures}
+    records |= {"Each start of the workflow.": read_table(starts)} if starts.exists() else {}
     prompts = audits.get("prompts", pd.DataFrame()).drop_duplicates()
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -146,6 +150,8 @@ def write_report(
         overview=overview,
         summary=summarise(judged, scope),
         **_about_the_main_models(overview.whole, readings[overview.whole.name], views),
+        unit_of_imported=imported_summary.UNIT,
+        tests_the_paper=any(row["cells"] for row in judged),
         findings=found,
         severities=SEVERITIES,
         prompts=plain_table("The prompts that the models read.", prompts) if len(prompts) else None,
@@ -155,16 +161,7 @@ def write_report(
         figures=[_figure(view, image) for view, image in zip(figures, images, strict=True)],
         samples=_samples(samples),
         audit=[replace(table, labels=overview.whole.labels) for table in audit_tables(audits)],
-        records=[
-            plain_table(
-                "How each score was computed, or why it was not.", signatures.drop_duplicates()
-            ),
-            *(
-                [plain_table("Each start of the workflow.", read_table(starts))]
-                if starts.exists()
-                else []
-            ),
-        ],
+        records=[plain_table(caption, rows) for caption, rows in records.items() if len(rows)],
         provenance=read_json(provenance),
         packages={path.stem: read_table(path).to_dict("records") for path in packages},
     )

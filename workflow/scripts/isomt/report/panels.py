@@ -58,8 +58,9 @@ def _mark_axes(axes: Any, values: pd.Series, log: str) -> None:
         axes.xaxis.set_major_locator(ticker.MaxNLocator(4, integer=True))
     elif values.max() < 100 * values.min():
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
-    if "y" not in log:
-        axes.yaxis.set_major_locator(ticker.MaxNLocator(4))
+    axes.yaxis.set_major_locator(
+        ticker.LogLocator(subs=(1, 2, 5)) if "y" in log else ticker.MaxNLocator(4)
+    )
 
 
 def _mean_and_band(rows: pd.DataFrame, x: str) -> tuple[pd.DataFrame, str]:
@@ -75,6 +76,29 @@ def _mean_and_band(rows: pd.DataFrame, x: str) -> tuple[pd.DataFrame, str]:
     return points, over if points["low"].notna().any() else ""
 
 
+def _place_after_the_norm(axes: Any, last_layer: float) -> float:
+    """Beyond the last layer, with a tick for itself."""
+    place = last_layer + max(1, last_layer / 4)
+    ticks = matplotlib().ticker.MaxNLocator(3, integer=True).tick_values(0, last_layer)
+    layers = [*(tick for tick in ticks if 0 <= tick < 0.8 * last_layer), last_layer]
+    axes.set_xticks([*layers, place], [*(f"{layer:.0f}" for layer in layers), "norm"])
+    return place
+
+
+def _draw_line(axes: Any, rows: pd.DataFrame, x: str, order: int, look: dict[str, Any]) -> str:
+    """It returns what its band is over."""
+    points, over = _mean_and_band(rows, x)
+    every = 1 if len(points) <= _MOST_MARKERS else (0.04 * (order % 5), 0.2)
+    axes.plot(points["mean"], markevery=every, **look)
+    if over and len(points) == 1:
+        axes.vlines(points.index, points["low"], points["high"], color=look["color"], lw=0.8)
+    elif over:
+        axes.fill_between(
+            points.index, "low", "high", data=points, color=look["color"], alpha=0.18, lw=0
+        )
+    return over
+
+
 def lines(
     data: pd.DataFrame,
     x: str,
@@ -83,35 +107,39 @@ def lines(
     dash: str = "system",
     columns: int | None = None,
     log: str = "",
+    colour: str = "system",
 ) -> Drawing:
-    """`value` against `x` in each `panel`. The second label may name a column that holds it."""
-    rows = data.assign(**{key: "" for key in ("system", "pair") if key not in data})
+    """`value` against `x` in each `panel`. The second label may name a column that holds it.
+
+    A row whose `norm` is `after` stands apart from its line, as a point.
+    """
+    rows = data.assign(**{key: "" for key in ("system", "pair", "norm") if key not in data})
     marks = sorted(rows[mark].unique(), key=POOLED.__eq__)
     markers = dict(zip(marks, cycle(style.MARKERS), strict=False)) | {POOLED: {"marker": "x"}}
     kinds = ["multi", "bi"] if dash == "system" else rows[dash].unique()
     dashes = dict(zip(kinds, cycle(style.DASHES), strict=False))
+    others = {} if colour == "system" else style.colours_of(list(rows[colour].unique()))
+    colours = others or style.SYSTEM_COLOURS
     y_labels, overs = [], []
     for axes, of_panel in style.panel_grid(rows, columns, height=1.7):
-        series = of_panel.groupby(["system", "pair", mark, dash], sort=False)
-        for order, ((system, pair, marked, dashed), of_series) in enumerate(series):
-            colour = style.BLACK if pair == POOLED else style.SYSTEM_COLOURS.get(system, style.GREY)
-            points, over = _mean_and_band(of_series, x)
-            every = 1 if len(points) <= _MOST_MARKERS else (0.04 * (order % 5), 0.2)
-            look = {**markers[marked], "linestyle": dashes.get(dashed, "-")}
-            axes.plot(points["mean"], color=colour, markevery=every, **look)
-            if over:
-                axes.fill_between(
-                    points.index, "low", "high", data=points, color=colour, alpha=0.18, lw=0
-                )
-                overs.append(over)
         _mark_axes(axes, rows[x], log)
+        if (is_normed := of_panel["norm"] == "after").any():
+            place = _place_after_the_norm(axes, of_panel[x].max())
+            of_panel = of_panel.assign(**{x: of_panel[x].astype(float).mask(is_normed, place)})
+        series = of_panel.groupby([colour, "pair", mark, dash], sort=False)
+        for order, ((coloured, pair, marked, dashed), of_series) in enumerate(series):
+            look = {**markers[marked], "linestyle": dashes.get(dashed, "-")}
+            look["color"] = style.BLACK if pair == POOLED else colours.get(coloured, style.GREY)
+            nudge = of_panel[x].max() * 0.1 * ((order + 0.5) / len(series) - 0.5)
+            for is_apart, stretch in of_series.groupby(of_series["norm"] == "after"):
+                placed = stretch.assign(**{x: stretch[x] + nudge}) if is_apart else stretch
+                overs.append(_draw_line(axes, placed, x, order, look))
         y_labels.append(of_panel[labels[1]].iloc[0] if labels[1] in of_panel else labels[1])
     style.label_and_share(axes.figure, "x", [labels[0]] * len(y_labels), share=False)
     style.label_and_share(axes.figure, "y", y_labels)
-    style.add_legend(
-        axes.figure,
-        _keys_of_lines(rows, mark, markers, dash, dashes) + _keys_of_intervals(overs, as_band=True),
-    )
+    keys = [_key(name, shade) for name, shade in others.items()]
+    keys += _keys_of_lines(rows, mark, markers, dash, dashes)
+    style.add_legend(axes.figure, keys + _keys_of_intervals(overs, as_band=True))
     return Drawing(axes.figure, data.drop(columns=["panel", "over"], errors="ignore"))
 
 
@@ -124,7 +152,7 @@ def _keys_of_lines(
         for system, colour in style.SYSTEM_COLOURS.items()
         if system in of_pairs
     ]
-    for name in (name for name in markers if name in set(rows[mark])):
+    for name in (name for name in markers if name and name in set(rows[mark])):
         is_pooled = (rows.loc[rows[mark] == name, "pair"] == POOLED).all()
         line = dashes[name] if mark == dash else "-" if is_pooled else ""
         colour, label = (

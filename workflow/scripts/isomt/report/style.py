@@ -21,6 +21,7 @@ from isomt.storage.files import whole_file
 ONE_COLUMN, TWO_COLUMNS, _TALLEST = 3.03, 6.3, 8.4  # inches; the last leaves room for a caption
 SMALLEST_TEXT = 7  # points
 SYSTEM_COLOURS = {"bi": "#0072B2", "multi": "#E69F00", "start": "#009E73"}
+OTHER_COLOURS = ("#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#5f5f5f")  # of models or languages
 BLACK, GREY, LIGHT_GREY = "#000000", "#5f5f5f", "#c4c4c4"
 # Full and hollow by turns, since so small a circle and square look alike.
 MARKERS = [
@@ -88,6 +89,14 @@ class Drawing:
         with whole_file(path) as file:
             self.figure.savefig(file, format=path.suffix[1:], dpi=220, metadata=undated)
         self.figure.set_layout_engine("none")  # it is laid out now, which is most of the work
+
+
+def colours_of(names: list[str]) -> dict[str, Any]:
+    """For things that are neither bi nor multi. Many are shaded in their order."""
+    if len(names) <= len(OTHER_COLOURS):
+        return dict(zip(names, OTHER_COLOURS, strict=False))
+    shades = matplotlib().colormaps["viridis"]
+    return {name: shades(0.9 * place / len(names)) for place, name in enumerate(names)}
 
 
 def new_figure(width: float, height: float) -> Any:

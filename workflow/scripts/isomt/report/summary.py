@@ -60,6 +60,13 @@ def describe_data(results: Results, labels: Mapping[str, str]) -> Iterator[str]:
         yield f"Imported: {models}, measured on {setup.corpus}."
 
 
+def _undecided(row: Json) -> str:
+    return (
+        f"That is undecided, since other ways of measuring disagree: the paper’s claim has an "
+        f"effect of {row['effect']:+.3f} as it defines the score, but {row['ways_that_disagree']}."
+    )
+
+
 @dataclass(frozen=True)
 class _Gap:
     """The claim about one side, as bi minus multi."""
@@ -73,7 +80,12 @@ class _Gap:
         return float(self.sign * self.row["effect"])
 
     @property
+    def is_decided(self) -> bool:
+        return self.is_settled and not self.row["ways_that_disagree"]
+
+    @property
     def is_settled(self) -> bool:
+        """By the paper's way of measuring."""
         return self.row["verdict"] in ("supported", "contradicted")
 
     @property
@@ -95,16 +107,18 @@ class _Gap:
                 row[end] * (1 if self.is_as_claimed else -1) for end in ("model_low", "model_high")
             )
             interval = f"95% interval {ends[0]:.3f} to {ends[1]:.3f}"
-        if self.is_settled:
+        if self.is_decided:
             return f"The {self.leader} {self.name} is the more isotropic: {size} ({interval})."
         higher = f"The {self.leader} {self.name} has the higher IsoScore"
+        if row["ways_that_disagree"]:
+            return f"{higher}, {size} ({interval}). {_undecided(row)}"
         if row["effect_without_far"] is not None:
             return f"{higher}, {size}, but {row['reason']}."
         return f"{higher}, {size}, but that may be chance ({interval})."
 
 
 def _headline(sides: list[_Gap]) -> str:
-    settled = [side for side in sides if side.is_settled]
+    settled = [side for side in sides if side.is_decided]
     if not sides:
         return "This study has no bilingual and multilingual model to compare."
     if len(settled) == 2 and settled[0].leader == settled[1].leader:
@@ -113,8 +127,10 @@ def _headline(sides: list[_Gap]) -> str:
         )
     if settled:
         found = " and ".join(f"the {side.leader} {side.name}" for side in settled)
-        rest = "".join(f"; the {side.name} is undecided" for side in sides if not side.is_settled)
+        rest = "".join(f"; the {side.name} is undecided" for side in sides if not side.is_decided)
         return f"{found.capitalize()} {'are' if settled[1:] else 'is'} the more isotropic{rest}."
+    if any(side.is_settled for side in sides):
+        return "Undecided: which models are the more isotropic depends on how that is measured."
     leaders = {side.leader for side in sides}
     if len(leaders) > 1:
         return "Inconclusive: this study cannot tell which models are the more isotropic."
@@ -141,7 +157,10 @@ def _against_paper(sides: list[_Gap]) -> str:
     if disagreeing:
         outcome = " So that contrast fails here."
     elif len(sides) == 2 and not open_sides:
-        outcome = " So that contrast holds here."
+        is_decided = all(side.is_decided for side in sides)
+        outcome = (
+            f" So that contrast holds here{'' if is_decided else ', as the paper measures it'}."
+        )
     elif not all(side.is_as_claimed for side in sides):
         outcome = " These particular models do not show that contrast."
     return f"{_THE_PAPERS} This study {' and '.join(words)}.{outcome}"
@@ -199,4 +218,5 @@ def summarise(claims: list[Json], scope: str) -> Summary:
             "Languages lie apart in the multilingual decoder: pooling them lowers its score by "
             f"{effect:.3f} (95% interval {low:.3f} to {high:.3f})."
         )
+        findings += [_undecided(apart)] if apart["ways_that_disagree"] else []
     return Summary(_headline(sides), findings, _against_paper(sides), _trust(sides, claims))

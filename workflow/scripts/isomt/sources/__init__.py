@@ -37,6 +37,7 @@ class SourceKind:
     value_type: ClassVar[Any] = File
     options: ClassVar[tuple[str, ...]] = ("archive", "encoding")  # of these and `columns`
     usual_pairs: ClassVar[int | None] = None  # for the forecast, where no file's size can tell
+    is_monolingual: ClassVar[bool] = False
 
     @property
     def layout(self) -> str:
@@ -117,7 +118,7 @@ def kind_of_file(path: Path) -> str:
         suffix: name
         for name, kind in formats().items()
         for suffix in (name, *kind.suffixes)
-        if kind.value_type is File and name != "tsv"
+        if kind.value_type is File and name != "tsv" and not kind.is_monolingual
     }
     suffixes = (suffix.removeprefix(".").lower() for suffix in reversed(path.suffixes))
     return next((kinds[suffix] for suffix in suffixes if suffix in kinds), "tsv")

@@ -4,6 +4,7 @@ POOLED = "all"
 MAIN = "main"
 START = "start"  # the variant and the system of the model that a training starts from
 WITHOUT_FAR = "_without_far"  # after a metric's name, where a few rows lie far from the rest
+BEFORE_NORM = "_before_norm"  # after a name, for the last layer before a final norm
 SYSTEM_COLUMNS = ("experiment", "variant", "group", "system", "seed", "dev", "split")
 KEY_COLUMNS = (*SYSTEM_COLUMNS, "pair", "side", "layer", "metric")
 METRIC_COLUMNS = (*KEY_COLUMNS, "is_final_layer", "value", "n", "dim")

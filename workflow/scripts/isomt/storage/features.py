@@ -33,7 +33,7 @@ class Features:
     path: Path
 
     def __post_init__(self) -> None:
-        if not {"format_version", "decoder"} <= set(self.names):
+        if "format_version" not in self.names or not self.sides:
             raise IsomtError(
                 f"{self.path} is not a features file (it holds: {', '.join(self.names)}). "
                 "Save a single points x dimensions array with numpy.save instead."
@@ -52,6 +52,10 @@ class Features:
     @property
     def sides(self) -> list[str]:
         return [side for side in SIDES if side in self.names]
+
+    def reads_the_source(self, side: str) -> bool:
+        """A model with one side is measured on the targets."""
+        return side != self.sides[-1]
 
     @property
     def sentences(self) -> np.ndarray:

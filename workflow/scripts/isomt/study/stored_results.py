@@ -19,15 +19,23 @@ from isomt.geometry.intervals import units_of
 from isomt.geometry.study_features import StudyFeatures
 from isomt.jobs.receipts import CONTENTS, Receipts
 from isomt.specs import Json
-from isomt.storage.columns import MAIN, POOLED, SYSTEM_COLUMNS
+from isomt.storage.columns import BEFORE_NORM, MAIN, POOLED, SYSTEM_COLUMNS
 from isomt.storage.features import UNITS_FILE, Features
 from isomt.storage.files import read_json
 from isomt.storage.left_out import present
 from isomt.storage.tsv_cells import TEXT_MARK
+from isomt.study.stored_sentences import sentences_of
 from isomt.version_1.contents import evaluations_in
 
 # An experiment may well be named `NA` or `2022`.
-_TEXTS = (*(key for key in SYSTEM_COLUMNS if key != "seed"), "pair", "side", "scope", "section")
+_TEXTS = (
+    *(key for key in SYSTEM_COLUMNS if key != "seed"),
+    "pair",
+    "side",
+    "scope",
+    "section",
+    "ways_that_disagree",
+)
 _COUNTS = ("seed", "layer", "n", "dim", "seeds", "models", "replicates", "cells", "seeds_needed")
 _CHOICES = (*SYSTEM_COLUMNS, "pair", "side", "layer")
 ARCHIVE = ".tar.gz"
@@ -38,6 +46,10 @@ def _chosen(column: str, value: Any, present: Iterable[Any]) -> str:
     if str(value) not in (names := set(map(str, present))):
         raise IsomtError(f"Among these features: {unknown(column, value, names)}")
     return str(value)
+
+
+def _side_of(file: Features, chosen: Json) -> str:
+    return _chosen("side", chosen.get("side", file.sides[-1]), file.sides)
 
 
 class StudyResults:
@@ -116,6 +128,9 @@ class StudyResults:
         return found
 
     def _only_files(self, chosen: Json) -> list[Features]:
+        for column in chosen.keys() - set(_CHOICES):
+            raise IsomtError(unknown("column", column, _CHOICES))
+        chosen = {"variant": MAIN, "split": "dev"} | chosen
         if not (found := self._features):
             raise IsomtError("This study has no features. An export has them only with --features.")
         for column in _CHOICES[:-2]:
@@ -127,25 +142,39 @@ class StudyResults:
                 raise IsomtError(f"Choose {column}= among {', '.join(values)}.")
         return [Features(self._current(path)) for path in found[0]["files"]]
 
-    def features(self, **chosen: Any) -> np.ndarray:
+    def features(
+        self, *, content: bool = False, before_norm: bool = False, **chosen: Any
+    ) -> np.ndarray:
         """The [sentence, dimension] array behind a row of `metrics`, chosen by its columns.
 
         By default: the main variant, the dev split, and the decoder's last layer. A column with
         only one value may be left out. `pair="all"` stacks the model's pairs. The array's `units`
-        say which rows are not independent, and `isomt.estimate` goes by them.
+        say which rows are not independent, and `isomt.estimate` goes by them. `content` leaves out
+        special and prompt tokens, and `before_norm` takes the last layer before any final norm.
         """
-        for column in chosen.keys() - set(_CHOICES):
-            raise IsomtError(unknown("column", column, _CHOICES))
-        files = self._only_files({"variant": MAIN, "split": "dev"} | chosen)
-        side = _chosen("side", chosen.get("side", "decoder"), files[0].sides)
-        states = [file[side] for file in files]
+        files = self._only_files(chosen)
+        name = _side_of(files[0], chosen) + "_content" * content
+        states = [file[name] for file in files]
         layers = range(states[0].shape[1])
         layer = int(_chosen("layer", chosen.get("layer", layers[-1]), layers))
+        if before_norm and layer == layers[-1] and name + BEFORE_NORM in files[0].names:
+            states, layer = [file[name + BEFORE_NORM] for file in files], 0
         points = np.concatenate([of_pair[:, layer] for of_pair in states])
         if self._why_outdated(files[0].path.with_name(UNITS_FILE)):
             return StudyFeatures.of(points, None)
         sentences = np.concatenate([file.sentences for file in files])
         return StudyFeatures.of(points, units_of(Documents.beside(files).in_place_of(sentences)))
+
+    def sentences(self, **chosen: Any) -> pd.DataFrame:
+        """The `text`, `language` and `document` of each row of `features(**chosen)`."""
+        of_states = ("content", "before_norm")
+        files = self._only_files({key: chosen[key] for key in chosen.keys() - set(of_states)})
+        side = _side_of(files[0], chosen)
+        made = self._receipts.of(self._receipts.name_of(files[0].path.with_name(UNITS_FILE)))
+        inputs = map(self._receipts.path_of, made.inputs if made else ())
+        id_files = [path for path in inputs if path.parent.name == "documents"]
+        rows = [sentences_of(file, side, self._folder, id_files) for file in files]
+        return pd.concat(rows, ignore_index=True)
 
 
 def _exported(file: Path) -> StudyResults:

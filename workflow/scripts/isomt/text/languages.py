@@ -9,7 +9,7 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 
 from isomt.errors import IsomtError, unknown
-from isomt.specs import Language
+from isomt.specs import Language, is_one_language, source_of, target_of
 
 # ISO 15924 codes that stand for several of Unicode's scripts, or for a variant of one.
 _COMPOSITE_SCRIPTS = {
@@ -30,11 +30,11 @@ class LanguagePair:
     target: str
 
     def __str__(self) -> str:
-        return f"{self.source}-{self.target}"
+        return self.source if self.source == self.target else f"{self.source}-{self.target}"
 
     @classmethod
     def of(cls, canonical: str) -> "LanguagePair":
-        return cls(*canonical.split("-"))
+        return cls(source_of(canonical), target_of(canonical))
 
     @property
     def reversed(self) -> "LanguagePair":
@@ -92,6 +92,8 @@ def canonical_language(text: str) -> str:
 
 def sides_of_pair(text: str) -> tuple[str, str]:
     """As typed: `en-zh-CN` is `en` and `zh-CN`."""
+    if is_one_language(text):
+        return text, text
     tokens = text.strip().split("-")
     readings: dict[int, LanguagePair] = {}
     fault = f"'{text}' is not a language pair; write it as source-target, such as en-ru"

@@ -45,15 +45,21 @@ def _share_of_loss_with_wrong_sources(
     return translator.loss(right) / translator.loss(wrong)
 
 
+def unknown_tokens_fault(translator: Translator, examples: list[Example]) -> str | None:
+    if (share := _unknown_share(translator, examples)) <= _MOST_UNKNOWN:
+        return None
+    return (
+        f"{share:.0%} of a side's tokens are unknown. Most likely the tokenizer and the "
+        "dictionary do not belong together, or the model does not know this language"
+    )
+
+
 def likely_fault(
     translator: Translator, card: ModelCard, direction: Direction, pairs: list[Pair], loss: float
 ) -> str | None:
     examples = translator.examples(pairs, direction)
-    if (share := _unknown_share(translator, examples)) > _MOST_UNKNOWN:
-        return (
-            f"{share:.0%} of a side's tokens are unknown. Most likely the tokenizer and the "
-            "dictionary do not belong together, or the model does not know this language"
-        )
+    if fault := unknown_tokens_fault(translator, examples):
+        return fault
     if (share := translator.stray_share()) > _MOST_UNKNOWN:
         return (
             f"{share:.0%} of the dictionary is not in the SentencePiece model. Most likely one of "
@@ -65,7 +71,7 @@ def likely_fault(
             "in another order, the tags are misplaced, or the model does not know this pair"
         )
     few = pairs[:_SENTENCES_TO_COMPARE]
-    as_given = translator.loss(examples[:_SENTENCES_TO_COMPARE])
+    as_given = translator.loss(examples[:_SENTENCES_TO_COMPARE]) if card.language_tags else loss
     for tag in dict.fromkeys(filter(None, (direction.target_tag, direction.source_tag))):
         for other in card.language_tags:
             rival = translator.loss(translator.examples(few, _with_tag(direction, tag, other)))

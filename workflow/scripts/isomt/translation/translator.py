@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
 from operator import add
 from typing import Any, ClassVar, TypeVar, cast
@@ -14,6 +14,7 @@ from boltons.iterutils import bucketize
 from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.storage.bitext import Pair
+from isomt.storage.columns import BEFORE_NORM
 from isomt.storage.token_moments import TokenMoments
 from isomt.translation.batching import WINDOW, of_like_length
 from isomt.translation.fast_cpu import computing_in
@@ -71,6 +72,12 @@ class Pass:
 
     states: dict[str, list[torch.Tensor]]
     logits: Callable[[], torch.Tensor]
+    before_norm: dict[str, torch.Tensor] = field(default_factory=dict)  # of sides that end in one
+
+    def stacks(self) -> Iterator[tuple[str, str, list[torch.Tensor]]]:
+        """Each side's layers, and its last before any final norm, with a suffix for their name."""
+        yield from ((side, "", layers) for side, layers in self.states.items())
+        yield from ((side, BEFORE_NORM, [last]) for side, last in self.before_norm.items())
 
 
 def longest_translation(source_tokens: int) -> int:
@@ -204,17 +211,17 @@ class Translator(ABC):
     def pooled_states(
         self, examples: list[Example], max_sentences: int = 64
     ) -> dict[str, np.ndarray]:
-        """`encoder`, `decoder` and their `_content` twins, as [sentence, layer, dimension]."""
+        """Each side and its twins, such as `encoder_content`, as [sentence, layer, dimension]."""
         arrays: dict[str, np.ndarray] = {}
         for rows, batch in self.batches(examples, max_sentences):
-            for side, layers in self.run(batch).states.items():
-                read = [example.side(side) for example in batch]
+            for side, suffix, layers in self.run(batch).stacks():
+                read, states = [example.side(side) for example in batch], torch.stack(layers, dim=1)
                 spans = {
-                    side: [tokens.pooled for tokens in read],
-                    f"{side}_content": [tokens.content for tokens in read],
+                    side + suffix: [tokens.pooled for tokens in read],
+                    f"{side}_content{suffix}": [tokens.content for tokens in read],
                 }
                 for name, positions in spans.items():
-                    means = _mean_over(torch.stack(layers, dim=1).float(), positions)
+                    means = _mean_over(states.float(), positions)
                     if name not in arrays:
                         arrays[name] = np.empty((len(examples), *means.shape[1:]), np.float32)
                     arrays[name][rows] = means
@@ -225,10 +232,10 @@ class Translator(ABC):
         """For each side and layer, of the sentences' own tokens. It holds one batch at a time."""
         moments: dict[str, list[TokenMoments]] = {}
         for _, batch in self.batches(examples):
-            for side, layers in self.run(batch).states.items():
-                spans = [example.side(side).content for example in batch]
+            for side, suffix, layers in self.run(batch).stacks():
+                name, spans = side + suffix, [example.side(side).content for example in batch]
                 new = [TokenMoments.of(_states_within(layer, spans)) for layer in layers]
-                moments[side] = list(map(add, moments[side], new)) if side in moments else new
+                moments[name] = list(map(add, moments[name], new)) if name in moments else new
         return moments
 
 

@@ -9,6 +9,7 @@ from isomt.geometry.clouds import SentenceMeans, TwoModels
 from isomt.geometry.intervals import Score
 from isomt.installation.declarations import instances_in
 from isomt.specs import Metric
+from isomt.storage.columns import BEFORE_NORM
 from isomt.storage.token_moments import TokenMoments
 
 Read = TypeVar("Read", SentenceMeans, TokenMoments, TwoModels)
@@ -59,3 +60,15 @@ def scores_of(
     """By every metric that reads such states, or by the named ones."""
     named = (state_metrics()[name] for name in names or state_metrics())
     return {known.name: known.compute(states) for known in named if isinstance(states, known.reads)}
+
+
+def suffixed(scores: dict[str, Measured], suffix: str) -> dict[str, Measured]:
+    return {name + suffix: score for name, score in scores.items()}
+
+
+def scores_around_the_norm(
+    states: SentenceMeans | TwoModels, suffix: str = ""
+) -> dict[str, Measured]:
+    """All scores, and where a final norm made these states, those before it too."""
+    before = scores_of(states.before_norm) if states.before_norm else {}
+    return suffixed(scores_of(states), suffix) | suffixed(before, suffix + BEFORE_NORM)

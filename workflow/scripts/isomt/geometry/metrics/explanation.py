@@ -24,8 +24,8 @@ def isoscore_without_top(cloud: SentenceMeans) -> float:
 
 
 @metric("isoscore_content", reads=SentenceMeans)
-def isoscore_content(cloud: SentenceMeans) -> float:
-    return debiased_isoscore(cloud.content, cloud.sentences).value
+def isoscore_content(cloud: SentenceMeans) -> Score:
+    return debiased_isoscore(cloud.content, cloud.sentences)
 
 
 def _without_length(values: np.ndarray, tokens: np.ndarray) -> np.ndarray:

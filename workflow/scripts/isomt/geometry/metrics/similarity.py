@@ -10,3 +10,9 @@ from isomt.geometry.metrics import metric
 def cka(models: TwoModels) -> float:
     first, second = models.first, models.second
     return debiased_cka(first.points, second.points, units_of(first.sentences))
+
+
+@metric("cka_content", reads=TwoModels)
+def cka_content(models: TwoModels) -> float:
+    first, second = models.first, models.second
+    return debiased_cka(first.content, second.content, units_of(first.sentences))

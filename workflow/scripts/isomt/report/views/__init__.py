@@ -22,17 +22,9 @@ Shows = Callable[[Comparison], bool]
 
 _OF_TRAINING = ("history", "sizes", "vocabulary", "setup")  # to read, besides analyses' outputs
 _IN_THE_REPORTS_ORDER = (
-    *("setup", "sizes", "scores", "intervals", "illustration", "spectrum", "differences", "layers"),
-    *(
-        "sensitivity",
-        "learning",
-        "fine_tuning",
-        "explanation",
-        "length",
-        "controls",
-        "variants",
-        "imported",
-    ),
+    *("setup", "imported", "contrasts", "sizes", "scores", "intervals", "illustration", "spectrum"),
+    *("differences", "layers", "sensitivity", "learning", "fine_tuning", "explanation"),
+    *("languages", "length", "controls", "variants"),
 )
 
 
@@ -40,11 +32,15 @@ class Needs(Enum):
     """A view leaves out the experiments that lack this."""
 
     NOTHING = "any model"
+    TRANSLATIONS = "models that translate"
     TRAINING = "a `recipe`"
     STARTING_MODEL = "`init_from`, with a model that translates a pair of the group"
     IMPORTED_MODELS = "imported `models`"
-    BOTH_SYSTEMS = "a bilingual and a multilingual model"
-    SEVERAL_PAIRS = "a model with several pairs"
+    COUNTERPARTS = "two imported `models` that read the same text"
+    CHECKPOINTS = "imported `models` with a `step`"
+    BOTH_SYSTEMS = "a bilingual and a multilingual model that translate"
+    SEVERAL_PAIRS = "a model that translates several pairs"
+    SEVERAL_LANGUAGES = "a model with several pairs or languages"
     CONTROLS = "`controls`"
     VARIANTS = "`variants`, a `sweep` or `controls`"
     SWEEP = "a `sweep`"
@@ -105,7 +101,7 @@ def every_variant(_: Comparison) -> bool:
 def table(
     name: str,
     reads: Sequence[str],
-    needs: Needs = Needs.NOTHING,
+    needs: Needs = Needs.TRANSLATIONS,
     added: Added = Added.ALWAYS,
     shows: Shows = no_variant,
 ) -> Callable[[Callable[[Results], Table]], TableKind]:
@@ -115,7 +111,7 @@ def table(
 def figure(
     name: str,
     reads: Sequence[str],
-    needs: Needs = Needs.NOTHING,
+    needs: Needs = Needs.TRANSLATIONS,
     added: Added = Added.ALWAYS,
     shows: Shows = no_variant,
 ) -> Callable[[Callable[[Results], Drawing]], FigureKind]:

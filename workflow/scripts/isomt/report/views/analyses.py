@@ -9,7 +9,7 @@ from isomt.report.formats import Column, Table, label_columns
 from isomt.report.results import Results
 from isomt.report.views import Needs, figure, table
 
-_COMPARED = {"cka": "multi", "cka_seeds": "another seed", "cka_languages": "another language"}
+_PEERS = {"": "", "_seeds": "another seed", "_languages": "another language"}  # by suffix
 _AFTER_A_CHANGE = [
     Column("bleu", "BLEU", ".1f"),
     Column("off_target_rate", "off target", ".0%"),
@@ -24,20 +24,41 @@ def tokens(results: Results) -> panels.Drawing:
     return panels.lines(data, "layer", ("layer", "IsoScore of tokens"), columns=2)
 
 
+def _cka_rows(results: Results) -> pd.DataFrame:
+    """With `against`, which names the two that a row compares."""
+    curves = (
+        results.scores.curves(metric + suffix).assign(peer=peer)
+        for suffix, peer in _PEERS.items()
+        for metric in ("cka", "cka_content")
+    )
+    rows = pd.concat(curves).sort_index()
+    rows = rows[(rows["seed"] == "") == rows["metric"].str.contains("_content")]
+    counterparts = {
+        (model.experiment, model.group, model.model): model.counterpart
+        for model in results.view.imports
+    }
+    others = (
+        row.peer or counterparts.get((row.experiment, row.group, row.model), "multi")
+        for row in rows.itertuples()
+    )
+    named = zip(rows["model"], others, strict=True)
+    return rows.assign(against=[f"{model} and {other}" for model, other in named])
+
+
 @figure("similarity", reads=["similarity"], needs=Needs.SIMILARITY)
 def similarity(results: Results) -> panels.Drawing:
     """Debiased linear CKA between sentence means, where 1 is the same layout.
 
     Two seeds of one system are the yardstick. Two languages are compared on the sentences that
-    their evaluation sets share.
+    their evaluation sets share. Imported models are read without special and prompt tokens.
     """
-    rows = results.scores.frame
-    data = rows.loc[rows["metric"].isin(_COMPARED), [*SERIES_KEYS, "layer", "metric", "value"]]
+    rows = _cka_rows(results)
+    data = rows[[*SERIES_KEYS, "layer", "norm", "metric", "value", "against"]]
     if data.empty:
         return panels.notice("No two models or languages share enough sentences.", data)
-    data["against"] = data["system"] + " and " + data["metric"].map(_COMPARED)
     data = panels.titled(data, "setting", "group", "side")
-    coloured = data.assign(system=data["system"].mask(data["metric"] == "cka", ""))  # it is of both
+    is_grey = (rows["peer"] == "") | (rows["seed"] == "")  # it is of both systems, or of neither
+    coloured = data.assign(system=data["system"].mask(is_grey, ""))
     drawing = panels.lines(coloured, "layer", ("layer", "CKA"), dash="against", columns=2)
     return panels.Drawing(drawing.figure, data.drop(columns="panel"))
 

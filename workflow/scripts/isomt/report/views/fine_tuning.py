@@ -3,7 +3,7 @@
 import pandas as pd
 
 from isomt.analyses.known import known_metrics
-from isomt.inference.scores import DEBIASED
+from isomt.inference.scores import DEBIASED, SERIES_KEYS
 from isomt.report import panels
 from isomt.report.formats import Column, Table, column_of, label_columns
 from isomt.report.results import Results
@@ -13,15 +13,14 @@ from isomt.storage.columns import POOLED
 _KEYS = ["experiment", "group", "pair", "system"]
 
 
-def _rows(results: Results) -> pd.DataFrame:
+def _of_pairs(rows: pd.DataFrame) -> pd.DataFrame:
     """Each pair's, with `start`, `bi` or `multi` as their system."""
-    rows = results.scores.frame
     return rows[rows["pair"] != POOLED].assign(system=rows["model"])
 
 
 @table("fine_tuning", reads=["quality", "geometry"], needs=Needs.STARTING_MODEL)
 def fine_tuning_table(results: Results) -> Table:
-    rows = _rows(results).query(f"is_final_layer and metric in ('bleu', 'chrf', {DEBIASED!r})")
+    rows = _of_pairs(results.scores.final).query(f"metric in ('bleu', 'chrf', {DEBIASED!r})")
     rows = rows.assign(score=rows["side"].mask(rows["side"] == "", rows["metric"]))
     frame = pd.DataFrame(
         dict(zip(_KEYS, key, strict=True))
@@ -44,7 +43,6 @@ def fine_tuning_table(results: Results) -> Table:
 @figure("fine_tuning", reads=["geometry"], needs=Needs.STARTING_MODEL)
 def fine_tuning_figure(results: Results) -> panels.Drawing:
     """Debiased IsoScore at each layer, before fine-tuning (start) and after it (bi and multi)."""
-    rows = _rows(results).query(f"metric == {DEBIASED!r}")
-    data = rows[["setting", "group", "system", "seed", "pair", "side", "layer", "value"]]
-    data = panels.titled(data, "setting", "group", "side")
+    rows = _of_pairs(results.scores.curves(DEBIASED))
+    data = panels.titled(rows[[*SERIES_KEYS, "layer", "norm", "value"]], "setting", "group", "side")
     return panels.lines(data, "layer", ("layer (0: embeddings)", "debiased IsoScore"), log="y")

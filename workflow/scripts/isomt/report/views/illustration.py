@@ -6,10 +6,10 @@ import pandas as pd
 from isomt.geometry.scores import intrinsic_dimension, isoscore
 from isomt.report import panels, style
 from isomt.report.results import Results
-from isomt.report.views import Added, figure
+from isomt.report.views import Added, Needs, figure
 
 
-@figure("illustration", reads=[], added=Added.NEVER)
+@figure("illustration", reads=[], needs=Needs.NOTHING, added=Added.NEVER)
 def illustration(results: Results) -> panels.Drawing:
     """Two made-up clouds and their principal axes. IsoScore tells them apart, and ID does not."""
     noise = np.random.RandomState(0).standard_normal((400, 2))

@@ -7,7 +7,7 @@ import pandas as pd
 from isomt.inference.comparisons import Setup
 from isomt.report.formats import Column, Table, label_columns
 from isomt.report.results import Results
-from isomt.report.views import table
+from isomt.report.views import Needs, table
 from isomt.specs import Json
 
 _MOST_SOURCES = 4
@@ -75,10 +75,15 @@ def _of_models(setup: Setup, scores: pd.DataFrame) -> _Items:
     else:
         yield "architecture", f"{setup.architecture}, with {shape(scores)}"
         yield "seeds", ", ".join(scores["seed"].unique())
-    yield "parameters", _by_model(scores[scores["metric"] == "parameters"], "value")
+    if len(counted := scores[scores["metric"] == "parameters"]):
+        yield "parameters", _by_model(counted, "value")
 
 
-@table("setup", reads=["setup", "sizes", "geometry", "likelihood", "history", "vocabulary"])
+@table(
+    "setup",
+    reads=["setup", "sizes", "geometry", "likelihood", "history", "vocabulary"],
+    needs=Needs.NOTHING,
+)
 def setup_table(results: Results) -> Table:
     rows: list[Json] = []
     setups = {setup.experiment: setup for setup in results.view.setups}

@@ -29,6 +29,7 @@ _KEYS_WITHOUT_TRAINING = {
     "analyses",
     "intervention",
     "beam",
+    "translate",
 }
 
 
@@ -98,6 +99,9 @@ class Experiment(Section):
         InterventionSettings.model_validate({}), description="For that analysis."
     )
     beam: Count = Field(5, description="Beam size for the reported translations.")
+    translate: bool = Field(
+        True, description="With `models`: `false` measures their states alone, which is faster."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> "Experiment":
@@ -105,6 +109,10 @@ class Experiment(Section):
             for key in type(self).model_fields.keys() - _KEYS_WITHOUT_TRAINING:
                 if getattr(self, key) != type(self).model_fields[key].default:
                     raise IsomtError(f"{key} is about training, and does not go with models")
+        if not self.translate and (self.recipe or self.quality or "intervention" in self.analyses):
+            raise KeyFault(
+                "translate", "`recipe`, `quality` and the intervention need translations"
+            )
         if self.disjoint and self.multiparallel:
             raise IsomtError("disjoint and multiparallel are opposites; remove one of them")
         if self.temperature != 1 and (self.balance or self.multiparallel):

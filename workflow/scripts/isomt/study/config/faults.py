@@ -7,6 +7,7 @@ from pathlib import Path
 
 from isomt.errors import unknown
 from isomt.sections import File, is_address, is_hub_name
+from isomt.specs import is_one_language
 from isomt.study.config.corpora import Source
 from isomt.study.config.recipe_faults import faults_of_recipes
 from isomt.study.config.start_faults import faults_of_origin
@@ -70,6 +71,9 @@ def _experiment_faults(study: Study) -> Faults:
     for key in ("comet", "comet_encoder") if study.asks_for("comet") else ():
         yield from _missing_model(f"quality_models.{key}", getattr(models, key))
     for name, experiment in study.experiments.items():
+        if faults := list(_single_language_faults(study, name)):
+            yield from faults
+            continue
         for group in study.groups_of(name):
             yield from _missing_text(study, name, study.groups[group])
             if experiment.recipe:
@@ -77,6 +81,21 @@ def _experiment_faults(study: Study) -> Faults:
                 yield from _filter_faults(study, experiment.corpus, study.groups[group])
         for model in experiment.models or []:
             yield from _imported_faults(study, name, model)
+
+
+def _single_language_faults(study: Study, name: str) -> Faults:
+    models, pairs = study.experiments[name].models or [], study.pairs_of(name)
+    on_the_hub = models and all(study.imported[model].huggingface for model in models)
+    for group in study.groups_of(name):
+        if single := next(filter(is_one_language, study.groups[group]), None):
+            fault = f"groups.{group}: '{single}' is not a language pair"
+            if not on_the_hub:
+                yield (
+                    f"{fault}; write it as source-target, such as en-ru. Only models that are "
+                    "imported from `huggingface` can read one language alone"
+                )
+            elif not all(map(is_one_language, pairs)):
+                yield f"{fault}, and experiments.{name} has pairs too. Make two experiments of it"
 
 
 def _missing_text(study: Study, name: str, pairs: list[str]) -> Faults:
@@ -183,6 +202,8 @@ def _part_faults(study: Study, at: str, pair: str, listed: list[Source]) -> Faul
             yield from _missing(f"{at}.{index}.documents", filter(None, [source.documents_file]))
             if fault := source.kind.language_fault(study.languages_as_typed(pair)):
                 yield f"{at}.{index}.{source.kind.name}: {fault}"
+            if source.kind.is_monolingual != is_one_language(pair):
+                yield f"{at}.{index}: `monolingual` is for one language, and all else for a pair"
             if source in listed[:index]:
                 yield f"{at}.{index}: this part is listed twice"
 

@@ -47,6 +47,10 @@ class Imported(Origin):
     partner: Name | None = Field(
         None, description="The multilingual model to which this one is the bilingual partner."
     )
+    step: Annotated[int, Field(ge=0)] | None = Field(
+        None, description="For a checkpoint: its training step, which `figure_checkpoints` plots."
+    )
+    run: Name = Field("run", description="With `step`: the training that it is a checkpoint of.")
     max_loss: Annotated[float, Field(gt=0)] | None = Field(
         None,
         description="Accept any loss on the references up to this, in nats a token, "

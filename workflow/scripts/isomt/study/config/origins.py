@@ -25,8 +25,8 @@ class Origin(Section):
     )
     huggingface: Location | None = Field(
         None,
-        description="A hub name or a folder: T5, MADLAD-400, Marian, M2M-100, NLLB, mBART, or "
-        "decoder-only.",
+        description="A hub name or a folder: T5, MADLAD-400, Marian, M2M-100, NLLB, mBART, a "
+        "decoder-only model, or an encoder.",
     )
     revision: Annotated[str, Field(pattern=r"^\w[\w./-]*$")] | None = Field(
         None, description="A commit, tag or branch on the hub. By default, main when first fetched."

@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr, ValidationError, field_validator, model
 
 from isomt.errors import IsomtError
 from isomt.sections import Count, Distinct, KeyFault, Name, Section, Seed
-from isomt.specs import Language
+from isomt.specs import Language, is_one_language
 from isomt.study.config.corpora import Corpus
 from isomt.study.config.experiments import Experiment
 from isomt.study.config.filters import Filter
@@ -69,7 +69,9 @@ class Study(Section):
         "`each`, every seed draws its own, so that intervals cover the choice of text too.",
     )
     groups: dict[Name, Annotated[list[PairName], Field(min_length=1), Distinct]] = Field(
-        min_length=1, description="The language pairs of each multilingual model."
+        min_length=1,
+        description="The language pairs of each multilingual model. For encoders and language "
+        "models that you import, [single languages](imported-models.md#text-in-one-language).",
     )
     corpora: dict[Name, Corpus] = Field(description="The text.")
     filters: dict[Name, Filter] = Field({}, description="Sets of thresholds and filter models.")
@@ -152,6 +154,10 @@ class Study(Section):
         pairs = (pair for group in self.groups_of(experiment) for pair in self.groups[group])
         return list(dict.fromkeys(pairs))
 
+    def translates(self, experiment: str) -> bool:
+        has_pairs = not any(map(is_one_language, self.pairs_of(experiment)))
+        return has_pairs and self.experiments[experiment].translate
+
     def seeds_of(self, experiment: str) -> list[int]:
         return self.experiments[experiment].seeds or self.seeds
 
@@ -178,8 +184,11 @@ class Study(Section):
         return self.filters[name] if name else None
 
     def stored_pair(self, corpus: str, pair: str) -> str:
-        """The pair as the corpus lists it, which may be the other way round."""
-        return pair if pair in self.corpora[corpus].pairs else str(LanguagePair.of(pair).reversed)
+        """As the corpus lists it: perhaps reversed, or for one language a pair that has it."""
+        listed = self.corpora[corpus].pairs
+        if is_one_language(pair) and pair not in listed:
+            return next((other for other in listed if pair in other.split("-")), pair)
+        return pair if pair in listed else str(LanguagePair.of(pair).reversed)
 
     def language(self, tag: str) -> Language:
         settings = self.languages.get(tag)

@@ -18,6 +18,9 @@ from isomt.study.plan.parts import Text
 from isomt.study.plan.planned import Planned
 from isomt.study.variants import MAIN_VARIANT
 
+_SENTENCES_OF_A_QUICK_CHECK = 32
+_PEERS = {"_of_multi": "partner", "_of_counterpart": "counterpart", "_of_next_seed": "next_seed"}
+
 
 class _Input(str):
     """Among an analysis's arguments, a path that its job must wait for."""
@@ -65,7 +68,8 @@ class Evaluation(Planned):
         candidate = Candidate(
             model.pairs,
             is_imported=not model.is_trained,
-            has_peer=bool(model.partner or model.next_seed),
+            translates=self.study.translates(model.experiment),
+            has_peer=bool(model.counterpart or model.next_seed),
             follows_training=model.is_trained
             and settings.trajectory
             and model.variant.name not in settings.controls,
@@ -124,7 +128,7 @@ class _Offer:
         if name in writers():
             paths = _inputs(evaluation.outputs(name))
             return paths if "{direction}" in writers()[name].writes[name].path else paths[0]
-        for ending, role in (("_of_multi", "partner"), ("_of_next_seed", "next_seed")):
+        for ending, role in _PEERS.items():
             if name.endswith(ending):
                 peer, output = getattr(self._model, role), name.removesuffix(ending)
                 return (
@@ -174,6 +178,11 @@ class _Offer:
 
     def max_loss(self) -> float | None:
         return self._model.max_loss
+
+    def sentences_to_check(self) -> int | None:
+        """Where nothing is translated, the loss on all of them would take most of the time."""
+        is_quick = not self._evaluation.study.translates(self._model.experiment)
+        return _SENTENCES_OF_A_QUICK_CHECK if is_quick else None
 
     def intervention(self) -> Intervention:
         settings = self._model.settings.intervention

@@ -1,7 +1,9 @@
 """The models that were trained elsewhere: where their files are, and how each is asked."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
+from isomt.inference.comparisons import Import
 from isomt.specs import Direction
 from isomt.storage.columns import START
 from isomt.study.config.imported import FairseqFiles, Imported
@@ -81,6 +83,20 @@ class ImportedModel(Model):
     def partner(self) -> "ImportedModel | None":
         partner = self.description.partner
         return self.named(self.study, self.experiment, self.group, partner) if partner else None
+
+    @property
+    def counterpart(self) -> "ImportedModel | None":
+        """Its partner, or else the first model before it in the list that has all of its pairs."""
+        earlier = takewhile(self.system.__ne__, self.settings.models or [])
+        others = (self.named(self.study, self.experiment, self.group, name) for name in earlier)
+        covering = (other for other in others if set(self.pairs) <= set(other.pairs))
+        return self.partner or next(covering, None)
+
+    @property
+    def as_import(self) -> Import:
+        counterpart = self.counterpart.system if self.counterpart else None
+        run, step = self.description.run, self.description.step
+        return Import(self.experiment, self.group, self.system, counterpart, run, step)
 
     @property
     def max_loss(self) -> float | None:

@@ -33,7 +33,7 @@ class Layout:
         **dict.fromkeys(("part", "vocabulary", "dataset", "repository"), "[^/]+"),
         "recipe": _VARIED,
         "data": rf"{_VARIED}/[A-Za-z0-9_-]+(?:\.seed\d+)?",
-        "direction": "[^/]+-[^/]+",
+        "direction": "[a-z]{2,3}(?:[-_][^/]+)?",
         "split": "dev|test",
         "shard": r"\d+",
         "download": "[0-9a-f]+/[^/]+",

@@ -69,6 +69,11 @@ class Model(Planned, ABC):
         """The multilingual model that a bilingual one is compared with."""
 
     @property
+    def counterpart(self) -> "Model | None":
+        """The model whose states this one's are set against."""
+        return self.partner
+
+    @property
     def next_seed(self) -> "Model | None":
         """The same model under another seed."""
         return None

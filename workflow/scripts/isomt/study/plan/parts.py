@@ -7,7 +7,7 @@ from isomt.downloads.addresses import with_addresses, without_password
 from isomt.installation.code_digests import digest_of_declaration
 from isomt.sources import DocumentIds, formats
 from isomt.sources.mtdata import Mtdata
-from isomt.specs import Reading
+from isomt.specs import Language, Reading, target_of
 from isomt.storage.digests import digest
 from isomt.study.config.corpora import NOT_ABOUT_THE_TEXT, Source
 from isomt.study.config.study import Study
@@ -79,6 +79,10 @@ class Part(Planned):
         return digest_of_declaration(formats()[self.source.kind.layout])
 
     @property
+    def may_be_swapped(self) -> bool:
+        return not (self.source.trust_sides or self.source.kind.is_monolingual)
+
+    @property
     def named(self) -> NamedPart:
         name = f"{self.source.kind.label} ({self.corpus} {self.pair} {self.split})"
         return NamedPart(name, self.path(self.layout.part), self.pair.split("-"))
@@ -94,7 +98,13 @@ class Text(Planned):
 
     @property
     def is_stored_reversed(self) -> bool:
-        return self.study.stored_pair(self.corpus, self.pair) != self.pair
+        return target_of(self.study.stored_pair(self.corpus, self.pair)) != target_of(self.pair)
+
+    @property
+    def languages(self) -> list[Language]:
+        """One language is the target, and the source is the other side of the pair that has it."""
+        stored = self.study.languages_of(self.study.stored_pair(self.corpus, self.pair))
+        return stored[::-1] if self.is_stored_reversed else stored
 
     @property
     def parts(self) -> list[Part]:

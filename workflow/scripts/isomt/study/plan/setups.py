@@ -33,7 +33,7 @@ def setup_of(study: Study, evaluated: Evaluated) -> Setup:
     setup = Setup(name, corpus.label or settings.corpus, evaluation)
     if settings.models:
         origins = {
-            model: study.imported[model].huggingface or study.imported[model].model
+            model: study.imported[model].hub_location or study.imported[model].model
             for model in settings.models
         }
         return replace(

@@ -82,7 +82,11 @@ class Targets:
         """Of each table, and of the whole study for the summary and the cautions."""
         views = self._views
         of_tables = {name: views.of_table(name) for name in views.tables}
-        return of_tables | {views.whole.name: views.readings(views.whole, cautions.READS)}
+        return of_tables | {views.whole.name: self.summary_readings}
+
+    @property
+    def summary_readings(self) -> dict[str, list[str]]:
+        return self._views.readings(self._views.whole, [*cautions.READS, "similarity"])
 
     @property
     def samples(self) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from isomt.analyses.known import table_with, writers
 from isomt.errors import IsomtError
-from isomt.inference.comparisons import Evaluated, View
+from isomt.inference.comparisons import Evaluated, Import, View
 from isomt.quality.metrics import quality_metrics
 from isomt.report.views import Added, Needs, ViewKind, figure_kinds, table_kinds
 from isomt.storage.columns import MAIN, START
@@ -13,6 +13,7 @@ from isomt.study.config.study import Study
 from isomt.study.config.views import FigureSelection, Selection, TableSelection
 from isomt.study.plan.comparisons import comparisons_of, with_the_start
 from isomt.study.plan.evaluations import Evaluation, readings_of
+from isomt.study.plan.imported import imported_models
 from isomt.study.plan.setups import setup_of
 
 
@@ -27,6 +28,9 @@ class Views:
             evaluation for evaluation in self.evaluations if evaluation.model.experiment == name
         ]
 
+    def _imports_of(self, experiment: str) -> list[Import]:
+        return [model.as_import for model in imported_models(self.study, experiment)]
+
     @cached_property
     def _met_needs(self) -> dict[str, set[Needs]]:
         """For each experiment, what it has that a kind may need."""
@@ -35,14 +39,19 @@ class Views:
             evaluations = self._of_experiment(name)
             models = [evaluation.model for evaluation in evaluations]
             files = readings_of(evaluations, "similarity", "interventions")
-            has_both_systems = any(model.partner for model in models)
+            translates, imports = self.study.translates(name), self._imports_of(name)
+            has_several_pairs = any(len(model.pairs) > 1 for model in models)
             has = {
                 Needs.NOTHING: True,
+                Needs.TRANSLATIONS: translates,
                 Needs.TRAINING: settings.recipe,
                 Needs.STARTING_MODEL: any(model.variant.name == START for model in models),
                 Needs.IMPORTED_MODELS: settings.models,
-                Needs.BOTH_SYSTEMS: has_both_systems,
-                Needs.SEVERAL_PAIRS: any(len(model.pairs) > 1 for model in models),
+                Needs.COUNTERPARTS: any(model.counterpart for model in imports),
+                Needs.CHECKPOINTS: any(model.step is not None for model in imports),
+                Needs.BOTH_SYSTEMS: translates and any(model.partner for model in models),
+                Needs.SEVERAL_PAIRS: translates and has_several_pairs,
+                Needs.SEVERAL_LANGUAGES: has_several_pairs,
                 Needs.CONTROLS: settings.controls,
                 Needs.VARIANTS: len(settings.all_variants) > 1,
                 Needs.SWEEP: settings.sweep,
@@ -75,6 +84,8 @@ class Views:
                 if kind.needs is Needs.STARTING_MODEL:
                     view.comparisons.append(with_the_start(experiment))
                 view.groups.update(groups)
+                imports = self._imports_of(experiment)
+                view.imports.extend(model for model in imports if model.group in groups)
                 self._add_words(view, evaluated, "setup" in kind.reads)
                 view.comparisons.extend(
                     comparison

@@ -23,6 +23,7 @@ from isomt.translation.training.settings import Option
 from isomt.translation.translator import (
     UNSCORED,
     Example,
+    Pass,
     Tokens,
     Translator,
     longest_translation,
@@ -175,15 +176,19 @@ class FairseqFamily(Translator):
         lengths = torch.tensor([len(ids) for ids in rows], device=self.device)
         return {"src_tokens": self.pad(rows, PAD), "src_lengths": lengths}
 
-    def decode(self, batch: list[Example], encoded: Any = None) -> Any:
-        """Teacher-forced: the output layer's input, and each layer's states."""
+    def decode(self, batch: list[Example], encoded: Any = None) -> Pass:
+        """Teacher-forced, with the decoder's states alone."""
         language_layers.route(self.model, [example.language for example in batch])
         previous = self.pad([example.decoder.ids for example in batch], PAD)
         output, extra = self.model.decoder(previous, encoder_out=encoded, features_only=True)
         # fairseq lists states time first, and a pre-norm model's last before the final norm.
-        *earlier, last = extra["inner_states"]
+        *earlier, last = (layer.transpose(0, 1) for layer in extra["inner_states"])
         norm = self.model.decoder.layer_norm
-        return output, [layer.transpose(0, 1) for layer in (*earlier, norm(last) if norm else last)]
+        return Pass(
+            {"decoder": [*earlier, norm(last) if norm else last]},
+            lambda: self.model.output_layer(output),
+            {"decoder": last} if norm else {},
+        )
 
     def start_of(self, example: Example) -> Hashable:
         """What the decoder is given: its first input, and any tag that it is made to write."""

@@ -32,6 +32,12 @@ class ChatTemplate:
     def _around_answer(self, request: str) -> tuple[str, str]:
         if not self._tokenizer.chat_template:
             raise self._refusal("this model has no chat template")
+        if "source_lang_code" in str(self._tokenizer.chat_template):
+            raise IsomtError(
+                f"{self._setting}: this is TranslateGemma's template, which takes language codes "
+                "and no request in words. Set `chat: false`, and give the text that it writes "
+                "around a sentence as `prompt`."
+            )
         turns = [{"role": "user", "content": request}, {"role": "assistant", "content": _ANSWER}]
         date = {"date_string": _TODAY.strftime("%d %b %Y"), "strftime_now": _TODAY.strftime}
         try:

@@ -6,9 +6,10 @@ import torch
 from transformers import AutoModelForSeq2SeqLM
 
 from isomt.errors import IsomtError, unknown
-from isomt.specs import Direction
+from isomt.specs import Direction, is_one_language
 from isomt.storage.bitext import Pair
 from isomt.translation.hub_models.family import HubFamily, around_source
+from isomt.translation.hub_models.final_norms import before_final_norms, last_layers_outputs
 from isomt.translation.hub_models.tokenizing import Prompt
 from isomt.translation.translator import UNSCORED, Example, Pass, Tokens
 
@@ -33,6 +34,11 @@ class EncoderDecoder(HubFamily):
         return int(self.model.config.decoder_start_token_id)
 
     def _prompt(self, direction: Direction) -> tuple[str, str]:
+        if is_one_language(direction.pair):
+            raise IsomtError(
+                f"{self.card.setting}: this is an encoder-decoder, which needs a language pair, "
+                f"and not '{direction.pair}' alone. Measure it apart from encoders."
+            )
         if self.card.chat:
             raise IsomtError(f"{self.card.setting}.chat: this is for decoder-only models")
         return around_source(self.select_languages(direction), direction)
@@ -61,17 +67,20 @@ class EncoderDecoder(HubFamily):
         return self.inputs([example.side("encoder").ids for example in batch])
 
     def run(self, batch: list[Example]) -> Pass:
-        output = self.model(
-            **self._encoder_input(batch),
-            decoder_input_ids=self.pad([example.decoder.ids for example in batch], self.pad_id),
-            output_hidden_states=True,
-            use_cache=False,
-        )
+        previous = self.pad([example.decoder.ids for example in batch], self.pad_id)
+        stacks = {"encoder": self.model.get_encoder(), "decoder": self.model.get_decoder()}
+        with last_layers_outputs(stacks) as of_last_layers:
+            output = self.model(
+                **self._encoder_input(batch),
+                decoder_input_ids=previous,
+                output_hidden_states=True,
+                use_cache=False,
+            )
         states = {
             "encoder": list(output.encoder_hidden_states),
             "decoder": list(output.decoder_hidden_states),
         }
-        return Pass(states, lambda: output.logits)
+        return Pass(states, lambda: output.logits, before_final_norms(of_last_layers, states))
 
     def generate(self, batch: list[Example], beam: int) -> list[str]:
         inputs = self._encoder_input(batch)

@@ -11,12 +11,10 @@ _LEAST_CHANGE = 1e-3
 _ROUNDING_STEPS = 4
 
 
-def has_only_an_encoders_class(config: Any) -> bool:
-    return (
-        not config.is_encoder_decoder
-        and type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
-        and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
-    )
+def is_an_encoder(config: Any) -> bool:
+    """By its settings. `reads_ahead` finds the encoders that are built as language models."""
+    is_masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+    return is_masked and not (config.is_encoder_decoder or getattr(config, "is_decoder", False))
 
 
 @torch.no_grad()

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import torch
 
 from isomt.specs import Direction
+from isomt.translation.hub_models.final_norms import layers_of
 from isomt.translation.hub_models.tokenizing import Tokenizing
 from isomt.translation.model_files import ModelCard
 from isomt.translation.translator import Example, Translator, longest_translation
@@ -21,7 +22,8 @@ class HubFamily(Translator):
         self.tokenizing = Tokenizing(tokenizer)
         self.device = model.device
         self.max_positions = getattr(model.config, "max_position_embeddings", _NO_STATED_LIMIT)
-        self.vocabulary_size = model.get_output_embeddings().weight.size(0)
+        embeddings = model.get_output_embeddings() or model.get_input_embeddings()
+        self.vocabulary_size = embeddings.weight.size(0)
         self.unknown_ids = (tokenizer.unk_token_id, tokenizer.unk_token_id)
         has_padding = tokenizer.pad_token_id is not None
         self.pad_id = tokenizer.pad_token_id if has_padding else tokenizer.eos_token_id
@@ -38,9 +40,7 @@ class HubFamily(Translator):
         return example.labels
 
     def decoder_layers(self) -> list[torch.nn.Module]:
-        """Each family names them differently, but they are the decoder's outermost list."""
-        modules = self.model.get_decoder().modules()
-        return list(next(module for module in modules if isinstance(module, torch.nn.ModuleList)))
+        return layers_of(self.model.get_decoder())
 
     def inputs(self, rows: list[list[int]], left: bool = False) -> dict[str, torch.Tensor]:
         mask = self.pad([[1] * len(row) for row in rows], 0, left)

@@ -12,7 +12,9 @@ from isomt.installation.declarations import subclasses_in
 from isomt.translation import checkpoints
 from isomt.translation.hub_models.adapters import apply_checkpoint
 from isomt.translation.hub_models.embeddings import restore_embeddings
-from isomt.translation.hub_models.encoders import has_only_an_encoders_class, reads_ahead
+from isomt.translation.hub_models.encoders import reads_ahead
+from isomt.translation.hub_models.families.decoder_only import CausalModel
+from isomt.translation.hub_models.families.encoder import Encoder
 from isomt.translation.hub_models.family import HubFamily
 from isomt.translation.model_files import ModelCard
 
@@ -26,6 +28,11 @@ _KEPT_FOR_DECODING = (
 
 
 def _family_of(config: Any) -> type[HubFamily]:
+    if config.model_type.startswith("gemma3n"):
+        raise ValueError(
+            "Gemma 3n carries four streams of states through its layers, so a layer has no one "
+            "state to measure. Choose another model, such as Gemma 3."
+        )
     families = subclasses_in(f"{__package__}.families", HubFamily)
     if config.model_type in families:  # before one that takes many types
         return families[config.model_type]
@@ -33,14 +40,6 @@ def _family_of(config: Any) -> type[HubFamily]:
         if family.recognises(config):
             return family
     raise ValueError(f"'{config.model_type}' is not among {', '.join(families)}")
-
-
-def _encoder_refusal(config: Any) -> ValueError:
-    return ValueError(
-        f"this {config.model_type} model is an encoder, whose tokens attend to later ones, so it "
-        "cannot write or score a translation. Set `huggingface` to an encoder-decoder or a "
-        "decoder-only model."
-    )
 
 
 def load(
@@ -53,8 +52,6 @@ def load(
         card = replace(card, chat=fine_tuned["chat"])
     try:
         config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
-        if has_only_an_encoders_class(config):
-            raise _encoder_refusal(config)
         family = _family_of(config)
         if dropout is not None:
             config.update({key: dropout for key in _DROPOUTS if hasattr(config, key)})
@@ -68,19 +65,19 @@ def load(
         if config.is_encoder_decoder:
             restore_embeddings(model, folder)
         model = model.eval().to(device)
-        # Before missing weights, since many encoders are saved without an output layer.
-        if not config.is_encoder_decoder and reads_ahead(model):
-            raise _encoder_refusal(config)
-        if loaded["missing_keys"]:  # transformers would fill them with noise
-            raise ValueError(
-                f"it has no weights for {', '.join(sorted(loaded['missing_keys'])[:3])}"
-            )
+        if family is CausalModel and reads_ahead(model):
+            family, model = Encoder, model.base_model
+        unused = ("pooler.", "lm_head.") if family is Encoder else ()
+        missing = sorted(key for key in loaded["missing_keys"] if not key.startswith(unused))
+        if missing:  # transformers would fill them with noise
+            raise ValueError(f"it has no weights for {', '.join(missing[:3])}")
         if fine_tuned:
             apply_checkpoint(model, fine_tuned)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImportError) as error:
         raise IsomtError(f"{card.setting}: {folder} cannot be used: {error}") from None
-    model.generation_config = transformers.GenerationConfig(
-        **{key: getattr(model.generation_config, key) for key in _KEPT_FOR_DECODING}
-    )
+    if family is not Encoder:
+        model.generation_config = transformers.GenerationConfig(
+            **{key: getattr(model.generation_config, key) for key in _KEPT_FOR_DECODING}
+        )
     return family(card, model, tokenizer)

@@ -71,8 +71,7 @@ class DecoderOnly(FairseqFamily):
         return Example(None, decoder, [UNSCORED] * len(prompt) + apart.labels, apart.language)
 
     def run(self, batch: list[Example]) -> Pass:
-        output, states = self.decode(batch)
-        return Pass({"decoder": states}, lambda: self.model.output_layer(output))
+        return self.decode(batch)
 
     def start_of(self, example: Example) -> Hashable:
         return super().start_of(example), example.decoder.pooled_from

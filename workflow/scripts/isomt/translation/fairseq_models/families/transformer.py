@@ -43,11 +43,12 @@ class Transformer(FairseqFamily):
 
     def run(self, batch: list[Example]) -> Pass:
         encoded = self.model.encoder(**self.encoder_input(batch), return_all_hiddens=True)
-        output, decoder = self.decode(batch, encoded)
+        decoded = self.decode(batch, encoded)
         # As in the decoder, the last of fairseq's list lacks the final norm.
-        encoder = [*encoded["encoder_states"][:-1], encoded["encoder_out"][0]]
-        states = {"encoder": [layer.transpose(0, 1) for layer in encoder], "decoder": decoder}
-        return Pass(states, lambda: self.model.output_layer(output))
+        *earlier, last = (layer.transpose(0, 1) for layer in encoded["encoder_states"])
+        states = {"encoder": [*earlier, encoded["encoder_out"][0].transpose(0, 1)]}
+        before_norm = {"encoder": last} if self.model.encoder.layer_norm else {}
+        return Pass(states | decoded.states, decoded.logits, before_norm | decoded.before_norm)
 
     def decoding(self, batch: list[Example]) -> Decoding:
         is_hooked = any(layer._forward_hooks for layer in self.decoder_layers())  # to intervene

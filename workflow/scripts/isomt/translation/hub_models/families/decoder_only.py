@@ -9,10 +9,12 @@ from boltons.iterutils import flatten
 from transformers import AutoModelForCausalLM
 
 from isomt.errors import IsomtError
-from isomt.specs import Direction
+from isomt.specs import Direction, is_one_language
 from isomt.storage.bitext import Pair
 from isomt.translation.hub_models.chat import ChatTemplate
+from isomt.translation.hub_models.encoders import is_an_encoder
 from isomt.translation.hub_models.family import HubFamily, around_source
+from isomt.translation.hub_models.final_norms import before_final_norms, last_layers_outputs
 from isomt.translation.hub_models.tokenizing import Prompt
 from isomt.translation.translator import UNSCORED, Example, Pass, Tokens
 
@@ -29,7 +31,7 @@ class CausalModel(HubFamily):
 
     @classmethod
     def recognises(cls, config: Any) -> bool:
-        return not config.is_encoder_decoder
+        return not (config.is_encoder_decoder or is_an_encoder(config))
 
     @cached_property
     def _chat(self) -> ChatTemplate:
@@ -64,11 +66,22 @@ class CausalModel(HubFamily):
         before, after = self._chat.around_source(before, after)
         return [], before, after.rstrip(" "), " " if after.endswith(" ") else ""
 
-    def prompt_used(self, direction: Direction) -> str:
+    def prompt_used(self, direction: Direction) -> str | None:
+        if is_one_language(direction.pair):
+            return None
         opening, before, after, _ = self._prompt(direction)
         return f"{self.tokenizing.spelt(opening)}{before}{{source}}{after}"
 
+    def _without_a_prompt(self, sentence: str) -> Example:
+        """After a token that is not measured, since the first position's states are often huge."""
+        marks = self.tokenizer.bos_token_id, self.tokenizer.eos_token_id
+        opening = self.tokenizing.frame()[0] or [mark for mark in marks if mark is not None][:1]
+        ids, start = opening + self.tokenizing.ids(sentence), len(opening)
+        return Example(None, Tokens(ids, range(start, len(ids)), start), [*ids[1:], UNSCORED])
+
     def encode(self, pair: Pair, direction: Direction) -> Example:
+        if is_one_language(direction.pair):
+            return self._without_a_prompt(pair[1])
         opening, before, after, space = self._prompt(direction)
         prompt = Prompt(before), pair[0], Prompt(after)
         alone = opening + self.tokenizing.ids(*prompt)
@@ -81,7 +94,8 @@ class CausalModel(HubFamily):
 
     def run(self, batch: list[Example]) -> Pass:
         inputs, projected = self.inputs([example.decoder.ids for example in batch]), []
-        with ExitStack() as hooks:
+        stacks = {"decoder": self.model.get_decoder()}
+        with ExitStack() as hooks, last_layers_outputs(stacks) as of_last_layers:
             for module in self.model.get_decoder().children():
                 if isinstance(module, torch.nn.Linear):
                     hook = module.register_forward_pre_hook(lambda _, read: projected.extend(read))
@@ -90,7 +104,8 @@ class CausalModel(HubFamily):
         *earlier, last = output.hidden_states
         if last.size(-1) != earlier[-1].size(-1):  # narrowed for the output layer, as in OPT-350m
             last = projected[-1]
-        return Pass({"decoder": [*earlier, last]}, lambda: output.logits)
+        states = {"decoder": [*earlier, last]}
+        return Pass(states, lambda: output.logits, before_final_norms(of_last_layers, states))
 
     @cached_property
     def _ends(self) -> list[int]:

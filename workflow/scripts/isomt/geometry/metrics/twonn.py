@@ -1,0 +1,27 @@
+"""The TwoNN dimension of Facco et al. (2017), which also sees a curved surface's."""
+
+import numpy as np
+
+from isomt.geometry.clouds import SentenceMeans
+from isomt.geometry.metrics import OfSample, metric
+from isomt.geometry.neighbours import first_of_each, nearest, sample_of
+
+_KEPT = 0.9  # the largest ratios are the least reliable
+_FEWEST = 8
+
+
+@metric("id_twonn", reads=SentenceMeans, header="TwoNN", format=".1f")
+def id_twonn(cloud: SentenceMeans) -> OfSample | None:
+    """From each point's distance to its second neighbour, over that to its first."""
+    # A repeated sentence would be its own neighbour, at the distance of a rounding error.
+    distinct = first_of_each(cloud.points if cloud.texts is None else cloud.texts[:, 0])
+    points = cloud.points[sample_of(distinct)].astype(np.float64)
+    if len(points) < _FEWEST:
+        return None
+    first, second = (np.linalg.norm(points - points[rows], axis=1) for rows in nearest(points, 2).T)
+    ratios = np.sort(second[first > 0] / first[first > 0])
+    logs = np.log(ratios[: int(_KEPT * len(ratios))])
+    if not logs.any():
+        return None
+    log_shares_above = np.log1p(-np.arange(len(logs)) / len(ratios))
+    return OfSample(float(-logs @ log_shares_above / (logs @ logs)), len(points))
