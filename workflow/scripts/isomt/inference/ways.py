@@ -7,6 +7,7 @@ from isomt.inference.scores import DEBIASED
 
 CONTENT = "isoscore_content"
 STANDARDISED_CONTENT = "isoscore_content_standardised"
+FIRST_VIEW = {CONTENT: "plain", STANDARDISED_CONTENT: "standardised"}  # of a pretrained model
 
 
 @dataclass(frozen=True)

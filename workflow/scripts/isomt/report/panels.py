@@ -58,9 +58,8 @@ def _mark_axes(axes: Any, values: pd.Series, log: str) -> None:
         axes.xaxis.set_major_locator(ticker.MaxNLocator(4, integer=True))
     elif values.max() < 100 * values.min():
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
-    axes.yaxis.set_major_locator(
-        ticker.LogLocator(subs=(1, 2, 5)) if "y" in log else ticker.MaxNLocator(4)
-    )
+    if "y" not in log:
+        axes.yaxis.set_major_locator(ticker.MaxNLocator(4))
 
 
 def _mean_and_band(rows: pd.DataFrame, x: str) -> tuple[pd.DataFrame, str]:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from isomt.analyses.known import known_metrics
 from isomt.inference.scores import DEBIASED, SERIES_KEYS
+from isomt.inference.ways import FIRST_VIEW
 from isomt.report import panels
 from isomt.report.formats import Column, Table, column_of, label_columns
 from isomt.report.results import Results
@@ -42,7 +43,12 @@ def fine_tuning_table(results: Results) -> Table:
 
 @figure("fine_tuning", reads=["geometry"], needs=Needs.STARTING_MODEL)
 def fine_tuning_figure(results: Results) -> panels.Drawing:
-    """Debiased IsoScore at each layer, before fine-tuning (start) and after it (bi and multi)."""
-    rows = _of_pairs(results.scores.curves(DEBIASED))
-    data = panels.titled(rows[[*SERIES_KEYS, "layer", "norm", "value"]], "setting", "group", "side")
-    return panels.lines(data, "layer", ("layer (0: embeddings)", "debiased IsoScore"), log="y")
+    """Debiased IsoScore at each layer, before fine-tuning (start) and after it (bi and multi).
+
+    Special and prompt tokens are left out. The curves are before any final norm.
+    """
+    ways = (results.scores.curves(metric).assign(way=way) for metric, way in FIRST_VIEW.items())
+    rows = _of_pairs(pd.concat(ways)).sort_values("side", ascending=False, kind="stable")
+    data = rows[[*SERIES_KEYS, "way", "layer", "norm", "value"]]
+    data = panels.titled(data, "setting", "group", "side", "way")
+    return panels.lines(data, "layer", ("layer (0: embeddings)", "debiased IsoScore"), columns=2)

@@ -4,8 +4,8 @@ import pandas as pd
 
 from isomt.analyses.known import known_metrics
 from isomt.inference.scores import DEBIASED, Scores
-from isomt.inference.ways import CONTENT, STANDARDISED_CONTENT
-from isomt.report import panels
+from isomt.inference.ways import CONTENT, FIRST_VIEW, STANDARDISED_CONTENT
+from isomt.report import panels, style
 from isomt.report.baselines import baseline_columns
 from isomt.report.formats import Column, Table, column_of, label_columns
 from isomt.report.results import Results
@@ -19,7 +19,6 @@ _FURTHER_RATIOS = {
     STANDARDISED_CONTENT: Column("ratio_standardised", "standardised", ".1f"),
     CONTENT + BEFORE_NORM: Column("ratio_before_norm", "before norm", ".1f"),
 }
-_WAYS = {CONTENT: "plain", STANDARDISED_CONTENT: "standardised"}
 
 
 def _as_ratio(scores: pd.Series, widths: pd.Series) -> pd.Series:
@@ -70,7 +69,7 @@ def models_table(results: Results) -> Table:
 def _dimensions_in_use(results: Results) -> pd.DataFrame:
     """Without special and prompt tokens, in both ways, and with the title of each row's panel."""
     scores = results.scores
-    ways = (scores.by_layer(metric).assign(way=way) for metric, way in _WAYS.items())
+    ways = (scores.by_layer(metric).assign(way=way) for metric, way in FIRST_VIEW.items())
     rows = pd.concat(ways).join(scores.frame[["experiment", "model", "n", "dim", "is_final_layer"]])
     rows = rows[rows["pair"] != POOLED].astype(dict.fromkeys(("layer", "n", "dim"), int))
     ratios = {key: _as_ratio(rows[key], rows["dim"]) for key in ("value", "low", "high")}
@@ -91,6 +90,8 @@ def _drawn(data: pd.DataFrame, x: str, label: str, colour: str) -> panels.Drawin
         log="y",
         colour=colour,
     )
+    for axes in drawing.figure.axes:
+        axes.yaxis.set_major_locator(style.matplotlib().ticker.LogLocator(subs=(1, 2, 5)))
     return panels.Drawing(drawing.figure, shown.drop(columns=["panel", "over"]))
 
 
