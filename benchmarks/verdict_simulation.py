@@ -85,6 +85,10 @@ class MadeUpScores(Scores):
         self._settings = ("large", "small") if case.claim.about == "scale" else ("small",)
         self._noise: dict[object, float] = defaultdict(lambda: chance.gauss(0, 1))
 
+    @property
+    def before_norm(self) -> Scores:
+        return self
+
     def has(self, metric: str) -> bool:
         return True
 

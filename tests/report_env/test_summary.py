@@ -197,7 +197,7 @@ def test_a_figure_has_its_size_its_labels_and_the_colours_of_all(tmp_path, kind)
         (axes,) = drawing.figure.axes
         assert axes.get_title() == "At $5 or $6, g" and len(axes.collections) == 4  # its bands
         assert {to_hex(line.get_color()).upper() for line in axes.lines} == {
-            *style.SYSTEM_COLOURS.values()
+            style.SYSTEM_COLOURS[system] for system in ("bi", "multi")
         }
 
 
