@@ -10,6 +10,7 @@ import isomt
 from isomt.commands.inspect import Options, inspect_models
 from isomt.commands.named_models import NamedModel, imported_entries
 from isomt.errors import IsomtError
+from isomt.study.config.corpora import Corpus
 from isomt.study.config.loading import parse_study
 from isomt.study.plan.parts import Text
 from isomt.study.plan.plan import Plan
@@ -33,6 +34,7 @@ def entries(*typed):
         (["one/t5", "two/t5", "two/bert"], {"one-t5": None, "two-t5": None, "bert": None}),
         (["lab/m@step3000", "lab/m@stage1-step2k"], {"m-step3000": 3000, "m-stage1-step2k": 2000}),
         (["lab/m@c0ffee", "lab/m"], {"m-c0ffee": 1, "m": 2}),
+        (["lab/de-step5", "lab/fr-step5"], {"de-step5": None, "fr-step5": None}),
         (["lab/a.b", "lab/a-b"], {"lab-a-b-1": None, "lab-a-b-2": None}),
     ],
 )
@@ -98,6 +100,11 @@ def test_without_translation_nothing_is_decoded(group):
     plan = Plan(study_of(group, models=["a"], translate=len(group) == 2))
     assert not any("quality" in path for path in plan.targets.joined["metrics"])
     assert "table_models" in plan.views.tables and "table_quality" not in plan.views.tables
+
+
+def test_a_language_takes_its_side_of_a_pair_that_each_pair_spells_out():
+    corpus = Corpus.model_validate({"each_pair": {"dev": {"files": ["a.{source}", "a.{target}"]}}})
+    assert list(corpus.spelt_out(["de", "en", "en-de"]).pairs) == ["en-de"]
 
 
 def test_one_language_is_the_target_of_a_pair_that_has_it():

@@ -46,6 +46,7 @@ def offered(tmp_path_factory):
         "intervention": Intervention(1, 1.0, 1),
         "beam": 2,
         "max_loss": 99,
+        "sentences_to_check": None,
     }
 
 

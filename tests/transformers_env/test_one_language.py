@@ -35,6 +35,7 @@ def saved_encoder(folder, kind, **settings):
         ("BertModel", False),
         ("XLMRobertaForMaskedLM", False),  # saved without the pooler that its base model has
         ("DistilBertForMaskedLM", False),
+        ("XLMWithLMHeadModel", False),
         ("XLMRobertaXLForMaskedLM", True),
     ],
 )

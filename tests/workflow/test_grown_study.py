@@ -68,7 +68,7 @@ def test_controls_and_variants_train_only_what_is_new(finished, grown):
 def test_imported_models_through_to_the_report(grown):
     def scores(query):
         rows = table(grown, "metrics", f"variant == 'main' and {query}").fillna(-1)
-        rows = rows[~rows["metric"].str.contains("tokens|cka|lookup|length_ratio")]
+        rows = rows[~rows["metric"].str.contains("tokens|cka|mutual_knn|lookup|length_ratio")]
         return values(rows, "pair", "side", "layer", "metric")
 
     assert scores("system == 'multi'").items() < scores("system == 'mine'").items()
@@ -122,7 +122,7 @@ def test_the_docs_source_is_a_config_key_and_a_suffix(grown, tmp_path):
 BY_LAYER = {
     "layers": "metric == 'isoscore' and side == 'decoder'",
     "tokens": "metric == 'isoscore_tokens'",
-    "similarity": "metric.str.startswith('cka')",
+    "similarity": "metric in ('cka', 'cka_seeds', 'cka_languages')",
 }
 CURVES = {
     "spectrum": "curve == 'spectrum' and side == 'decoder' and pair != 'all'",
@@ -134,8 +134,9 @@ CURVES = {
 
 def test_no_kind_of_figure_goes_unchecked():
     one_by_one = {name.split("_figure_")[1] for name in globals() if "test_the_figure_" in name}
-    made_up = {"illustration"}  # in tests/report_env
-    assert {*BY_LAYER, *CURVES, *one_by_one, *made_up} == figure_kinds().keys()
+    elsewhere = {"illustration", "contrasts", "checkpoints"}  # in tests/report_env
+    elsewhere |= {"fine_tuning"}  # in test_using_models.py
+    assert {*BY_LAYER, *CURVES, *one_by_one, *elsewhere} == figure_kinds().keys()
 
 
 @pytest.mark.parametrize("kind", BY_LAYER)
@@ -311,6 +312,25 @@ def test_editing_the_users_code_retrains_only_its_model(grown, tmp_path):
 
 
 def test_the_figure_models(grown):
-    imported = table(grown, "metrics", "seed == '' and metric == 'participation_ratio_debiased'")
-    shown = values(table(grown, "figures/figure_models"), "model", "pair", "side", "layer")
-    assert shown == values(imported, *PLACE, "layer")
+    shown = table(grown, "figures/figure_models", "way == 'plain'")
+    for metric, is_before in (("isoscore_content", False), ("isoscore_content_before_norm", True)):
+        rows = table(grown, "metrics", f"seed == '' and pair != 'all' and metric == {metric!r}")
+        expected = values(rows.assign(value=1 + rows["value"] * (rows["dim"] - 1)), *PLACE, "layer")
+        points = shown[(shown["norm"] == "before") == is_before]
+        assert values(points, "model", "pair", "side", "layer") == pytest.approx(expected)
+
+
+def test_the_figure_retrieval(grown):
+    expected = values(
+        of_main_models(grown, "metrics", "metric == 'retrieval_accuracy'"), "side", "layer"
+    )
+    assert values(drawn(grown, "retrieval"), "side", "layer") == expected
+
+
+def test_the_figure_projection(grown):
+    shown = drawn(grown, "projection", "side == 'decoder'")
+    files = (np.load(grown.results / f"features/{MULTI}/text.dev/{pair}.npz") for pair in PAIRS)
+    states = np.concatenate([file["decoder_content"][:, -1] for file in files])
+    components, lengths, _ = np.linalg.svd(states - states.mean(axis=0))
+    assert abs(shown["x"].to_numpy()) == pytest.approx(abs(components[:, 0]) * lengths[0], abs=1e-4)
+    assert shown["language"].tolist() == ["ru"] * 24 + ["zh"] * 24

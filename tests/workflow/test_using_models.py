@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+from itertools import product
 
 import pytest
 import yaml
@@ -161,9 +162,14 @@ def test_a_hub_model_is_fine_tuned_to_a_report_and_exported(project, tmp_path):
     (project.folder / "profiles/site.yaml").write_text("tensorboard: true")
     results = another_study(project, "tuned", ["en-de", "en-ru"], recipe)
     assert "figure_fine_tuning" in (results / "report.html").read_text()
+    drawn = read_tsv(results / "figures/figure_fine_tuning.tsv")
+    assert {(row["system"], row["norm"]) for row in drawn} == set(
+        product(("start", "bi", "multi"), ("", "before", "after"))
+    )
     assert "unknown to the starting model" in (results / "audit/findings.tsv").read_text()
     assert len(list(results.glob("tensorboard/**/events.*"))) == 3
     model = "e/g/main/multi/seed1"
     project.call("isomt", "export", results / "models" / model, tmp_path / "export")
+    assert len({file.stat().st_mode for file in (tmp_path / "export").glob("[!.]*")}) == 1
     sources, lines = sources_and_lines(results, model, "en-de")
     assert translate(tmp_path, "export", sources, "--to", "de").stdout == lines

@@ -14,7 +14,7 @@ from isomt.geometry.clouds import SentenceMeans, language_labels
 from isomt.geometry.curves import curves_of
 from isomt.geometry.documents import Documents, UnitFiles
 from isomt.geometry.doubts import Doubts
-from isomt.geometry.far_rows import far_rows, scores_without
+from isomt.geometry.far_rows import scores_without
 from isomt.geometry.layers import Layer
 from isomt.geometry.metrics import metrics_of, scores_around_the_norm
 from isomt.specs import Metric
@@ -90,7 +90,7 @@ def measure_geometry(
     for side in sides:
         of_pairs, last_layers, labels = [], {}, {**identity.labels, "side": side}
         for layer, cloud in _clouds(files, second_tag, documents, matched_size, side):
-            scores = scores_around_the_norm(cloud) | scores_without(cloud, far_rows(cloud.points))
+            scores = scores_around_the_norm(cloud) | scores_without(cloud)
             table.add_layer(layer, scores)
             if layer.is_final_layer:
                 curve_points += [

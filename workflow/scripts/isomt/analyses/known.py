@@ -28,7 +28,7 @@ def metrics_by_table() -> dict[str, dict[str, Metric]]:
     for name, analysis in writers().items():
         if analysis.writes[name].joined_into == "metrics":
             metrics = list(analysis.metrics())
-            for suffixes in ([WITHOUT_FAR, BEFORE_NORM], ["_low", "_high"]):
+            for suffixes in ([BEFORE_NORM], [WITHOUT_FAR], ["_low", "_high"]):
                 of_states = [metric for metric in metrics if metric.is_of_states]
                 metrics += (metric.with_suffix(end) for metric in of_states for end in suffixes)
             tables[name] = {metric.name: metric for metric in metrics}

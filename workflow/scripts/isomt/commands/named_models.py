@@ -17,7 +17,7 @@ from isomt.study.plan.layout import model_folder
 from isomt.translation.stored_model import CARD
 
 _STEP = re.compile(r"(?:step|checkpoint|ckpt|iter|update)s?[-_]?(\d+)(k?)", re.IGNORECASE)
-_WRITES_TEXT = re.compile("CausalLM|LMHeadModel|ConditionalGeneration")
+_WRITES_TEXT = re.compile("CausalLM|(?<!With)LMHeadModel|ConditionalGeneration")
 _LONGEST_NAME = 60
 
 
@@ -72,7 +72,8 @@ class NamedModel:
     @property
     def run(self) -> tuple[str, ...]:
         """What the checkpoints of one training have in common."""
-        return tuple(self.words[:-1] if self.revision or self.step is not None else self.words)
+        *place, last = self.words
+        return tuple(filter(None, place if self.revision else [*place, _STEP.sub("", last)]))
 
 
 def _short_names(paths: list[list[str]], least: list[int]) -> list[str]:

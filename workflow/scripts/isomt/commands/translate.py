@@ -31,7 +31,11 @@ def _direction(stored: StoredModel, source: str | None, target: str | None) -> D
         ]
     pairs = ", ".join(stored.pairs)
     if not found:
-        raise IsomtError(f"This model translates {pairs}. Give --to and --from as one of those.")
+        asked = [f"from {source}"] * bool(source) + [f"into {target}"] * bool(target)
+        raise IsomtError(
+            f"This model translates {pairs}, and not {' '.join(asked)}. "
+            f"Try --to {target_of(stored.pairs[0])}."
+        )
     if len({target_of(way.pair) for way in found}) > 1:
         raise IsomtError(f"This model translates {pairs}. Choose a target with --to.")
     if any(replace(way, pair=found[0].pair) != found[0] for way in found):

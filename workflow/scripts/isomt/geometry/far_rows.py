@@ -4,7 +4,7 @@ import numpy as np
 
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.metrics import Measured, scores_of, suffixed
-from isomt.storage.columns import WITHOUT_FAR
+from isomt.storage.columns import BEFORE_NORM, WITHOUT_FAR
 
 _FAR = 10  # times the median row's squared distance from the mean
 _FEW = 0.05  # of the rows. More would be a part of the text, and no oddity
@@ -19,9 +19,11 @@ def far_rows(points: np.ndarray) -> np.ndarray:
     return far[np.argsort(-distances[far])] if is_few else far[:0]
 
 
-def scores_without(cloud: SentenceMeans, rows: np.ndarray) -> dict[str, Measured]:
-    """Those that a claim may rest on. There are none where no row is left out."""
+def scores_without(cloud: SentenceMeans, suffix: str = "") -> dict[str, Measured]:
+    """Those that a claim may rest on, without the far rows. There are none where no row is far."""
+    rows = far_rows(cloud.points)
     rest = cloud.rows(np.delete(np.arange(len(cloud.points)), rows))
+    before = scores_without(cloud.before_norm, BEFORE_NORM) if cloud.before_norm else {}
     if not len(rows) or (rest.points == rest.points[0]).all():
-        return {}
-    return suffixed(scores_of(rest, _OF_CLAIMS), WITHOUT_FAR)
+        return before
+    return suffixed(scores_of(rest, _OF_CLAIMS), suffix + WITHOUT_FAR) | before

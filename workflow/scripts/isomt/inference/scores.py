@@ -79,7 +79,8 @@ class Scores:
     @cached_property
     def before_norm(self) -> "Scores":
         """With the last layer as all the others are: before any final norm."""
-        return Scores(self.frame, self.view, self._metrics, BEFORE_NORM, *self._preferred)
+        both = (BEFORE_NORM + suffix for suffix in self._preferred)
+        return Scores(self.frame, self.view, self._metrics, *both, BEFORE_NORM, *self._preferred)
 
     @cached_property
     def final(self) -> pd.DataFrame:

@@ -25,7 +25,9 @@ def _of_file(path: Path, size: int, *stamps: int) -> str:
         if (remembered := read_json(note))["state"] == state:
             return str(remembered["digest"])
     found = file_digest(path)
-    write_json(note, {"state": state, "digest": found})
+    if STATE.parent.is_dir():  # a command that runs elsewhere leaves nothing behind
+        with suppress(OSError, IsomtError):  # a colleague's folder may be read-only
+            write_json(note, {"state": state, "digest": found})
     return found
 
 

@@ -76,5 +76,8 @@ def summarise_imported(scores: Scores) -> Iterator[str]:
 
     yield from (placed(model, _of_a_model(scores, models, model)) for model in shown)
     for model in shown:
+        if model.counterpart and not any(models.against_counterpart(model)):
+            reason = "since one is an encoder and the other a decoder. List like models first"
+            yield placed(model, f"{model.model} is not set against {model.counterpart}, {reason}.")
         for stacks in models.stacks_to_contrast(model):
             yield placed(model, _of_a_contrast(models.contrast(stacks, models.pairs(stacks[0]))))

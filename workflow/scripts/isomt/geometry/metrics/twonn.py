@@ -10,12 +10,19 @@ _KEPT = 0.9  # the largest ratios are the least reliable
 _FEWEST = 8
 
 
+def _inputs(cloud: SentenceMeans) -> np.ndarray:
+    """What tells two rows apart: their text, and in a pooled cloud their language."""
+    if cloud.texts is None:
+        return cloud.points
+    labels = np.zeros(len(cloud.texts)) if cloud.languages is None else cloud.languages
+    return np.c_[cloud.texts[:, 0], np.unique(labels, return_inverse=True)[1].astype(np.uint64)]
+
+
 @metric("id_twonn", reads=SentenceMeans, header="TwoNN", format=".1f")
 def id_twonn(cloud: SentenceMeans) -> OfSample | None:
     """From each point's distance to its second neighbour, over that to its first."""
     # A repeated sentence would be its own neighbour, at the distance of a rounding error.
-    distinct = first_of_each(cloud.points if cloud.texts is None else cloud.texts[:, 0])
-    points = cloud.points[sample_of(distinct)].astype(np.float64)
+    points = cloud.points[sample_of(first_of_each(_inputs(cloud)))].astype(np.float64)
     if len(points) < _FEWEST:
         return None
     first, second = (np.linalg.norm(points - points[rows], axis=1) for rows in nearest(points, 2).T)

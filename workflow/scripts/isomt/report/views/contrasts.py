@@ -91,7 +91,7 @@ def contrasts_figure(results: Results) -> panels.Drawing:
     )
     if data.empty:
         return panels.notice(
-            "These models differ in depth, so only their last layers are compared, in the table.",
+            "No two models have the same side at the same depth. The table compares last layers.",
             pd.DataFrame(columns=_LABELS),
         )
     places = [key for key in ("experiment", "group") if data[key].nunique() > 1]

@@ -17,11 +17,14 @@ def projection(results: Results) -> panels.Drawing:
     shown. Where all pairs have one source, the encoder's points are named by their target.
     """
     rows = results.rows("projection").astype({"row": int, "y": float, "share": float})
+    rows = rows[rows.groupby("file")["pair"].transform("nunique") > 1]
     is_first_seed = rows["seed"] == rows.groupby("setting")["seed"].transform("first")
     keys = ["setting", "group", "side"]
     data = rows.loc[
         is_first_seed & (rows["system"] == "multi"), [*keys, "pair", "row", "x", "y", "share"]
     ]
+    if data.empty:
+        return panels.notice("No multilingual model is left to show.", data)
     for (_, _, side), of_side in data.groupby(keys):
         pairs = list(of_side["pair"].unique())
         names = dict(zip(pairs, language_labels(pairs, side), strict=True))
@@ -45,7 +48,7 @@ def projection(results: Results) -> panels.Drawing:
 def retrieval(results: Results) -> panels.Drawing:
     """How often a sentence's nearest neighbour in another language is its translation.
 
-    Each language is centred, and neighbours go by cosine.
+    Each language is centred, and neighbours go by cosine. Special and prompt tokens count here.
     """
     rows = results.scores.curves("retrieval_accuracy")
     data = rows[[*SERIES_KEYS, "model", "layer", "norm", "n", "value"]]

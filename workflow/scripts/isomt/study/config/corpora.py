@@ -19,6 +19,7 @@ from isomt.sections import (
     with_keys,
 )
 from isomt.sources import SourceKind, source_kinds
+from isomt.specs import is_one_language
 from isomt.study.config.names import PairName
 from isomt.text.encodings import known_encoding
 from isomt.text.languages import LanguagePair, canonical_pair
@@ -171,9 +172,10 @@ class Corpus(Section):
         """With `each_pair` turned into `pairs`, so that it is the same as if they were listed."""
         if self.each_pair is None:
             return self
-        added = {}
-        for pair in map(LanguagePair.of, needed):
-            if not self.pairs.keys() & {str(pair), str(pair.reversed)}:
+        added: dict[str, PairSources] = {}
+        for pair in map(LanguagePair.of, sorted(needed, key=is_one_language)):
+            sides = (side for listed in self.pairs | added for side in listed.split("-"))
+            if not (self.pairs.keys() & {str(pair), str(pair.reversed)} or str(pair) in sides):
                 try:
                     added[str(pair)] = PairSources.model_validate(_filled(self.each_pair, pair))
                 except ValidationError as invalid:

@@ -24,7 +24,9 @@ def last_layers_outputs(stacks: dict[str, torch.nn.Module]) -> Iterator[dict[str
 
     with ExitStack() as hooks:
         for side, stack in stacks.items():
-            hooks.enter_context(layers_of(stack)[-1].register_forward_hook(partial(keep, side)))
+            # XLM has a list for each part of a layer, and so none to hook. It has no final norm.
+            if sum(isinstance(child, torch.nn.ModuleList) for child in stack.children()) < 2:
+                hooks.enter_context(layers_of(stack)[-1].register_forward_hook(partial(keep, side)))
         yield outputs
 
 

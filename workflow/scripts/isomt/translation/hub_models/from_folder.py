@@ -46,6 +46,9 @@ def load(
     card: ModelCard, files: dict[str, Path], device: str, dropout: float | None = None
 ) -> HubFamily:
     """With a `checkpoint` among its files, as that fine-tuning left it."""
+    # Its warnings on loading are about missing and tied weights, which are dealt with below.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     folder, fine_tuned = files["folder"], None
     if "checkpoint" in files:
         fine_tuned = checkpoints.load(files["checkpoint"])
