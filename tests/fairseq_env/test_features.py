@@ -46,6 +46,17 @@ def test_batch_size_and_order_change_nothing(data, checkpoint):
     assert batched["row"].tolist() == list(range(len(PAIRS)))
 
 
+def test_the_states_before_a_final_norm_are_those_of_a_model_without_it(data, checkpoint):
+    translator = translator_of(data, checkpoint)
+    ours = features_of(translator, PAIRS[:5], RUSSIAN)
+    for name in ("decoder", "encoder"):  # in this order, since the decoder reads the encoder
+        side = getattr(translator.model, name)
+        assert (f"{name}_before_norm" in ours) == bool(side.layer_norm)
+        side.layer_norm = None
+        bare = features_of(translator, PAIRS[:5], RUSSIAN)[name][:, -1]
+        assert np.array_equal(ours.get(f"{name}_before_norm", ours[name])[:, -1], bare)
+
+
 def watch(side):
     """Record each layer's input, and what the side passes on."""
     seen = []
