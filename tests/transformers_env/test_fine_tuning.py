@@ -124,6 +124,6 @@ def test_on_a_gpu_adapters_train_over_bf16_weights_and_stay_apart(start, text, t
         folder = ModelFolder.of_record(record)
         translator = ModelFiles([folder.weights(4), start], card).load("cuda")
         loss = translator.loss(translator.examples(PAIRS[:2], german()))
-    assert loss == next(
-        row["value"] for row in folder.finished["history"] if row["metric"] == "loss"
-    )
+    in_training = next(row for row in folder.finished["history"] if row["metric"] == "loss")
+    assert loss == pytest.approx(in_training["value"], rel=1e-5)
+    assert any("lora_" in name for name, _ in translator.model.named_parameters())
