@@ -14,7 +14,7 @@ from xml.sax.saxutils import escape
 
 from isomt.storage.bitext import Pair, batched
 from processes import Cost, run
-from support.wmt_archives import wmt21_archive
+from support.wmt_archives import wmt21_archive, wmt_documents
 from synthetic_text import ROOT, synthetic_pairs
 
 USUAL_PAIRS, USUAL_TEST_SET = 100_000, 2000
@@ -24,7 +24,7 @@ from pathlib import Path
 from isomt.corpus.reading.parts import read_part
 from isomt.specs import Language, Reading
 layout, output, *files = sys.argv[1:]
-languages = [Language(code, code, [code], []) for code in ("en", "ru")]
+languages = [Language(code, code, []) for code in ("en", "ru")]
 further = {"members": ["test/newstest2021.en-ru.xml"], "test_set": "wmt21"}
 reading = Reading(layout, languages, **further if layout == "sacrebleu" else {})
 read_part(list(map(Path, files)), reading, "part", Path(output), Path(output + ".json"))
@@ -54,6 +54,9 @@ def write_all(folder: Path, factor: int) -> None:
         _write_lines(folder / f"files.{side}", (pair[side] for pair in pairs))
     _write_lines(folder / "tsv.0", map("\t".join, pairs))
     _write_lines(folder / "jsonl.0", (json.dumps(_nested(pair)) for pair in pairs))
+    (folder / "json.0").write_text(json.dumps(list(map(_nested, pairs))))
+    documents = wmt_documents("en-ru", pairs)
+    _write_lines(folder / "wmt_xml.0", ["<dataset>", documents, "</dataset>"])
     _write_lines(folder / "tmx.0", ["<tmx><body>", *map(_unit, pairs), "</body></tmx>"])
     table = Table.from_pylist(list(map(_nested, pairs)))
     parquet.write_table(table, folder / "parquet.0", row_group_size=len(pairs))
@@ -64,7 +67,8 @@ def write_all(folder: Path, factor: int) -> None:
 def read(folder: Path, layout: str) -> Cost:
     environment = os.environ | {"PYTHONPATH": str(ROOT / "workflow/scripts")}
     files = sorted(folder.glob(f"{layout}.?"))
-    return run(sys.executable, "-c", _READ, layout, folder / "part", *files, env=environment)
+    kind = "jsonl" if layout == "json" else layout
+    return run(sys.executable, "-c", _READ, kind, folder / "part", *files, env=environment)
 
 
 def main(scratch: Path) -> None:
@@ -74,7 +78,7 @@ def main(scratch: Path) -> None:
         # In a process of its own, since a child's peak memory starts from its parent's.
         (writer := Process(target=write_all, args=(folder, factor))).start()
         writer.join()
-    for layout in ("files", "tsv", "jsonl", "parquet", "tmx", "sacrebleu"):
+    for layout in ("files", "tsv", "jsonl", "json", "parquet", "tmx", "wmt_xml", "sacrebleu"):
         one, ten = read(small, layout), read(large, layout)
         print(
             f"reading {layout}\t{one.cpu_seconds:.1f} s, {one.peak_gigabytes:.2f} GB\tten times: "

@@ -8,7 +8,9 @@ dependencies:
   - polars=1.44
   - sentencepiece=0.2.1
   - babel=2
+  - ijson=3
   - lxml=6
+  - pycountry>=24
   - pyarrow-core>=20
   - regex
   - sacrebleu=2.6

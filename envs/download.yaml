@@ -7,6 +7,7 @@ dependencies:
   - requests=2
   - babel=2
   - lxml=6
+  - pycountry>=24
   - backports.zstd=1
   - boltons=26
   - chardet=7

@@ -61,6 +61,11 @@ def test_each_step_alone_rejects_a_line(tmp_path, models, step, pair):
     assert [other for other in others if rejected(other, [pair], **loaded)[0]] == []
 
 
+def test_the_log_counts_from_the_files_rows(tmp_path, capsys):
+    run_filters(tmp_path, [[GOOD]], RULES, dropped={"empty_side": 9})
+    assert "kept 1 of 10; dropped in reading 9 empty side; rejected" in capsys.readouterr().err
+
+
 def test_half_is_not_over_half():
     rows = [("ab$+", "да"), ("a$+", "да"), ("ab", "даab"), ("ab", "даabc"), ("1", "2")]
     assert rejected("punctuation", rows).tolist() == [False, True, False, False, False]
@@ -130,7 +135,7 @@ def test_a_fitted_identifier_is_repeatable_and_knows_only_its_languages(tmp_path
     identifier = LanguageIdentifier(tmp_path / "a", languages)
     assert rejected("language", clean_pairs("dev", "ru"), identifier=identifier).mean() < 0.05
     with pytest.raises(IsomtError, match="does not know the language 'ta'"):
-        LanguageIdentifier(tmp_path / "a", [Language("ta", "ta", [], [])])
+        LanguageIdentifier(tmp_path / "a", [Language("ta", "ta", [])])
 
 
 def test_a_swapped_dev_set_is_an_error(tmp_path):

@@ -18,3 +18,15 @@ def isomt_on(tmp_path, capfd, monkeypatch):
         return ended.value.code, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def pairs(isomt_on):
+    """What `isomt pairs` prints for these files, or else its error."""
+
+    def run(files, *flags, langs=("en", "ru")):
+        files = files if isinstance(files, dict) else {"a.tsv": files}
+        status, output, run.said = isomt_on("pairs", files, "--langs", *langs, *flags)
+        return output if status == 0 else f"{output}{run.said}"
+
+    return run

@@ -80,6 +80,22 @@ def test_one_far_point(measure):
 
 
 @pytest.mark.filterwarnings("default")
+@pytest.mark.parametrize("count", [2, 10, 25])
+def test_several_far_rows_are_named_with_the_score_without_them(measure, count):
+    first, second = np.random.RandomState(0).randn(2, 200, 16)
+    first[:count, 0] += 100
+    second[:count, 5] += 100
+    rest, named = first[count:], f"rows {', '.join(map(str, range(min(count, 20))))}"
+    _, said = measure(saved(first))
+    assert named in said and f"IsoScore is {isomt.isoscore(rest):.4f} in place of" in said
+    assert f"the debiased one is {isomt.estimate(rest).value:.4f}" in said
+    with pytest.warns(UserWarning, match=f"{named}.* CKA is {isomt.cka(rest, second[count:]):.4f}"):
+        assert isomt.cka(first, second) > 0.9
+    with pytest.warns(UserWarning, match=f"{named}.* the difference is"):
+        isomt.compare(first, second)
+
+
+@pytest.mark.filterwarnings("default")
 def test_a_debiased_score_far_outside_its_range_is_unknown(measure):
     cloud = CLOUD.copy()
     cloud[0, 0] = cloud[1, 1] = 1e4

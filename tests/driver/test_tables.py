@@ -1,49 +1,11 @@
 """Through `isomt pairs`: files that could be misread without a word."""
 
-import io
 import json
 
 import pytest
-from pyarrow import Table, parquet
 
-from support.text import INPUTS, as_tsv
-
-PAIRS = [tuple(line.split("\t")) for line in (INPUTS / "expected.tsv").read_text().splitlines()]
-ENGLISH, RUSSIAN = ("".join(f"{pair[side]}\n" for pair in PAIRS) for side in (0, 1))
-EXPECTED = as_tsv(PAIRS)
-
-
-def table(header, row):
-    rows = (row.format(n=n, en=en, ru=ru) for n, (en, ru) in enumerate(PAIRS, 1))
-    return "".join(f"{line}\n" for line in [header, *rows] if line).replace("|", "\t")
-
-
-def memory(units, opening=""):
-    variants = (
-        "".join(f'<tuv xml:lang="{tag}"><seg>{text}</seg></tuv>' for tag, text in unit)
-        for unit in units
-    )
-    body = "".join(f"<tu>{unit}</tu>\n" for unit in variants)
-    return f'<?xml version="1.0"?>\n{opening}<tmx version="1.4"><body>\n{body}</body></tmx>'
-
-
-def json_lines(rows):
-    return "".join(f"{json.dumps(row)}\n" for row in rows)
-
-
-def parquet_of(rows):
-    parquet.write_table(Table.from_pylist(rows), file := io.BytesIO())
-    return file.getvalue()
-
-
-@pytest.fixture
-def pairs(isomt_on):
-    def run(files, *flags, langs=("en", "ru")):
-        files = files if isinstance(files, dict) else {"a.tsv": files}
-        status, output, run.said = isomt_on("pairs", files, "--langs", *langs, *flags)
-        return output if status == 0 else f"{output}{run.said}"
-
-    return run
+from support.tables import ENGLISH, EXPECTED, PAIRS, RUSSIAN, json_lines, memory, parquet_of, table
+from support.text import as_tsv
 
 
 @pytest.mark.parametrize(
@@ -68,6 +30,9 @@ def pairs(isomt_on):
         ("No|ru|en", "{n}.|{ru}|{en}"),
         ("Export|of May\nid|en|ru", "{n}|{en}|{ru}"),
         ("en|ru|note", "{en}|{ru}"),
+        ("Russian words/sentences|English words/sentences", "{ru}|{en}"),
+        ("en_draft_note|ru_draft_note|target|source", "Look {n} up|Проверить {n}|{ru}|{en}"),
+        ("language|ru|en", "fr|{ru}|{en}"),
     ],
 )
 def test_headers(pairs, header, row):
@@ -258,7 +223,7 @@ def test_faults_in_json_lines(pairs):
     assert "no column for 'de'" in pairs({"a.jsonl": good}, langs=("en", "de"))
     assert "only: 1 q, 2 a" in pairs({"a.jsonl": '{"q": "Yes", "a": "Да"}'})
     assert pairs({"a.jsonl": '{"a": "Да", "q": "Yes"}'}, "--columns", "2", "1") == "Yes\tДа\n"
-    assert "line 1: this is no JSON object" in pairs({"a.jsonl": "[1]\n"})
+    assert "line 1: this is no JSON object" in pairs({"a.jsonl": "1\n"})
     assert "cut off" in pairs({"a.parquet": parquet_of([{"en": "a", "ru": "б"}])[:-9]})
 
 
@@ -306,11 +271,6 @@ def test_lines_that_end_in_cr_but_for_one(pairs, ends):
 @pytest.mark.parametrize("start", ["a.org/en/{n}|a.org/ru/{n}", "en|ru"])
 def test_addresses_and_codes_in_every_row_make_no_header(pairs, start):
     assert pairs(table("", start + "|{en}|{ru}"), "--columns", "3", "4") == EXPECTED
-
-
-def test_a_column_of_languages_is_believed(pairs):
-    text = table("source_lang|target_lang|source|target", "ru|en|{ru}|{en}")
-    assert "source_lang says 'ru', where the pair has 'en'" in pairs(text)
 
 
 def test_a_memory_that_spells_its_languages_in_two_ways(pairs):

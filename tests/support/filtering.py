@@ -33,7 +33,9 @@ class Filtered:
         return counts
 
 
-def run_filters(folder, parts, rules, models=(), dev=(), shards=1, score=None, **limits):
+def run_filters(
+    folder, parts, rules, models=(), dev=(), shards=1, score=None, dropped=(), **limits
+):
     """`models` is the length model and the identifier; `score(shard, output)` is step 6."""
     given = dict(zip(("length", "language"), [*models, None, None], strict=False))
     steps = {name: settings for name, settings in rules.steps.items() if given.get(name, True)}
@@ -41,7 +43,7 @@ def run_filters(folder, parts, rules, models=(), dev=(), shards=1, score=None, *
     files, records = ([folder / f"{i}.{end}" for i in range(len(parts))] for end in ("zst", "json"))
     for index, pairs in enumerate(parts):
         count = bitext.write_pairs(files[index], pairs)
-        record = {"part": f"part{index}", "pairs": count, "dropped": {}, "repaired": {}}
+        record = {"part": f"part{index}", "pairs": count, "dropped": dict(dropped), "repaired": {}}
         write_json(records[index], record)
     bitext.write_pairs(folder / "dev.zst", dev)
     split_corpus(files, [f"part{i}" for i in range(len(parts))], rules, shards, folder / "raw")

@@ -8,10 +8,10 @@ CORPORA = ROOT / "resources" / "corpora"
 INPUTS = ROOT / "tests" / "inputs"
 ENVS = ROOT / "cache" / "envs" / "by-name"
 
-EN = Language("en", "en", ["en", "eng", "english"], ["Latn"])
-RU = Language("ru", "ru", ["ru", "rus", "russian"], ["Cyrl"])
-DE = Language("de", "de", ["de", "deu", "german"], ["Latn"])
-ZH = Language("zh", "zh", ["zh", "zho", "chinese"], ["Hani"])
+EN = Language("en", "en", ["Latn"])
+RU = Language("ru", "ru", ["Cyrl"])
+DE = Language("de", "de", ["Latn"])
+ZH = Language("zh", "zh", ["Hani"])
 
 
 def lines(name, count=None):

@@ -17,7 +17,7 @@ def tarball(members):
     return packed.getvalue()
 
 
-def wmt21_archive(pair, pairs, opening=""):
+def wmt_documents(pair, pairs):
     source, target = pair.split("-")
 
     def segments(rows, side):
@@ -26,10 +26,14 @@ def wmt21_archive(pair, pairs, opening=""):
             f'<seg id="{number}">{escape(pair[side])}</seg>' for number, pair in numbered
         )
 
-    documents = "".join(
+    return "".join(
         f'<doc id="d{number}" origlang="{source}"><src lang="{source}">{segments(rows, 0)}</src>'
         f'<ref lang="{target}" translator="B">{segments(rows[::-1], 1)}</ref>'
         f'<ref lang="{target}" translator="A">{segments(rows, 1)}</ref></doc>\n'
         for number, rows in enumerate(batched(pairs, SENTENCES_A_DOCUMENT))
     )
+
+
+def wmt21_archive(pair, pairs, opening=""):
+    documents = wmt_documents(pair, pairs)
     return tarball({f"test/newstest2021.{pair}.xml": f"{opening}<dataset>{documents}</dataset>"})

@@ -15,6 +15,7 @@ import typer
 
 from isomt.errors import IsomtError, exit_on_error
 from isomt.installation.paths import WORKFLOW_ROOT
+from isomt.specs import MAX_DROPPED
 
 app = typer.Typer(
     help="Compare the geometry of bilingual and multilingual translation models.",
@@ -74,7 +75,7 @@ def check(
 def pairs(
     files: Annotated[
         list[Path],
-        typer.Argument(help="Two aligned files; or one .tsv, .csv, .jsonl, .parquet or .tmx."),
+        typer.Argument(help="Two aligned files; or one table, JSON, parquet, TMX or XML file."),
     ],
     langs: Annotated[tuple[str, str], typer.Option(help="The source and the target language.")],
     encoding: Annotated[
@@ -84,12 +85,15 @@ def pairs(
     columns: Annotated[
         tuple[int, int] | None, typer.Option(min=1, help="The source's and the target's, from 1.")
     ] = None,
+    max_dropped: Annotated[
+        float, typer.Option(min=0, max=1, help="Stop if a larger share of the rows gives no pair.")
+    ] = MAX_DROPPED,
 ) -> None:
     """Print pairs as the workflow reads them. What was repaired or dropped goes to stderr."""
     from isomt.commands.pairs import print_pairs
 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` is no error
-    print_pairs(files, list(langs), encoding or [], list(columns) if columns else None)
+    print_pairs(files, list(langs), encoding or [], list(columns) if columns else None, max_dropped)
 
 
 @app.command()

@@ -9,6 +9,7 @@ from urllib.parse import urlparse
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -148,6 +149,19 @@ def _on_one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+class PerhapsThousands(float):
+    """A number typed as `4.000`, which many countries mean as four thousand."""
+
+
+def _refuse_thousands_mark(number: Any) -> Any:
+    if isinstance(number, PerhapsThousands):
+        meant = f"{number:.3f}"
+        raise IsomtError(
+            f"write a whole number without a point: {meant.replace('.', '')}, not {meant}"
+        )
+    return number
+
+
 def no_repeats(items: list[Any]) -> list[Any]:
     for index, item in enumerate(items):
         if item in items[:index]:
@@ -170,7 +184,7 @@ Name = Annotated[str, AfterValidator(_check_name)]
 Label = Annotated[str, Field(min_length=1, max_length=60), AfterValidator(_on_one_line)]
 Location = Annotated[str, Field(min_length=1), AfterValidator(_check_location)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Count = Annotated[int, Field(gt=0)]
+Count = Annotated[int, Field(gt=0), BeforeValidator(_refuse_thousands_mark)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Distinct = AfterValidator(no_repeats)
 

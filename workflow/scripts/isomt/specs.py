@@ -10,6 +10,7 @@ from typing import Any
 from isomt.version_1.store_keys import ALWAYS_WRITTEN
 
 Json = dict[str, Any]
+MAX_DROPPED = 0.5  # the share of a part's rows that reading may lose
 
 
 def canonical(value: Any) -> Any:
@@ -48,9 +49,8 @@ def is_one_language(pair: str) -> bool:
 @dataclass(frozen=True)
 class Language:
     tag: str  # as in paths and tables: zh, pt_PT
-    code: str  # as filter models know it: zh, pt
-    names: list[str]  # what a header might call it, in lower case
-    scripts: list[str]
+    code: str  # without script and region: zh, pt
+    scripts: list[str]  # Unicode's
     as_typed: str | None = None  # where that says more than `tag`: pt_BR for pt
 
 
@@ -63,6 +63,7 @@ class Reading:
     columns: list[int] | None = None
     members: list[str] | None = None  # inside an archive
     max_lines: int | None = None
+    max_dropped: float = MAX_DROPPED
     test_set: str | None = None  # sacrebleu's name
 
 

@@ -1,6 +1,7 @@
 """A model's translations of an evaluation set."""
 
 from pathlib import Path
+from unicodedata import normalize
 
 from isomt.analyses import Output, Place, analysis
 from isomt.specs import Direction
@@ -14,7 +15,8 @@ def write_lines(path: Path, lines: list[str]) -> None:
 
 
 def read_lines(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8").split("\n")[:-1]
+    """In the references' normal form, whichever the model wrote."""
+    return normalize("NFC", path.read_text(encoding="utf-8")).split("\n")[:-1]
 
 
 @analysis(

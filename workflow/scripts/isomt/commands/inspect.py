@@ -43,14 +43,15 @@ class Options:
 
 
 def _files_by_language(texts: list[str]) -> dict[str, str]:
-    files = {}
+    """Each under its spelling as typed, which may name a variety, as `pt_BR` does."""
+    files: dict[str, str] = {}
     for text in texts:
         language, _, file = text.partition("=")
         if not file:
             raise IsomtError(f"Write '{text}' as LANGUAGE=FILE, such as en=dev.en.")
-        if (tag := canonical_language(language)) in files:
+        if (tag := canonical_language(language)) in map(canonical_language, files):
             raise IsomtError(f"The language {tag} is given twice.")
-        files[tag] = file
+        files[language.replace("-", "_")] = file
     return files
 
 

@@ -36,9 +36,14 @@ def _reading(
 
 
 def print_pairs(
-    files: list[Path], tags: list[str], encodings: list[str], columns: list[int] | None
+    files: list[Path],
+    tags: list[str],
+    encodings: list[str],
+    columns: list[int] | None,
+    max_dropped: float,
 ) -> None:
-    reading, tally = _reading(files, tags, encodings, columns), Tally()
+    reading = replace(_reading(files, tags, encodings, columns), max_dropped=max_dropped)
+    tally = Tally()
     for number, pairs in enumerate(batched(read_source(files, reading, tally), PAIRS_TO_INSPECT)):
         if number == 0:
             try:

@@ -1,6 +1,6 @@
 """The workflow's estimates, for an array of the caller's own."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,9 @@ from isomt.errors import IsomtError
 from isomt.geometry import scores
 from isomt.geometry.cka import debiased_cka
 from isomt.geometry.intervals import Estimate, Score, are_enough, debiased_isoscore
+from isomt.geometry.outliers import warn_if_decisive
 from isomt.geometry.points import Centring, as_array, blocks_of, check_shape
 from isomt.geometry.repeats import with_repeats_joined
-from isomt.geometry.scores import Spread
 from isomt.geometry.study_features import StudyFeatures
 
 
@@ -73,8 +73,28 @@ def _with_units(
 
 
 def _debiased(array: np.ndarray, units: np.ndarray) -> Score:
-    Spread.of(array).warn_of_far_point()
     return debiased_isoscore(array, np.c_[units, units])
+
+
+def _warn_of_far_rows(
+    name: str,
+    value: float,
+    score: Callable[..., float],
+    arrays: list[np.ndarray],
+    units: np.ndarray,
+) -> None:
+    """`score` takes the arrays and then their units."""
+
+    def rescore(kept: np.ndarray) -> list[float]:
+        _, numbers = np.unique(units[kept], return_inverse=True)
+        return [score(*(array[kept] for array in arrays), numbers)]
+
+    distances = [Centring.of(blocks_of(array)).distances(blocks_of(array)) for array in arrays]
+    warn_if_decisive(distances, {name: value}, rescore)
+
+
+def _gap(first: np.ndarray, second: np.ndarray, units: np.ndarray) -> Score:
+    return _debiased(first, units) - _debiased(second, units)
 
 
 def isoscore(points: Any, debias: bool = False) -> float:
@@ -89,16 +109,23 @@ def isoscore(points: Any, debias: bool = False) -> float:
 def estimate(points: Any, units: Iterable[Hashable] | None = None) -> Estimate:
     """The debiased IsoScore of the rows. Rows with one label in `units` are not independent."""
     (array,), numbers = _with_units([points], units)
-    return _debiased(array, numbers).estimate("units")
+    score = _debiased(array, numbers)
+    name = "the debiased IsoScore"
+    _warn_of_far_rows(name, score.value, lambda *rest: _debiased(*rest).value, [array], numbers)
+    return score.estimate("units")
 
 
 def compare(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> Estimate:
     """a's debiased IsoScore minus b's, where row i of each is of the same sentence."""
     (first, second), numbers = _with_units([a, b], units)
-    return (_debiased(first, numbers) - _debiased(second, numbers)).estimate("units")
+    gap, name = _gap(first, second, numbers), "the difference"
+    _warn_of_far_rows(name, gap.value, lambda *rest: _gap(*rest).value, [first, second], numbers)
+    return gap.estimate("units")
 
 
 def cka(a: Any, b: Any, units: Iterable[Hashable] | None = None) -> float:
     """Debiased linear CKA, where row i of each is of the same sentence. 1 is the same layout."""
     (first, second), numbers = _with_units([a, b], units)
-    return debiased_cka(first, second, numbers)
+    value = debiased_cka(first, second, numbers)
+    _warn_of_far_rows("CKA", value, debiased_cka, [first, second], numbers)
+    return value

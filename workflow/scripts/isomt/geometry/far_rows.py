@@ -4,9 +4,9 @@ import numpy as np
 
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.metrics import Measured, scores_of, suffixed
+from isomt.geometry.outliers import few_far_rows
 from isomt.storage.columns import BEFORE_NORM, WITHOUT_FAR
 
-_FAR = 10  # times the median row's squared distance from the mean
 _FEW = 0.05  # of the rows. More would be a part of the text, and no oddity
 _OF_CLAIMS = ("isoscore", "isoscore_debiased", "id", "mean_singular_value", "isoscore_centred")
 
@@ -14,9 +14,7 @@ _OF_CLAIMS = ("isoscore", "isoscore_debiased", "id", "mean_singular_value", "iso
 def far_rows(points: np.ndarray) -> np.ndarray:
     """The farthest first."""
     distances = np.square(points - points.mean(axis=0, dtype=np.float64)).sum(axis=1)
-    far = np.flatnonzero(distances > _FAR * np.median(distances))
-    is_few = len(far) <= max(1, _FEW * len(points))
-    return far[np.argsort(-distances[far])] if is_few else far[:0]
+    return few_far_rows(distances, _FEW)
 
 
 def scores_without(cloud: SentenceMeans, suffix: str = "") -> dict[str, Measured]:

@@ -2,8 +2,9 @@
 
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from isomt.errors import IsomtError
 from isomt.geometry import tensor_files
 from isomt.geometry.documents import Documents
 from isomt.geometry.intervals import are_large, debiased_isoscore, streamed_estimate
+from isomt.geometry.outliers import warn_if_decisive
 from isomt.geometry.points import (
     UNKNOWN_TYPE,
+    Blocks,
     Centring,
     block_starts,
     blocks_of,
@@ -86,16 +89,43 @@ def _measure_array(path: Path) -> Json:
     if are_large(np.unique(ids, return_counts=True)[1]):  # mostly repeats, which take all the rows
         return _measure_layer(mapped, np.c_[ids, ids])
     rows = blocks_of(narrowed(mapped)) if dim > n else blocks
-    centring = Centring.of(rows)
-    spread = replace(Spread.of_blocks(rows, centring), dim=dim)
-    spread.warn_of_far_point()
-    return _summary(spread, *streamed_estimate(rows, centring, spread, ids))
+
+    def measure(kept: np.ndarray | None) -> tuple[Spread, Json]:
+        chosen = rows if kept is None else partial(_kept_rows, rows, kept)
+        centring, units = Centring.of(chosen), ids if kept is None else ids[kept]
+        spread = replace(Spread.of_blocks(chosen, centring), dim=dim)
+        return spread, _summary(spread, *streamed_estimate(chosen, centring, spread, units))
+
+    return _with_warning_of_far_rows(measure)
+
+
+def _kept_rows(blocks: Blocks, kept: np.ndarray) -> Iterator[np.ndarray]:
+    start = 0
+    for block in blocks():
+        if len(rows := block[kept[start : start + len(block)]]):
+            yield rows
+        start += len(block)
+
+
+def _with_warning_of_far_rows(measure: Callable[[np.ndarray | None], tuple[Spread, Json]]) -> Json:
+    """`measure` scores all the rows, or those of a mask."""
+
+    def isoscores(summary: Json) -> list[float]:
+        return list(np.array([summary["isoscore"], summary["isoscore_debiased"]], float))
+
+    spread, summary = measure(None)
+    named = dict(zip(("IsoScore", "the debiased one"), isoscores(summary), strict=True))
+    warn_if_decisive([spread.distances], named, lambda kept: isoscores(measure(kept)[1]))
+    return summary
 
 
 def _measure_layer(points: np.ndarray, sentences: np.ndarray) -> Json:
-    spread, debiased = Spread.of(points), debiased_isoscore(points, sentences)
-    spread.warn_of_far_point()
-    return _summary(spread, debiased.value, *debiased.estimate().interval)
+    def measure(kept: np.ndarray | None) -> tuple[Spread, Json]:
+        rows = slice(None) if kept is None else kept
+        spread, debiased = Spread.of(points[rows]), debiased_isoscore(points[rows], sentences[rows])
+        return spread, _summary(spread, debiased.value, *debiased.estimate().interval)
+
+    return _with_warning_of_far_rows(measure)
 
 
 def _measure_rows(points: np.ndarray) -> Json:

@@ -103,6 +103,10 @@ class Centring:
         centred = block[:, columns] - self.mean[columns]
         return np.asarray(centred if self.scale == 1 else centred / self.scale)
 
+    def distances(self, blocks: Blocks) -> np.ndarray:
+        """Each row's from the mean, squared."""
+        return np.concatenate([np.square(self(block)).sum(axis=1) for block in blocks()])
+
 
 def blocks_of(array: np.ndarray) -> Blocks:
     starts = block_starts(*array.shape)

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,27 +11,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isomt.errors import IsomtError
+from isomt.geometry.outliers import warn_if_decisive
 from isomt.geometry.points import Blocks, Centring, as_array, blocks_of, check_shape, narrowed
 
 ID_THRESHOLD = 0.05
 _MOST_VALUES_AT_ONCE = 1 << 23
 _MOST_CANCELLED = 100  # so taking the mean out afterwards costs two of sixteen digits at most
 _MOST_STRAY = 0.25  # of a debiased score, outside 0 to 1
-_FAR_SHARE, _FAR_MULTIPLE = 0.25, 10  # a far point has this much of the variance, and of its due
 
 
 def isoscore(points: ArrayLike) -> float:
     """The paper's five steps reduce to (PR - 1) / (d - 1), with PR = tr(C)^2 / tr(C^2)."""
-    spread = Spread.of(points)
-    spread.warn_of_far_point()
-    return spread.isoscore()
+    return _score(points, "IsoScore", Spread.isoscore)
 
 
 def intrinsic_dimension(points: ArrayLike, threshold: float = ID_THRESHOLD) -> float:
     """The share of the covariance's eigenvalues above `threshold` times the largest."""
-    spread = Spread.of(points)
-    spread.warn_of_far_point()
-    return spread.intrinsic_dimension(threshold)
+    return _score(points, "the intrinsic dimension", lambda of: of.intrinsic_dimension(threshold))
+
+
+def _score(points: ArrayLike, name: str, of_spread: Callable[["Spread"], float]) -> float:
+    spread = Spread.of(array := as_array(points))
+    value = of_spread(spread)
+    warn_if_decisive(
+        [spread.distances], {name: value}, lambda kept: [of_spread(Spread.of(array[kept]))]
+    )
+    return value
 
 
 def score_of_ratio(participation_ratio: float, dim: int) -> float:
@@ -72,7 +78,7 @@ class Spread:
     n: int
     dim: int
     scatter: np.ndarray  # n x n where that is smaller; its eigenvalues are the same
-    farthest: tuple[float, int]  # the largest |x - mean|^2, and its row
+    distances: np.ndarray  # each row's |x - mean|^2
 
     @classmethod
     def of(cls, points: ArrayLike) -> "Spread":
@@ -95,33 +101,16 @@ class Spread:
             return None
         scatter = points.T @ points
         scatter -= np.outer(n * mean, mean)
-        return cls(n, len(mean), scatter, (norms.max(), int(norms.argmax())))
+        return cls(n, len(mean), scatter, norms)
 
     @classmethod
     def of_blocks(cls, blocks: Blocks, centring: Centring) -> "Spread":
         dim = len(centring.mean)
-        scatter, farthest, row = np.zeros((dim, dim)), (0.0, 0), 0
+        scatter, distances = np.zeros((dim, dim)), []
         for centred in map(centring, blocks()):
             scatter += centred.T @ centred
-            norms = np.einsum("ij,ij->i", centred, centred)
-            farthest = max(farthest, (float(norms.max()), row + int(norms.argmax())))
-            row += len(centred)
-        return cls(centring.n, dim, scatter, farthest)
-
-    @property
-    def far_point(self) -> str | None:
-        """Words for one that outweighs the rest, as a language model's first token often does."""
-        share = self.farthest[0] / np.trace(self.scatter)
-        if share < max(_FAR_SHARE, _FAR_MULTIPLE / self.n):
-            return None
-        return (
-            f"row {self.farthest[1]} (from 0) holds {share:.1%} of the variance, so the scores say "
-            "little of the other points"
-        )
-
-    def warn_of_far_point(self) -> None:
-        if self.far_point:
-            warnings.warn(f"One far point: {self.far_point}. Score them without it.", stacklevel=3)
+            distances.append(np.einsum("ij,ij->i", centred, centred))
+        return cls(centring.n, dim, scatter, np.concatenate(distances))
 
     @cached_property
     def eigenvalues(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from isomt.installation.declarations import subclasses_in
 from isomt.sections import File
 from isomt.specs import Language, Reading
 from isomt.text.lines import TextFile
-from isomt.text.rows import Row
+from isomt.text.rows import Row, Sides
 from isomt.text.varieties import Variety
 
 
@@ -86,10 +86,22 @@ class Format(SourceKind, ABC):
     @abstractmethod
     def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]: ...
 
-    @staticmethod
-    def documents(texts: list[TextFile], reading: Reading) -> list[str]:
+    @classmethod
+    def documents(cls, texts: list[TextFile], reading: Reading) -> list[str]:
         """Each row's, where `document_ids` refers to the format."""
         return []
+
+
+class FormatWithDocuments(Format, ABC):
+    """Its rows may state their documents."""
+
+    @classmethod
+    def documents(cls, texts: list[TextFile], reading: Reading) -> list[str]:
+        rows = (row for row in cls.rows(texts, reading) if isinstance(row, Sides))
+        return [row.document for row in rows if (row.source + row.target).strip()]
+
+    def document_ids(self, reading: Reading) -> DocumentIds:
+        return DocumentIds(None, reading=reading)
 
 
 def other_variety(name: str, tags: list[str], languages: list[Language]) -> str | None:

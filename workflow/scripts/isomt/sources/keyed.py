@@ -1,18 +1,20 @@
-"""JSON lines and parquet, as Hugging Face's translation sets come."""
+"""JSON and parquet, as Hugging Face's translation sets come."""
 
 import json
 from collections.abc import Iterator
 
 from isomt.errors import IsomtError
-from isomt.sources import Format
+from isomt.sources import FormatWithDocuments
 from isomt.specs import Reading
 from isomt.text.compression import blaming_damage_on
 from isomt.text.keyed import Entry, flattened, keyed_rows
-from isomt.text.lines import TOO_LONG, TextFile
+from isomt.text.lines import INVALID, SET_ENCODING, TOO_LONG, TextFile
 from isomt.text.rows import Row, Skipped
 
+_PARQUET = b"PAR1"
 
-def _objects(text: TextFile) -> Iterator[Entry | Skipped]:
+
+def _objects_by_line(text: TextFile) -> Iterator[Entry | Skipped]:
     # Numbers stay as typed, and NaN is how pandas writes a missing value.
     decoder = json.JSONDecoder(
         parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
@@ -32,16 +34,52 @@ def _objects(text: TextFile) -> Iterator[Entry | Skipped]:
             yield Skipped(number, "too_long" if line == TOO_LONG else "invalid_json")
         else:
             raise IsomtError(
-                f"{text.name}, line {number}: this is no JSON object of at most 1 MB. `jsonl` "
-                "takes one object a line; `jq -c '.[]'` makes that of an array."
+                f"{text.name}, line {number}: this is no JSON object of at most 1 MB. The file "
+                "needs one object a line, or one array of objects. `jq '.data'` takes such an "
+                "array out of a field called data."
             )
 
 
-class JsonLines(Format):
+def _objects_of_array(text: TextFile) -> Iterator[Entry]:
+    """An object's place in the array stands for its line."""
+    import ijson
+
+    def encoded(block: str) -> bytes:
+        if INVALID in block:
+            raise IsomtError(f"{text.name} is not in {text.encoding or 'UTF-8'}. {SET_ENCODING}")
+        return block.encode()
+
+    # The one backend that every install has. The others read a broken escape as a question mark.
+    parser = ijson.get_backend("python")
+    objects, number = parser.items(ijson.from_iter(map(encoded, text.blocks())), "item"), 0
+    try:
+        for number, fields in enumerate(objects, 1):
+            if not isinstance(fields, dict):
+                raise IsomtError(
+                    f"{text.name}: item {number} of its array is no JSON object. Each needs a "
+                    'field for each language, as in {"en": "Yes", "de": "Ja"}.'
+                )
+            yield flattened(number, fields)
+    except (ijson.JSONError, UnicodeDecodeError) as error:
+        raise IsomtError(
+            f"{text.name} is cut off, or is not valid JSON, after item {number} of its array: "
+            f"{' '.join(str(error).split()):.200}"
+        ) from None
+
+
+def _objects(text: TextFile) -> Iterator[Entry | Skipped]:
+    is_array = next(text.blocks(), "").lstrip().startswith("[")
+    return _objects_of_array(text) if is_array else _objects_by_line(text)
+
+
+class JsonLines(FormatWithDocuments):
     name = "jsonl"
-    description = "A JSON object a line, with a field for each language, perhaps in `translation`."
+    description = (
+        "A JSON object on each line, or one array of objects. Each has a field for each language, "
+        "perhaps in `translation`."
+    )
     options = ("archive", "encoding", "columns")
-    suffixes = ("jsonl", "ndjson", "json")
+    suffixes = ("ndjson", "json")
 
     @staticmethod
     def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
@@ -52,6 +90,11 @@ def _records(text: TextFile) -> Iterator[Entry]:
     from pyarrow import parquet
 
     with text.open() as file, blaming_damage_on(f"{text.name}, as a parquet file,"):
+        if file.read(len(_PARQUET)) != _PARQUET:
+            raise IsomtError(
+                f"{text.name} is no parquet file. Unpack it if it is compressed, or give it as "
+                "the format that it has."
+            )
         # With a buffer, not even one row group is held whole.
         table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
         batches = table.iter_batches(1000, use_threads=False)
@@ -60,7 +103,7 @@ def _records(text: TextFile) -> Iterator[Entry]:
             yield flattened(number, row)
 
 
-class Parquet(Format):
+class Parquet(FormatWithDocuments):
     name = "parquet"
     description = "A parquet file, with fields as in `jsonl`."
     options = ("archive", "columns")

@@ -52,8 +52,8 @@ class Mtdata(SourceKind):
     def language_fault(self, languages: list[Language]) -> str | None:
         faults = []
         for tags in permutations(self.value.split("-")[3:]):
-            codes = (tag.split("_")[0].lower() for tag in tags)
-            if all(code in language.names for code, language in zip(codes, languages, strict=True)):
+            stated = zip(map(Variety.stated_by, tags), languages, strict=True)
+            if all(variety and variety.is_of(language) for variety, language in stated):
                 faults.append(other_variety(self.value, list(tags), languages))
         if not faults:
             return f"{self.value} is not a dataset of this pair"
@@ -125,8 +125,8 @@ def _rows_in_listed_order(entry: Any, located: Any, languages: list[Language]) -
 def dataset_rows(dataset: str, cache: Path, languages: list[Language]) -> Iterator[Row]:
     """Of a downloaded dataset, in the format that the index states, without the network."""
     entry = look_up(dataset, cache)
-    first, first_code = Variety.of(str(entry.did.langs[0])), entry.did.langs[0].lang
-    is_reversed = not (first.serves(languages[0]) if first else first_code in languages[0].names)
+    first = Variety.stated_by(str(entry.did.langs[0]))
+    is_reversed = not (first and first.serves(languages[0]))
     in_listed_order = languages[::-1] if is_reversed else languages
     for row in _rows_in_listed_order(entry, unpacked(entry, cache), in_listed_order):
         if is_reversed and isinstance(row, Sides):

@@ -17,6 +17,7 @@ from isomt.sources import DocumentIds, Format, other_variety
 from isomt.specs import Language, Reading
 from isomt.text import xml
 from isomt.text.alignment import aligned_rows
+from isomt.text.cldr import usual_code
 from isomt.text.compression import blaming_damage_on
 from isomt.text.lines import TextFile
 from isomt.text.rows import Row
@@ -39,10 +40,13 @@ def _check_name(name: str) -> str:
     return name
 
 
-def _direction(name: str, codes: list[str]) -> str | None:
-    """The pair's own, or else its reverse."""
-    either = ("-".join(codes), "-".join(codes[::-1]))
-    return next((pair for pair in either if pair in _test_sets()[name].langpairs), None)
+def _direction(name: str, languages: list[Language]) -> str | None:
+    """As the set spells it: the pair, or else its reverse."""
+    listed = {
+        tuple(map(usual_code, pair.split("-"))): pair for pair in _test_sets()[name].langpairs
+    }
+    codes = tuple(usual_code(language.code) for language in languages)
+    return listed.get(codes) or listed.get(codes[::-1])
 
 
 def _paths(name: str, pair: str) -> list[str]:
@@ -59,7 +63,7 @@ def _members(name: str, pair: str) -> list[str]:
 def _fields(texts: list[TextFile], reading: Reading) -> Iterator[dict[str, TextFile]]:
     """A file of lines for each language's first text, and for `docid` if there is one."""
     name = str(reading.test_set)
-    pair = str(_direction(name, [language.code for language in reading.languages]))
+    pair = str(_direction(name, reading.languages))
     extracted = dict(zip(_members(name, pair), texts, strict=True))
     for member, text in extracted.items():
         if member.endswith(".xml"):
@@ -74,7 +78,7 @@ def _fields(texts: list[TextFile], reading: Reading) -> Iterator[dict[str, TextF
             pair: listed | {"path": paths[0]} if isinstance(listed, dict) else paths
         }
         files = dict(zip(test_set.fieldnames(pair), test_set.get_files(pair), strict=True))
-        source, target = pair.split("-")
+        source, target = map(usual_code, pair.split("-"))
         found = {source: files["src"], target: test_set.get_reference_files(pair)[0]}
         found |= {"docid": files["docid"]} if "docid" in files else {}
         yield {key: TextFile(Path(path), f"{name} {pair} {key}") for key, path in found.items()}
@@ -90,12 +94,12 @@ class SacrebleuSet(Format):
     @staticmethod
     def rows(texts: list[TextFile], reading: Reading) -> Iterator[Row]:
         with _fields(texts, reading) as fields:
-            sides = [fields[language.code] for language in reading.languages]
+            sides = [fields[usual_code(language.code)] for language in reading.languages]
             names = [side.name for side in sides]
             yield from aligned_rows([side.lines() for side in sides], names, reading.languages)
 
-    @staticmethod
-    def documents(texts: list[TextFile], reading: Reading) -> list[str]:
+    @classmethod
+    def documents(cls, texts: list[TextFile], reading: Reading) -> list[str]:
         with _fields(texts, reading) as fields:
             return list(fields["docid"].lines()) if "docid" in fields else []
 
@@ -104,7 +108,7 @@ class SacrebleuSet(Format):
         return [self.archive or File.model_validate(_test_sets()[self.value].data[0])]
 
     def reading(self, general: Reading) -> Reading:
-        pair = str(_direction(self.value, [language.code for language in general.languages]))
+        pair = str(_direction(self.value, general.languages))
         return replace(general, members=_members(self.value, pair), test_set=self.value)
 
     def document_ids(self, reading: Reading) -> DocumentIds:
@@ -119,7 +123,7 @@ class SacrebleuSet(Format):
         return str(self.value).replace("/", "_")
 
     def language_fault(self, languages: list[Language]) -> str | None:
-        if _direction(self.value, [language.code for language in languages]):
+        if _direction(self.value, languages):
             return other_variety(self.value, [language.code for language in languages], languages)
         pairs = ", ".join(_test_sets()[self.value].langpairs)
         return f"{self.value} does not have this pair, only {pairs}"

@@ -6,12 +6,17 @@ from typing import Literal
 from isomt.sections import File
 from isomt.sources import DocumentIds, SourceKind, other_variety
 from isomt.specs import Language, Reading
+from isomt.text.cldr import usual_code
 
 TED_ADDRESS = "https://www.cs.jhu.edu/~kevinduh/a/multitarget-tedtalks/multitarget-ted.tgz"
 
 
+def _codes(reading: Reading) -> list[str]:
+    return [usual_code(language.code) for language in reading.languages]
+
+
 def _folder(reading: Reading) -> str:
-    return "en-" + next(language.code for language in reading.languages if language.code != "en")
+    return "en-" + next(code for code in _codes(reading) if code != "en")
 
 
 class Ted(SourceKind):
@@ -28,9 +33,7 @@ class Ted(SourceKind):
     def reading(self, general: Reading) -> Reading:
         pair = _folder(general)
         stem = f"multitarget-ted/{pair}/raw/ted_{self.value}_{pair}.raw"
-        return replace(
-            general, members=[f"{stem}.{language.code}" for language in general.languages]
-        )
+        return replace(general, members=[f"{stem}.{code}" for code in _codes(general)])
 
     def document_ids(self, reading: Reading) -> DocumentIds:
         """A line has a <TALK:TIME> for each caption of its sentence. They fit the raw text too."""

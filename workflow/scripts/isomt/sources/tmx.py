@@ -8,26 +8,48 @@ from isomt.sources import Format
 from isomt.specs import Reading
 from isomt.text import xml
 from isomt.text.cleaning import MARKUP
-from isomt.text.keyed import Entry, keyed_rows
+from isomt.text.keyed import Entry, as_key, keyed_rows
 from isomt.text.lines import TextFile
 from isomt.text.rows import Row
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _HOLD_CODE = ("bpt", "ept", "it", "ph", "ut")  # of the format that the text was taken from
-_BREAK = re.compile(r"<br\b|\\(n|line|tab|par)\b|\n", re.IGNORECASE)
+# What stands for a break or a space: TMX's types of placeholder, and the codes of HTML and RTF.
+_TYPE_OF_A_BREAK = re.compile(r"(x-)?(html-)?([lpc]b|br|p|tab|nbsp|space|.*break)", re.IGNORECASE)
+_CODE_OF_A_BREAK = re.compile(
+    r"</?(\w+:)?(br|hr|p|div|li|[uo]l|t[dhr]|d[dt]|h[1-6]|tab|line-break)\b"
+    r"|&(nb|en|em|thin)sp;|&#(9|10|13|32|160|x[9ad]|x20|xa0);|\\([nrt~]|line|tab|par)(?![a-z])"
+    r"|^\s+$|\n",
+    re.IGNORECASE,
+)
+_BREAK = "\0"  # XML cannot hold one
+_AROUND_BREAKS = re.compile(rf"[ {MARKUP}]*{_BREAK}[ {MARKUP}{_BREAK}]*")
 
 
-def _text_of(element: Any) -> str:
+def _stands_for_a_break(code: Any) -> bool:
+    is_typed_so = _TYPE_OF_A_BREAK.fullmatch(code.get("type") or code.get("ctype") or "")
+    return bool(is_typed_so or _CODE_OF_A_BREAK.search(code.text or ""))
+
+
+def _marked_text(element: Any) -> str:
     text = element.text or ""
     for child in element:
         if not isinstance(child.tag, str):
             text += child.text  # an entity, as typed
-        elif child.tag.rpartition("}")[2] in _HOLD_CODE:
-            text += MARKUP + " " * bool(_BREAK.search(child.text or ""))
+        elif (tag := child.tag.rpartition("}")[2]) in _HOLD_CODE or not (child.text or len(child)):
+            text += MARKUP + _BREAK * (tag == "br" or _stands_for_a_break(child))
         else:
-            text += _text_of(child)
+            text += _marked_text(child)
         text += child.tail or ""
     return text
+
+
+def _text_of(segment: Any) -> str:
+    """Each break leaves one space, with those that stood beside it."""
+    text = _marked_text(segment)
+    if _BREAK not in text:
+        return text
+    return _AROUND_BREAKS.sub(lambda run: MARKUP * run[0].count(MARKUP) + " ", text)
 
 
 def _units(text: TextFile) -> Iterator[Entry]:
@@ -36,7 +58,7 @@ def _units(text: TextFile) -> Iterator[Entry]:
         for segment in unit.iter("{*}seg"):
             variant = segment.getparent()
             language = variant.get(_LANGUAGE) or variant.get("lang") or ""
-            entry.add(language.lower(), _text_of(segment))
+            entry.add(as_key(language), _text_of(segment))
         yield entry
 
 

@@ -32,7 +32,7 @@ def reader(path: Path) -> Iterator[IO[bytes]]:
 def writer(path: Path, is_temporary: bool = False) -> Iterator[IO[bytes]]:
     # The checksum turns a damaged file into an error rather than into wrong text.
     options = {
-        zstd.CompressionParameter.compression_level: 1 if is_temporary else 3,
+        zstd.CompressionParameter.compression_level: 1 if is_temporary else 2,
         zstd.CompressionParameter.checksum_flag: 1,
     }
     with whole_file(path) as packed, zstd.open(packed, "wb", options=options) as file:  # type: ignore[call-overload]

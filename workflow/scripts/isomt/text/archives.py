@@ -24,6 +24,16 @@ class _Member:
         return _leaves_folder(self.path) or _leaves_folder(self.path.parent / self.links_to)
 
 
+def _as_tar(stream: IO[bytes], archive: Path) -> tarfile.TarFile:
+    try:
+        return tarfile.open(None, "r|", stream)
+    except tarfile.ReadError:
+        raise IsomtError(
+            f"{archive} does not begin as a tar or zip file does. Give a single compressed file "
+            "without `archive`, and unpack any other kind of archive yourself."
+        ) from None
+
+
 def _members(archive: Path) -> Iterator[_Member]:
     with open_bytes(archive) as file:
         is_zip = file.read(2) == b"PK"
@@ -33,7 +43,7 @@ def _members(archive: Path) -> Iterator[_Member]:
                 for name in zipped.namelist():
                     yield _Member(PurePosixPath(name), partial(zipped.open, name))
             return
-        with decompressed(file) as stream, tarfile.open(None, "r|", stream) as tar:
+        with decompressed(file) as stream, _as_tar(stream, archive) as tar:
             for entry in tar:
                 opener = partial(tar.extractfile, entry)
                 yield _Member(PurePosixPath(entry.name), opener, entry.linkname)

@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from unicodedata import normalize
 
 from isomt.specs import Language
+from isomt.text.cldr import usual_code
 from isomt.text.varieties import Variety, names_of_languages, qualified
 
 _MOST_WORDS = 6
@@ -12,7 +14,10 @@ _ROLES = (
     {"source", "src", "original", "input"},
     {"target", "tgt", "trg", "translation", "translated", "reference", "ref", "output"},
 )
-_OF_TEXT = {"text", "txt", "sentence", "sentences", "sent", "segment", "seg", "string", "content"}
+_OF_TEXT = {
+    *("text", "txt", "sentence", "sentences", "sent", "segment", "seg", "string", "content"),
+    *("word", "words", "phrase", "phrases"),
+}
 _LABELS = {"in", "language", "lang", "column", "col", "side", "raw"}.union(_OF_TEXT, *_ROLES)
 
 
@@ -26,6 +31,11 @@ class ColumnName:
     def is_label(self) -> bool:
         """Made of words such as `text` and `source`, and of no others."""
         return bool(self.others) and _LABELS.issuperset(self.others)
+
+    @property
+    def is_exact(self) -> bool:
+        """Not like `is_bad_source`, which merely contains Icelandic's code."""
+        return _LABELS.issuperset(self.others)
 
     @property
     def says_text(self) -> bool:
@@ -56,8 +66,8 @@ def _language_coded(words: list[str], codes: tuple[str, ...]) -> dict[Variety, r
 @cache
 def _parse(cell: str, codes: tuple[str, ...]) -> ColumnName:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z])(?=\d)", " ", cell).lower()
-    words = [word for word in re.split(r"[\s_.,:;()\[\]\"-]+", spaced) if word]
-    if len(words) > _MOST_WORDS or cell.endswith((".", "?", "!")) or "/" in cell:
+    words = [word for word in re.split(r"[\s_.,:;/()\[\]\"-]+", spaced) if word]
+    if len(words) > _MOST_WORDS or cell.endswith((".", "?", "!")):
         return ColumnName()
     named = _languages_named(words, codes)
     found = named or _language_coded(words, codes)
@@ -72,10 +82,14 @@ def _parse(cell: str, codes: tuple[str, ...]) -> ColumnName:
         code = words[span.start]
         is_marked = re.search(rf"\({code}\b|\b{code.upper()}\b", cell)
         language, others = (language, others) if is_marked else (None, words)
+    if "/" in cell and not _LABELS.issuperset(others):  # a path or an address
+        return ColumnName()
     roles = [role for role, names in enumerate(_ROLES) if names.intersection(others)]
     return ColumnName(language, roles[0] if len(roles) == 1 else None, tuple(others))
 
 
 def column_name(cell: str, languages: list[Language]) -> ColumnName:
     """Languages are known by their codes, and their names in English and in the pair's own."""
-    return _parse(cell.strip(), tuple(language.code for language in languages))
+    return _parse(
+        normalize("NFC", cell.strip()), tuple(usual_code(language.code) for language in languages)
+    )

@@ -12,10 +12,10 @@ _OF_A_DOCUMENT = r"\?xml|!doctype|html|head|body|doc|docs|\w*set|mteval|seg|tmx|
 _OPENINGS = {
     r"<tmx[\s>].*": "a translation memory. Give it as `tmx`",
     rf"<({_OF_A_DOCUMENT})(\s[^>]*)?>(.*>)?|<(p|s|div)\s+\w+=.*>": (
-        "markup (SGML, XML or HTML). Give WMT's sets as `sacrebleu` or `mtdata`, a translation "
+        "markup (SGML, XML or HTML). Give WMT's sets as `wmt_xml` or `sacrebleu`, a translation "
         "memory as `tmx`, or take the sentences out"
     ),
-    r'\[?\s*\{\s*"[^"]*"\s*:.*': "JSON. Give it as `jsonl`, with one object a line",
+    r'\[?\s*\{\s*"[^"]*"\s*:.*': "JSON. Give it as `jsonl`, which also reads one array",
 }
 _LAID_OUT_JSON = re.compile(r'[\[{\s]*\{\s*"[^"]*"\s*:')
 

@@ -1,12 +1,13 @@
 """Whether a row is a header, and which two columns it gives to the source and the target."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from isomt.errors import IsomtError
 from isomt.specs import Language
 from isomt.text.column_names import ColumnName, column_name
+from isomt.text.row_labels import filled_cells, holds_labels
 from isomt.text.sides import is_number, why_no_text
 from isomt.text.varieties import Variety
 
@@ -25,6 +26,11 @@ class _Column:
     @property
     def is_of_text(self) -> bool:
         return self.holds_text and bool(self.title)
+
+    @property
+    def as_stated(self) -> "_Column":
+        """Without a language that its name merely contains."""
+        return self if self.name.is_exact else replace(self, name=replace(self.name, language=None))
 
     @property
     def holds_numbers(self) -> bool:
@@ -49,13 +55,23 @@ class Header:
     ) -> None:
         self._languages, self._columns = languages, []
         for index, title in enumerate(map(str.strip, cells)):
-            filled = [cell for row in below if index < len(row) and (cell := row[index].strip())]
-            holds_text = why_no_text(filled) is None
-            counts_rows = title.lower() in _NAMES_OF_NUMBERS and not holds_text
-            repeats_below = not holds_text and title in filled
-            name = ColumnName() if counts_rows or repeats_below else column_name(title, languages)
+            filled = filled_cells(below, index)
+            holds_text = not (why_no_text(filled) or holds_labels(title, filled, languages))
+            name = column_name(title, languages)
+            if not holds_text and (title.lower() in _NAMES_OF_NUMBERS or title in filled):
+                name = ColumnName()
+            elif not (holds_text or name.is_exact):
+                name = replace(name, language=None)
             self._columns.append(_Column(index, title, name, holds_text, filled))
+        if self._states_both_roles:
+            self._columns = [column.as_stated for column in self._columns]
         self._of_text = [column for column in self._columns if column.is_of_text]
+
+    @property
+    def _states_both_roles(self) -> bool:
+        """As `source` and `target` do."""
+        stating = (column for column in self._columns if column.name.is_label and column.holds_text)
+        return {0, 1} <= {column.name.role for column in stating if not column.holds_categories}
 
     def __str__(self) -> str:
         return ", ".join(column.title for column in self._columns)
@@ -95,7 +111,6 @@ class Header:
         if None in found:
             if any(column.name.language and column not in found for column in self._of_text):
                 raise self._lacking(found, where)
-            self._check_language_columns(where)
             by_language, found = found, self._completed(list(found), where)
             if None in found and any(by_language):
                 raise self._lacking(by_language, where)
@@ -137,18 +152,6 @@ class Header:
             if column is None
         )
         return IsomtError(f"{where}: the header ({self}) has no column for {missing}. {CHOOSE}")
-
-    def _check_language_columns(self, where: str) -> None:
-        """Such as `source_lang`, which says in each row what `source` holds."""
-        for column in self._columns:
-            if column.name.role is not None and {"lang", "language"} & set(column.name.others):
-                wanted = self._languages[column.name.role]
-                for cell in column.cells:
-                    if (variety := Variety.of(cell)) and not variety.serves(wanted):
-                        raise IsomtError(
-                            f"{where}: {column.title} says '{cell}', where the pair has "
-                            f"'{Variety.wanted(wanted)}'. {CHOOSE}"
-                        )
 
     def _completed(self, found: list[_Column | None], where: str) -> list[_Column | None]:
         """By `source` and `target`, and last by being the one labelled column left."""

@@ -1,7 +1,8 @@
-"""Rows whose cells come with their names: JSON lines, parquet and TMX. The names are a header."""
+"""Rows whose cells come with their names: JSON, parquet and XML. The names are a header."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from isomt.errors import IsomtError
@@ -12,9 +13,12 @@ from isomt.text.column_names import column_name
 from isomt.text.headers import CHOOSE, Header
 from isomt.text.limits import MAX_COLUMNS, too_wide
 from isomt.text.lines import MARK_INVALID, MAX_LINE_BYTES
-from isomt.text.rows import Row, Sides, Skipped
+from isomt.text.row_labels import RowLabels
+from isomt.text.rows import OTHER_LANGUAGES, Row, Sides, Skipped
+from isomt.text.varieties import Variety
 
 _ENTRIES_AT_ONCE = 1000
+_KEYS_OF_A_DOCUMENT = ("document_id", "doc_id", "docid")
 
 
 @dataclass(slots=True)
@@ -28,6 +32,12 @@ class Entry:
             self.cells[key] = cell
         elif len(self.repeated) < MAX_COLUMNS:  # with more, it is refused anyway
             self.repeated += (key,)
+
+
+@lru_cache(1000)
+def as_key(tag: str) -> str:
+    """For what a format states to be a language tag, so that all spellings of one are one key."""
+    return str(Variety.stated_by(tag) or tag.lower())
 
 
 def flattened(line: int, fields: dict[str, Any]) -> Entry:
@@ -80,30 +90,61 @@ class _Spellings:
                 entry.repeated = tuple(self._usual[repeat] for repeat in entry.repeated)
 
 
-def _keys_of_sides(entries: list[Entry], reading: Reading, name: str) -> list[str]:
-    keys = list(dict.fromkeys(key for entry in entries for key in entry.cells))
-    if reading.columns and max(reading.columns) <= len(keys):
-        return [keys[column - 1] for column in reading.columns]
-    below = [[_text(entry.cells.get(key)) for key in keys] for entry in entries[:ROWS_TO_INSPECT]]
-    if not reading.columns and (sides := Header(keys, below, reading.languages).sides(name)):
-        return [keys[column] for column in sides]
-    numbered = ", ".join(f"{number} {key}" for number, key in enumerate(keys, 1))
-    tags = " and ".join(language.tag for language in reading.languages)
-    raise IsomtError(f"{name} has no fields for both {tags}, only: {numbered}. {CHOOSE}")
+def _is_in_other_languages(entry: Entry, languages: list[Language]) -> bool:
+    """It has text in two languages, and not even an empty place for both of the pair's."""
+    named = {key: column_name(key, languages).language for key in entry.cells}
+    varieties = {variety for variety in named.values() if variety}
+    with_text = {named[key] for key, cell in entry.cells.items() if named[key] and cell}
+    has_both = all(any(variety.is_of(language) for variety in varieties) for language in languages)
+    return len(with_text) > 1 and not has_both
 
 
-def _row(entry: Entry, source_key: str, target_key: str) -> Row:
-    source, target = entry.cells.get(source_key), entry.cells.get(target_key)
-    if not (isinstance(source, str) and isinstance(target, str)):
-        if isinstance(source, list | dict) or isinstance(target, list | dict):
-            return Skipped(entry.line, "not_text")
-        if not (source or target) and any(entry.cells.values()):
-            return Skipped(entry.line, "other_languages")
-        source, target = _text(source), _text(target)
-    may_be_long = len(source) + len(target) > MAX_LINE_BYTES // 4
-    if may_be_long and len((source + target).encode(errors="replace")) > MAX_LINE_BYTES:
-        return Skipped(entry.line, "too_long")
-    return Sides(entry.line, source, target)
+class _Fields:
+    """Which keys hold the two sides, the labels and the document, as some entries show."""
+
+    def __init__(self, entries: list[Entry], reading: Reading, name: str) -> None:
+        keys = list(dict.fromkeys(key for entry in entries for key in entry.cells))
+        inspected = entries[:ROWS_TO_INSPECT]
+        below = [[_text(entry.cells.get(key)) for key in keys] for entry in inspected]
+        sides: list[int] | None = [column - 1 for column in reading.columns or []]
+        sides = sides or Header(keys, below, reading.languages).sides(name)
+        if not sides or max(sides) >= len(keys):
+            numbered = ", ".join(f"{number} {key}" for number, key in enumerate(keys, 1))
+            tags = " and ".join(language.tag for language in reading.languages)
+            raise IsomtError(f"{name} has no fields for both {tags}, only: {numbered}. {CHOOSE}")
+        self.sides, self._languages = [keys[column] for column in sides], reading.languages
+        self.labels = RowLabels(keys, below, sides, reading.languages)
+        self._of_labels = [keys[column] for column in self.labels.columns]
+        self._of_document = next((key for key in keys if key in _KEYS_OF_A_DOCUMENT), "")
+
+    def row(self, entry: Entry) -> Row:
+        row = self._as_it_stands(entry)
+        if not self._of_labels:
+            return row
+        return self.labels.chosen(
+            row, tuple(_text(entry.cells.get(key)) for key in self._of_labels)
+        )
+
+    def _as_it_stands(self, entry: Entry) -> Row:
+        source, target = map(entry.cells.get, self.sides)
+        if not (isinstance(source, str) and isinstance(target, str)):
+            if isinstance(source, list | dict) or isinstance(target, list | dict):
+                return Skipped(entry.line, "not_text")
+            if source is None and target is None and any(entry.cells.values()):
+                return _without_the_fields(entry, self._languages)
+            if _is_in_other_languages(entry, self._languages):
+                return Skipped(entry.line, OTHER_LANGUAGES)
+            source, target = _text(source), _text(target)
+        may_be_long = len(source) + len(target) > MAX_LINE_BYTES // 4
+        if may_be_long and len((source + target).encode(errors="replace")) > MAX_LINE_BYTES:
+            return Skipped(entry.line, "too_long")
+        document = _text(entry.cells.get(self._of_document)) if self._of_document else ""
+        return Sides(entry.line, source, target, document)
+
+
+def _without_the_fields(entry: Entry, languages: list[Language]) -> Skipped:
+    is_foreign = _is_in_other_languages(entry, languages)
+    return Skipped(entry.line, OTHER_LANGUAGES if is_foreign else "other_fields")
 
 
 def _within_limit(entries: Iterable[Entry | Skipped], name: str) -> Iterator[Entry | Skipped]:
@@ -115,25 +156,31 @@ def _within_limit(entries: Iterable[Entry | Skipped], name: str) -> Iterator[Ent
 
 def keyed_rows(entries: Iterable[Entry | Skipped], reading: Reading, name: str) -> Iterator[Row]:
     """In a file of many languages, the pair may first appear a long way down."""
-    keys: list[str] = []
+    fields: _Fields | None = None
     fault: IsomtError | None = None
     spellings = _Spellings(reading.languages, name)
     for batch in batched(_within_limit(entries, name), _ENTRIES_AT_ONCE):
         spellings.unify(whole := [entry for entry in batch if isinstance(entry, Entry)])
-        if whole and not keys:
+        if whole and not fields:
             try:
-                keys = _keys_of_sides(whole, reading, name)
+                fields = _Fields(whole, reading, name)
             except IsomtError as error:
-                if "twice" in str(error) or reading.strict or reading.max_lines:
+                if "twice" in str(error) or not any(
+                    _is_in_other_languages(entry, reading.languages) for entry in whole
+                ):
                     raise
                 fault = fault or error
         for entry in batch:
             if isinstance(entry, Skipped):
                 yield entry
-                continue
-            yield _row(entry, *keys) if keys else Skipped(entry.line, "other_languages")
-            for key in entry.repeated:
-                if key in keys:
-                    yield Skipped(entry.line, "alternative")
-    if fault and not keys:
+            elif not fields:
+                yield _without_the_fields(entry, reading.languages)
+            else:
+                yield fields.row(entry)
+                for key in entry.repeated:
+                    if key in fields.sides:
+                        yield Skipped(entry.line, "alternative")
+    if fields:
+        fields.labels.require_a_chosen_row(name)
+    elif fault:
         raise fault

@@ -1,23 +1,21 @@
-"""Language tags, and what CLDR knows of each language."""
+"""Language tags and pairs, as a config and the results spell them."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-
-from babel import Locale, UnknownLocaleError
-from babel.core import get_global
 
 from isomt.errors import IsomtError, unknown
 from isomt.specs import Language, is_one_language, source_of, target_of
+from isomt.text.cldr import (
+    codes_of_language,
+    english,
+    is_language,
+    likely,
+    short_code,
+    usual_code,
+    usual_region,
+)
+from isomt.text.scripts import canonical_script, unicode_scripts
 
-# ISO 15924 codes that stand for several of Unicode's scripts, or for a variant of one.
-_COMPOSITE_SCRIPTS = {
-    "Hans": ["Hani"],
-    "Hant": ["Hani"],
-    "Jpan": ["Hani", "Hira", "Kana"],
-    "Kore": ["Hang", "Hani"],
-}
 _NAMED_BY_ONE_SCRIPT = {"Kore": "Hang", "Hans": "Hani", "Jpan": "Hira"}  # in some models' codes
 _SCRIPTS_WITHOUT_SPACES = {"Hani", "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 _SACREBLEU_TOKENIZERS = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
@@ -45,47 +43,24 @@ class LanguagePair:
         return self.source, self.target
 
 
-@cache
-def english() -> Locale:
-    return Locale("en")
-
-
-@cache
-def _short_codes() -> dict[str, str]:
-    """ISO 639's three-letter codes that have a two-letter one."""
-    aliases = get_global("language_aliases")
-    return {long: short for long, short in aliases.items() if len(long) == 3 and len(short) == 2}
-
-
-def _likely(code: str, region: str | None = None) -> tuple[str | None, str | None]:
-    """The script and the region that CLDR assumes for a language."""
-    table = get_global("likely_subtags")
-    likely = table.get(f"{code}_{region}") or table.get(code)
-    if not likely:
-        return None, None
-    _, script, territory = likely.split("_")
-    return script, territory
-
-
 def canonical_language(text: str) -> str:
     """`ZH-cn` and `zho` become `zh`; a script or region stays if it says more: `zh_TW`."""
     match = TAG.fullmatch(text.strip().lower())
-    code = _short_codes().get(match[1], match[1]) if match else ""
-    if not match or (code not in english().languages and _likely(code) == (None, None)):
+    code = short_code(match[1]) if match else ""
+    if not match or not is_language(code):
         by_name = {name.lower(): str(tag) for tag, name in english().languages.items()}
         codes = [tag for tag in by_name.values() if len(tag) == 2]
         if text.lower() in by_name:
             raise IsomtError(f"unknown language '{text}'; did you mean '{by_name[text.lower()]}'?")
         raise IsomtError(unknown("language", text, codes))
-    script, region = match[2] and match[2].title(), match[3] and match[3].upper()
-    if script and script not in english().scripts:
-        raise IsomtError(unknown("script", script, map(str, english().scripts)))
+    script = match[2] and canonical_script(match[2].title())
+    region = match[3] and usual_region(match[3].upper())
     if region and region not in english().territories:
         raise IsomtError(unknown("region", region, english().territories))
     parts = [
         code,
-        script if script != _likely(code, region)[0] else None,
-        region if region != _likely(code)[1] else None,
+        script if script != likely(code, region)[0] else None,
+        region if region != likely(code)[1] else None,
     ]
     return "_".join(filter(None, parts))
 
@@ -121,34 +96,33 @@ def canonical_pair(text: str) -> str:
 
 def english_name(tag: str) -> str:
     code = tag.split("_")[0]
-    return str(english().languages.get(code, code))
+    return str(english().languages.get(code) or english().languages.get(usual_code(code), code))
+
+
+def name_of_variety(tag: str, as_typed: str | None = None) -> str:
+    """For a prompt: `Traditional Chinese (Taiwan)`, `Brazilian Portuguese`, `Serbian (Latin)`."""
+    names, (code, *parts) = english().languages, tag.split("_")
+    if name := names.get(as_typed or tag):
+        return str(name)
+    script = writing_system(tag)
+    is_unusual = script != writing_system(code)
+    name = names.get(f"{code}_{script}") if is_unusual else None
+    details = [english().scripts.get(script, script)] if is_unusual and not name else []
+    details += [english().territories[part] for part in parts if len(part) != 4]
+    return (name or english_name(tag)) + f" ({', '.join(details)})" * bool(details)
 
 
 def writing_system(tag: str) -> str | None:
     """The ISO 15924 code: the tag's own, or CLDR's guess."""
     code, *rest = tag.split("_")
     stated = [part for part in rest if len(part) == 4]
-    return stated[0] if stated else _likely(code, rest[0] if rest else None)[0]
+    return stated[0] if stated else likely(code, rest[0] if rest else None)[0]
 
 
 def describe(tag: str, scripts: list[str] | None = None) -> Language:
-    code = tag.split("_")[0]
-    names = {code, english_name(tag)}
-    names.update(long for long, short in _short_codes().items() if short == code)
-    with suppress(UnknownLocaleError):
-        names.add(Locale(code).language_name or code)
-    systems = scripts or list(filter(None, [writing_system(tag)]))
-    unicode_scripts = [part for name in systems for part in _COMPOSITE_SCRIPTS.get(name, [name])]
-    return Language(tag, code, sorted(name.lower() for name in names), unicode_scripts)
-
-
-def canonical_script(text: str) -> str:
-    """`cyrl` and `Cyrillic` become `Cyrl`."""
-    by_name = {name.lower(): code for code, name in english().scripts.items()}
-    code = by_name.get(text.lower(), text.title())
-    if code not in english().scripts:
-        raise IsomtError(unknown("script", text, english().scripts))
-    return str(code)
+    systems = scripts or filter(None, [writing_system(tag)])
+    in_unicode = [script for system in systems for script in unicode_scripts(system)]
+    return Language(tag, tag.split("_")[0], in_unicode)
 
 
 def bleu_tokenizer(language: Language) -> str:
@@ -157,17 +131,9 @@ def bleu_tokenizer(language: Language) -> str:
     return "char" if _SCRIPTS_WITHOUT_SPACES & set(language.scripts) else "13a"
 
 
-def _codes_of_one_language(code: str) -> list[str]:
-    """Its own first. CLDR takes `tl` and `tgl` for `fil`, and `cmn` for `zh`."""
-    aliases = get_global("language_aliases")
-    usual = aliases.get(code, code).split("_")[0]
-    others = sorted(old for old, new in aliases.items() if new == usual and "_" not in old)
-    return list(dict.fromkeys([code, usual, *others]))
-
-
 def spellings(tag: str) -> list[str]:
     """As models name a language: the tag, then codes with its script (`cmn_Hant`), then without."""
-    codes, system = _codes_of_one_language(tag.split("_")[0]), writing_system(tag)
+    codes, system = codes_of_language(tag.split("_")[0]), writing_system(tag)
     scripts = [system] if system else []
     if system in _NAMED_BY_ONE_SCRIPT:
         scripts.append(_NAMED_BY_ONE_SCRIPT[system])

@@ -19,14 +19,17 @@ MAX_LINE_BYTES = 1 << 20
 _OPENING_BYTES = 1 << 18
 _BLOCK_CHARACTERS = MAX_LINE_BYTES // 4  # of up to four bytes, so no line within one is too long
 _NOT_TEXT = {
-    rb"PK\x03\x04|.{257}ustar[\0 ]": "an archive or a spreadsheet. Name it as `archive` and its "
-    "members as `files`, or export it as CSV",
+    rb"PK\x03\x04|.{257}ustar[\0 ]": "an archive or a spreadsheet. Unpack it, or name it as "
+    "`archive` and its members as the files. Export a spreadsheet as CSV",
     rb"PAR1\x15": "a parquet file. Give it as `parquet`",
     rb"%PDF-\d": "a PDF file",
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _LFS_POINTER = b"version https://git-lfs."
+SET_ENCODING = (
+    "Set `encoding` for this source (such as cp1251, cp1252 or gb18030), or convert the file."
+)
 
 # Lone surrogates cannot come out of valid text, so they can mark what went wrong in a line.
 INVALID = "\udc80"
@@ -54,10 +57,24 @@ class TextFile:
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(self._batches())
 
+    def blocks(self) -> Iterator[str]:
+        """For a format that need not have lines."""
+        encoding, characters = self._encoding_in_force(), 0
+        with self.open() as file, blaming_damage_on(self.name):
+            text = _as_text(decompressed(file), self.name, encoding)
+            while block := text.read(_BLOCK_CHARACTERS):
+                characters += len(block)
+                if file.seekable():
+                    refuse_inflation(characters, 0, file.tell(), self.name)
+                yield block
+
     def _batches(self) -> Iterator[list[str]]:
-        encoding = None if self.encoding and self._is_utf_8() else self.encoding
+        encoding = self._encoding_in_force()
         with self.open() as file:
             yield from _checked_batches(file, self.name, encoding)
+
+    def _encoding_in_force(self) -> str | None:
+        return None if self.encoding and self._is_utf_8() else self.encoding
 
     def _is_utf_8(self) -> bool:
         """One `encoding` may stand for two files, and be meant for one of them."""
@@ -76,12 +93,18 @@ def _ends_lines_with_cr(start: str) -> bool:
     return returns > 1 and feeds <= 1 + returns // 10
 
 
-def _as_text(stream: Any, name: str, stated: str | None) -> IO[str]:
+def with_opening(stream: Any, name: str) -> tuple[IO[bytes], bytes]:
+    """The same stream, and its first bytes. Those of another kind of file are refused."""
     buffered = io.BufferedReader(stream, _OPENING_BYTES)
     opening = buffered.peek()
     for mark, kind in _NOT_TEXT.items():
         if re.match(mark, opening, re.DOTALL):
             raise IsomtError(f"{name} is not text but {kind}.")
+    return buffered, opening
+
+
+def _as_text(stream: Any, name: str, stated: str | None) -> IO[str]:
+    buffered, opening = with_opening(stream, name)
     encoding = encoding_of(opening, stated)
     start = opening.decode(encoding, "ignore")
     lacks_its_mark = encoding == "utf-16" and not opening.startswith(_UTF_16_MARKS)
@@ -131,7 +154,6 @@ def _checked_batches(file: IO[bytes], name: str, encoding: str | None) -> Iterat
             if invalid > 0.02 * total and invalid > 0.5 * non_ascii:
                 raise IsomtError(
                     f"{name} is not in {encoding or 'UTF-8'}: {invalid} of its first {total} lines "
-                    f"are invalid, from line {first_invalid}. Set `encoding` for this source "
-                    "(such as cp1251, cp1252 or gb18030), or convert the file."
+                    f"are invalid, from line {first_invalid}. {SET_ENCODING}"
                 )
             yield lines

@@ -7,6 +7,8 @@ from itertools import chain
 from isomt.errors import IsomtError
 from isomt.specs import Language
 from isomt.storage.bitext import Pair, batched
+from isomt.text.preprocessing import warn_if_preprocessed
+from isomt.text.scripts import SHARED
 
 PAIRS_TO_INSPECT = 1000
 _LEAST_TEXT = 0.1  # of a side's cells
@@ -32,6 +34,8 @@ def why_no_text(cells: Sequence[str]) -> str | None:
     sentences = sum(not (cell.isascii() and _is_identifier(cell)) for cell in words)
     if sentences < _LEAST_TEXT * len(cells):
         return _IDS
+    if cells and all(cell.lower() in ("true", "false") for cell in cells):
+        return "flags"
     is_constant = len(cells) > 1 and len(set(cells)) == 1
     return "one code throughout" if is_constant and _CODE.fullmatch(cells[0]) else None
 
@@ -56,6 +60,7 @@ def _checked_runs(pairs: Iterable[Pair], name: str) -> Iterator[Iterable[Pair]]:
         found = {"source": _fault(sources, targets), "target": _fault(targets, sources)}
         if first is None:
             first, faults = batch[0], found
+            warn_if_preprocessed(sources, targets, name)
         is_telling = len(batch) > 1 or batch[0] is first  # one row is never "throughout"
         faults = {
             side: fault
@@ -78,7 +83,8 @@ def _checked_runs(pairs: Iterable[Pair], name: str) -> Iterator[Iterable[Pair]]:
 def _share_in_other_script(pairs: list[Pair], languages: list[Language]) -> float:
     import regex
 
-    letter = regex.compile(r"\p{Alphabetic}")
+    shared = "".join(rf"\p{{sc={script}}}" for script in SHARED)
+    letter = regex.compile(rf"(?V1)[\p{{Alphabetic}}--[{shared}]]")
     classes = (
         "".join(rf"\p{{sc={script}}}" for script in language.scripts) for language in languages
     )

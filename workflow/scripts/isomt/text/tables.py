@@ -11,6 +11,7 @@ from isomt.specs import Reading
 from isomt.text.cells import ROWS_TO_INSPECT, Record
 from isomt.text.headers import Header
 from isomt.text.lines import TOO_LONG
+from isomt.text.row_labels import RowLabels
 from isomt.text.rows import Row, Sides, Skipped
 
 _SENTENCE_ENDS = tuple(".?!。？！؟।")
@@ -117,6 +118,8 @@ def table_rows(records: Iterator[Record], reading: Reading, name: str) -> Iterat
     shape = _find_shape(start, reading, name)
     (source, target), header = shape.columns, shape.header or Record(0, [])
     usual = max(shape.fewest_cells, source + 1, target + 1)
+    below = [record.cells for record in start if record.line > header.line]
+    labels = RowLabels(header.cells, below, shape.columns, reading.languages)
     held: Row | None = None  # until the next row shows that it is whole
     above = replace(header, cells=[])
     for record in chain(start, records):
@@ -130,8 +133,11 @@ def table_rows(records: Iterator[Record], reading: Reading, name: str) -> Iterat
             row = _odd_row(record, shape)
             if isinstance(held, Sides) and _goes_on_in(held, above.cells, cells):
                 held = Skipped(held.line, "broken_row")
+        if labels.columns and isinstance(row, Sides):
+            row = labels.chosen(row, tuple("".join(cells[at : at + 1]) for at in labels.columns))
         if held:
             yield held
         held, above = row, record
     if held:
         yield held
+    labels.require_a_chosen_row(name)

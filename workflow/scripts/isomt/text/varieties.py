@@ -1,19 +1,16 @@
 """A language as a file or a config spells it, and whether that serves the pair."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from babel import Locale, UnknownLocaleError
-from babel.core import get_global
 
 from isomt.specs import Language
-from isomt.text.languages import TAG, english, writing_system
-
-
-def _usual_code(code: str) -> str:
-    """`zh` for `zho` and `cmn`."""
-    return str(get_global("language_aliases").get(code, code).split("_")[0])
+from isomt.text.cldr import english, is_language, usual_code, usual_region
+from isomt.text.languages import TAG, writing_system
+from isomt.text.scripts import are_one_script, script_names
 
 
 @dataclass(frozen=True)
@@ -30,24 +27,28 @@ class Variety:
     def of(cls, tag: str) -> "Variety | None":
         if not (match := TAG.fullmatch(tag.strip().lower())):
             return None
-        script, region = match[2] and match[2].title(), match[3] and match[3].upper()
-        variety, known = cls(_usual_code(match[1]), script, region), english()
-        is_language = variety.code in known.languages or variety.code in get_global(
-            "likely_subtags"
+        script = match[2] and match[2].title()
+        region = match[3] and usual_region(match[3].upper())
+        is_known = (
+            is_language(match[1])
+            and (not script or script in script_names())
+            and (not region or region in english().territories)
         )
-        has_script = script is None or script in known.scripts
-        return (
-            variety
-            if is_language and has_script and (not region or region in known.territories)
-            else None
-        )
+        return cls(usual_code(match[1]), script, region) if is_known else None
+
+    @classmethod
+    def stated_by(cls, label: str) -> "Variety | None":
+        """Of a label that is meant as a tag. Unknown parts at its end say nothing: `en_XX`."""
+        parts = re.split(r"[-_.@]", label.strip())[:3]
+        starts = ("-".join(parts[:end]) for end in range(len(parts), 0, -1))
+        return next(filter(None, map(cls.of, starts)), None)
 
     @classmethod
     def wanted(cls, language: Language) -> "Variety":
         return cls.of(language.as_typed or language.tag) or cls(language.code)
 
     def is_of(self, language: Language) -> bool:
-        return self.code == _usual_code(language.code)
+        return self.code == usual_code(language.code)
 
     def serves(self, language: Language) -> bool:
         """In the same script, and of no other region than the one asked for."""
@@ -55,7 +56,7 @@ class Variety:
         has_script = (
             (self.is_word and not self.script and not self.region)
             or self.script in language.scripts
-            or writing_system(str(self)) == writing_system(str(wanted))
+            or are_one_script(writing_system(str(self)), writing_system(str(wanted)))
         )
         regions = {self.region, wanted.region} - {None}
         return self.is_of(language) and has_script and len(regions) < 2
@@ -69,7 +70,7 @@ def names_of_languages(codes: tuple[str, ...]) -> dict[str, Variety]:
         with suppress(UnknownLocaleError):
             for tag, name in Locale(speaker).languages.items():
                 variety = Variety.of(tag)
-                if variety and (len(variety.code) == 2 or tag in codes):
+                if variety and (len(variety.code) == 2 or variety.code in codes):
                     names[name.lower()] = replace(variety, is_word=True)
     return names
 

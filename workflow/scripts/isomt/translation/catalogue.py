@@ -22,6 +22,12 @@ def stock_catalogue() -> Json:
     return catalogue
 
 
+@cache
+def stock_options() -> set[str]:
+    listed = (stock_catalogue()[kind].values() for kind in ("models", *DEFAULT_OPTIONS))
+    return {option for of_kind in listed for words in of_kind for option in words.split()}
+
+
 def decoder_options(arch: str) -> dict[str, Option]:
     """What a named architecture sets for its decoder, as options. Nothing for a user's own."""
     settings = stock_catalogue()["architectures"].get(arch, {})

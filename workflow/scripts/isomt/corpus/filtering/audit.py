@@ -1,5 +1,6 @@
 """The count of each step and part, a sample of what it rejected, and alarms for likely mistakes."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from isomt.errors import IsomtError
 from isomt.jobs.messages import say
 from isomt.specs import Json
 from isomt.storage.files import write_tsv
+from isomt.text.rows import in_words
 
 _EXAMPLES_A_STEP = 10
 _LONGEST_EXAMPLE = 300
@@ -152,8 +154,10 @@ def report_filtering(
     read = sum(part["pairs"] for part in tally.parts)
     if read - sum(totals.values()) != kept:
         raise RuntimeError(f"{name}: {read} pairs less {totals} is not the {kept} kept")
-    by_step = ", ".join(f"{count:,} {step}" for step, count in totals.items())
-    say(f"{name}: kept {kept:,} of {read:,}; rejected {by_step}")
+    dropped: Counter[str] = sum((Counter(part["dropped"]) for part in tally.parts), Counter())
+    in_reading = f"; dropped in reading {in_words(dropped)}" if dropped else ""
+    rows_read = read + dropped.total()
+    say(f"{name}: kept {kept:,} of {rows_read:,}{in_reading}; rejected {in_words(totals)}")
     rows = [labels | row for row in _step_rows(tally)]
     write_tsv(steps, list(rows[0]), rows)
     examples = [

@@ -8,6 +8,7 @@ import numpy as np
 from isomt.errors import IsomtError
 from isomt.jobs.findings import warn
 from isomt.specs import Language
+from isomt.text.cldr import code_among, codes_of_language
 
 _PREFIX = "__label__"
 _WORTH_A_WARNING, _WORTH_STOPPING = 0.2, 0.5  # shares of a dev set's side that it rejects
@@ -24,11 +25,14 @@ class LanguageIdentifier:
             self._model = fasttext.load_model(str(path))
         except ValueError:
             raise IsomtError(f"{path} is not a fastText model; see `language_id`.") from None
-        self._accepted = {language.tag: [language.code] for language in languages} | (
-            accepted or {}
-        )
         known = {label.removeprefix(_PREFIX) for label in self._model.labels}
-        for tag, labels in self._accepted.items():
+        self._accepted = {}
+        for language in languages:
+            tag = language.tag
+            labels = list((accepted or {}).get(tag, [language.code]))
+            if labels:  # the first is its code, for which the model may have another
+                labels[0] = code_among(labels[0], known) or labels[0]
+            self._accepted[tag] = labels
             if labels and known.isdisjoint(labels):
                 raise IsomtError(
                     f"{path} does not know the language '{tag}'. Under `language_id`, name a model "
@@ -58,7 +62,7 @@ class LanguageIdentifier:
             shares = ", ".join(f"{label} {count / len(sentences):.0%}" for label, count in given)
             fix = (
                 "The dev set's sides seem swapped; list the source language first."
-                if given[0][0] == other.code and given[0][1] > len(sentences) / 2
+                if given[0][0] in codes_of_language(other.code) and given[0][1] > len(sentences) / 2
                 else f"If that text is good, accept labels with `languages: {{{language.tag}: "
                 f"{{identified_as: [{given[0][0]}]}}}}`, or exempt it with `identified_as: any`."
             )

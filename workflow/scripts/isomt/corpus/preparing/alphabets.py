@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from isomt.corpus.letters import native_characters
 from isomt.corpus.preparing.settings import VocabularySpec, WantedVocabulary
 from isomt.corpus.preparing.vocabulary import too_small
 from isomt.corpus.sampling import sample_lines
@@ -25,8 +26,7 @@ def _characters(paths: list[Path], pairs: int, languages: list[Language]) -> Cou
     for lines in sample_lines(paths, pairs):
         for side in bitext.columns(lines):
             counts.update("".join(side))
-    scripts = {"Zyyy", *(script for language in languages for script in language.scripts)}
-    pattern = "|".join(rf"\p{{sc={script}}}" for script in scripts)
+    pattern = native_characters(script for language in languages for script in language.scripts)
     seen = pl.Series(list(counts), dtype=pl.String)
     return Counter({letter: counts[letter] for letter in seen.filter(seen.str.contains(pattern))})
 

@@ -57,7 +57,10 @@ def read_documents(
     if where.reading:
         with opened([file], where.reading, output) as texts:
             ids = formats()[where.reading.layout].documents(texts, where.reading)
-        _write_if_they_fit(lambda: ids, name, part, max_lines, output)
+        if any(ids):
+            _write_if_they_fit(lambda: ids, name, part, max_lines, output)
+        else:
+            write_json(output, {"rows": []})
     elif where.pattern is None:
         _write(_lines(file, where.member, name), name, part, max_lines, output)
     else:

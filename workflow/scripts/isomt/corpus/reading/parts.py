@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from isomt.jobs.messages import say
 from isomt.sources import formats
 from isomt.sources.mtdata import dataset_rows
 from isomt.specs import Reading
@@ -14,6 +15,7 @@ from isomt.storage.files import read_json, write_json
 from isomt.text.archives import extract
 from isomt.text.cleaning import Tally, clean_pairs
 from isomt.text.lines import TextFile
+from isomt.text.rows import in_words
 from isomt.text.sides import of_text
 
 
@@ -54,6 +56,8 @@ def _write_part(
     record: Path,
 ) -> None:
     count = write_pairs(output, pairs)
+    dropped = f"; dropped {in_words(tally.dropped)}" if tally.dropped else ""
+    say(f"{label}: read {count:,} pairs from {count + tally.dropped.total():,} rows{dropped}")
     write_json(record, {"part": label, "pairs": count, **vars(tally), "sha256": digests})
 
 

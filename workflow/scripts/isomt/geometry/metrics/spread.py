@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from isomt.geometry import scores
 from isomt.geometry.clouds import SentenceMeans
 from isomt.geometry.halves import with_noise_of_halves
 from isomt.geometry.intervals import Score
 from isomt.geometry.metrics import metric
+from isomt.geometry.scores import Spread
 
 
 # It moves less with its sentences than the debiased one, so that noise is on the safe side.
@@ -22,13 +22,17 @@ def isoscore(cloud: SentenceMeans) -> float:
     return cloud.spread.isoscore()
 
 
+def _dimension_of(points: np.ndarray) -> float:
+    return Spread.of(points).intrinsic_dimension()
+
+
 @metric("id", reads=SentenceMeans, header="ID", words="intrinsic dimension", is_compared=True)
 def intrinsic_dimension(cloud: SentenceMeans) -> float | Score:
     value = cloud.spread.intrinsic_dimension()
     if cloud.matched_size is None:  # its noise takes forty more scores, so only the last layer's
         return value
     return with_noise_of_halves(
-        value, scores.intrinsic_dimension, cloud.points, cloud.sentences, 1 / cloud.spread.dim
+        value, _dimension_of, cloud.points, cloud.sentences, 1 / cloud.spread.dim
     )
 
 

@@ -1,6 +1,6 @@
 """Config: where the text comes from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
@@ -13,18 +13,20 @@ from isomt.sections import (
     Label,
     Name,
     Section,
+    Share,
     faults_in,
     is_address,
     no_repeats,
     with_keys,
 )
 from isomt.sources import SourceKind, source_kinds
-from isomt.specs import is_one_language
+from isomt.specs import MAX_DROPPED, is_one_language
+from isomt.study.config.each_pair import filled
 from isomt.study.config.names import PairName
 from isomt.text.encodings import known_encoding
 from isomt.text.languages import LanguagePair, canonical_pair
 
-NOT_ABOUT_THE_TEXT = {"documents", "trust_sides"}  # keys of a source that change none of its rows
+NOT_ABOUT_THE_TEXT = {"documents", "trust_sides", "max_dropped"}  # these change no row of a source
 _KEY_OF_EACH_KIND = {
     name: (kind.value_type | None, Field(None, description=kind.description))
     for name, kind in source_kinds().items()
@@ -59,6 +61,9 @@ class Source(_KindKeys):
         "`files`, the column of each file.",
     )
     max_lines: Count | None = Field(None, description="Read only so many lines of this part.")
+    max_dropped: Share = Field(
+        MAX_DROPPED, description="Stop if more than this share of its rows gives no pair."
+    )
     documents: File | None = Field(
         None,
         description="For `dev` and `test`: a file with each pair's document id, one a line, or a "
@@ -122,16 +127,6 @@ class PairSources(Section):
         return [source for source in getattr(self, split) if source.enabled]
 
 
-def _filled(template: Any, pair: LanguagePair) -> Any:
-    if isinstance(template, dict):
-        return {key: _filled(value, pair) for key, value in template.items()}
-    if isinstance(template, list):
-        return [_filled(value, pair) for value in template]
-    if isinstance(template, str):
-        return template.replace("{source}", pair.source).replace("{target}", pair.target)
-    return template
-
-
 class Corpus(Section):
     """A corpus. A pair serves its reverse too: `en-ru` gives `ru-en`."""
 
@@ -168,8 +163,11 @@ class Corpus(Section):
                 source.max_lines = source.max_lines or self.max_lines
         return self
 
-    def spelt_out(self, needed: Iterable[str]) -> "Corpus":
-        """With `each_pair` turned into `pairs`, so that it is the same as if they were listed."""
+    def spelt_out(self, needed: Iterable[str], typed: Mapping[str, str]) -> "Corpus":
+        """With `each_pair` turned into `pairs`, so that it is the same as if they were listed.
+
+        `typed` has each language's spelling in the config.
+        """
         if self.each_pair is None:
             return self
         added: dict[str, PairSources] = {}
@@ -177,7 +175,9 @@ class Corpus(Section):
             sides = (side for listed in self.pairs | added for side in listed.split("-"))
             if not (self.pairs.keys() & {str(pair), str(pair.reversed)} or str(pair) in sides):
                 try:
-                    added[str(pair)] = PairSources.model_validate(_filled(self.each_pair, pair))
+                    added[str(pair)] = PairSources.model_validate(
+                        filled(self.each_pair, pair, typed)
+                    )
                 except ValidationError as invalid:
                     path, fault = faults_in(invalid)[0].split(": ", 1)
                     raise KeyFault(f"each_pair.{path}".rstrip("."), fault) from None

@@ -13,6 +13,7 @@ from isomt.study.config.recipe_faults import faults_of_recipes
 from isomt.study.config.start_faults import faults_of_origin
 from isomt.study.config.study import Study
 from isomt.study.config.views import Selection
+from isomt.text.cldr import code_among
 from isomt.text.languages import LanguagePair
 
 Faults = Iterator[str]
@@ -136,11 +137,12 @@ def _filter_faults(study: Study, corpus: str, pairs: list[str]) -> Faults:
     for language in (language for pair in pairs for language in study.languages_of(pair)):
         tag = language.tag
         if rules.max_foreign_letters is not None and not language.scripts:
-            yield f"languages.{tag}.scripts: CLDR has no script for '{tag}'; list its scripts here"
+            yield f"languages.{tag}.scripts: its script is not known; list it here, as [Latn]"
         for key, model in rules.models.items():
             labels = study.labels_of(tag) if key == "language_id" else None
             labels = [language.code] if labels is None else labels
-            if labels and model.known_languages and not set(labels) & set(model.known_languages):
+            known = model.known_languages
+            if labels and known and not any(code_among(label, known) for label in labels):
                 yield (
                     f"{at}.{key}: this model does not know the language '{tag}'. Name a model "
                     f"that does, fit one on a list with '{tag}' ({key}: {{fit: ...}}), "

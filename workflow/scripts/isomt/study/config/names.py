@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from isomt.text.languages import canonical_language, canonical_pair, canonical_script
+from isomt.text.languages import canonical_language, canonical_pair
+from isomt.text.scripts import canonical_script
 
 LanguageTag = Annotated[str, AfterValidator(canonical_language)]
 PairName = Annotated[str, AfterValidator(canonical_pair)]

@@ -11,7 +11,7 @@ from isomt.sections import Count, Location, Section, laid_over, with_keys
 from isomt.storage.digests import code_folder_digest
 from isomt.study.config.origins import InitFrom, Lora
 from isomt.text.languages import canonical_pair
-from isomt.translation.catalogue import decoder_options
+from isomt.translation.catalogue import decoder_options, stock_options
 from isomt.translation.model_files import UserCode
 from isomt.translation.training.loss_terms import LOSS_TERMS
 from isomt.translation.training.settings import (
@@ -24,6 +24,7 @@ from isomt.translation.training.settings import (
 )
 
 _BI_PIECES = 16_000
+_ANSWERS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 _WEIGHT_KEYS = {
     f"{name}_weight": (float, Field(0.0, description=term.description))
     for name, term in LOSS_TERMS.items()
@@ -49,6 +50,15 @@ _SET_BY_THE_WORKFLOW = {
 
 def _with_underscores(options: dict[str, Any]) -> dict[str, Any]:
     return {str(key).lstrip("-").replace("-", "_"): value for key, value in options.items()}
+
+
+def _as_option(key: str, typed: Any) -> Any:
+    """fairseq takes several numbers as one word. In a user's own option, `no` may be a word."""
+    if isinstance(typed, list) and all(isinstance(number, int | float) for number in typed):
+        return ",".join(map(str, typed)) if key.endswith("_to_keep") else str(tuple(typed))
+    if isinstance(typed, str) and key in stock_options():
+        return _ANSWERS.get(typed.lower(), typed)
+    return typed
 
 
 class Vocabulary(Section):
@@ -123,10 +133,14 @@ class Recipe(_DeclaredKeys):
     vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="The subwords.")
     validation: Validation = Field(Validation.model_validate({}), description="The candidates.")
 
-    @field_validator("options")
+    @field_validator(
+        "options", mode="before", json_schema_input_type=dict[str, Option | list[float]]
+    )
     @classmethod
-    def _fairseq_spelling(cls, options: dict[str, Option]) -> dict[str, Option]:
-        options = _with_underscores(options)
+    def _fairseq_spelling(cls, options: Any) -> Any:
+        if not isinstance(options, dict):
+            return options
+        options = {key: _as_option(key, value) for key, value in _with_underscores(options).items()}
         for key in options.keys() & _SET_BY_THE_WORKFLOW.keys():
             raise IsomtError(
                 f"'{key}' is set by the workflow; use {_SET_BY_THE_WORKFLOW[key]} instead"

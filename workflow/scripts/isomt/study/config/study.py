@@ -93,6 +93,7 @@ class Study(Section):
     )
     rehearsal: Rehearsal | None = Field(None, description="Set by `config/rehearsal.yaml`.")
     _varied_recipes: dict[tuple[str, str], Recipe] = PrivateAttr(default_factory=dict)
+    _typed: dict[str, str] = PrivateAttr(default_factory=dict)
     _spellings: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @field_validator("sampling_seed", mode="wrap")
@@ -115,7 +116,8 @@ class Study(Section):
                 for side in languages.sides_of_pair(pair):
                     tag, variety = languages.canonical_language(side), Variety.of(side)
                     if variety != Variety.of(tag):
-                        study._spellings[tag] = str(variety)
+                        study._spellings[tag], study._typed[tag] = str(variety), side
+                    study._typed.setdefault(tag, side)
         return study
 
     @model_validator(mode="after")
@@ -134,7 +136,7 @@ class Study(Section):
             )
             pairs = dict.fromkeys(pair for group in groups for pair in self.groups.get(group, []))
             try:
-                self.corpora[name] = corpus.spelt_out(pairs)
+                self.corpora[name] = corpus.spelt_out(pairs, self._typed)
             except KeyFault as fault:
                 raise KeyFault(f"corpora.{name}.{fault.path}", str(fault)) from None
         return self

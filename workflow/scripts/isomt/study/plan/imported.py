@@ -11,7 +11,7 @@ from isomt.study.config.study import Study
 from isomt.study.plan.layout import model_folder, on_disk
 from isomt.study.plan.model import Model
 from isomt.study.variants import MAIN_VARIANT, Variant
-from isomt.text.languages import LanguagePair, english_name, spellings
+from isomt.text.languages import LanguagePair, name_of_variety, spellings
 from isomt.translation.model_files import ModelCard
 
 _ANY_LOSS = 1e6
@@ -77,7 +77,7 @@ class ImportedModel(Model):
         """The model's family decides which of these spellings it takes."""
         if given := self.description.language_names.get(tag):
             return [given]
-        return [english_name(tag), *spellings(tag)]
+        return [name_of_variety(tag, self.study.spellings.get(tag)), *spellings(tag)]
 
     @property
     def partner(self) -> "ImportedModel | None":

@@ -62,7 +62,7 @@ class Part(Planned):
     @property
     def reading(self) -> Reading:
         source, study = self.source, self.study
-        may_choose = "columns" in source.kind.options and len(source.kind.texts) == 1
+        may_choose = len(source.kind.texts) == 1
         languages = (study.languages_as_typed if may_choose else study.languages_of)(self.pair)
         general = Reading(
             layout=source.kind.layout,
@@ -71,6 +71,7 @@ class Part(Planned):
             encoding=source.encoding,
             columns=source.columns,
             max_lines=source.max_lines,
+            max_dropped=source.max_dropped,
         )
         return source.kind.reading(general)
 

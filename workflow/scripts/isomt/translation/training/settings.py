@@ -69,7 +69,8 @@ class Training:
         {},
         dict[str, Option],
         "Further flags of fairseq's model, optimiser and scheduler, such as "
-        "`encoder_layers: 2`. `true` passes a bare flag, and `false` withholds it.",
+        "`encoder_layers: 2` or `adam_betas: [0.9, 0.98]`. `true` passes a bare flag, and "
+        "`false` withholds it.",
     )
     tag: str = recipe_key(
         "source", Literal["source", "decoder", "both"], "Where a tagged model reads its target tag."

@@ -31,11 +31,12 @@ class Script(Step):
     }
 
     def _is_too_foreign(self, sentences: "Series", language: Language) -> np.ndarray:
-        scripts = "".join(rf"\p{{Script={script}}}" for script in language.scripts)
+        from isomt.corpus.letters import native_characters  # the planner has no Polars
+
         text = sentences.str
         # Counting what is rare is quicker than counting letters.
         letters = text.len_chars() - text.count_matches(r"\P{Alphabetic}")
-        foreign = text.count_matches(rf"[\p{{Alphabetic}}--[{scripts}]]")
+        foreign = text.count_matches(rf"[\p{{Alphabetic}}--{native_characters(language.scripts)}]")
         return (foreign > self.settings["max_foreign_letters"] * letters).to_numpy()
 
     def rejects(self, rows: "DataFrame") -> np.ndarray:
