@@ -8,6 +8,7 @@ dependencies:
   - boltons=26
   - portalocker=3
   - pydantic=2
+  - font-ttf-noto-cjk # for labels in Chinese, Japanese or Korean
   - jinja2=3.1
   - matplotlib-base=3.11
   - numpy=2

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from isomt.report.page import _widest_scope
+from isomt.report.page.verdicts import widest_scope
 from isomt.storage.columns import POOLED
 from isomt.storage.files import read_json, write_json
 from isomt.study.config.loading import parse_study
@@ -102,7 +102,7 @@ def test_models_that_the_cap_does_not_reach_stay_out_of_claims_about_scale(judge
 def test_a_table_of_another_set_moves_neither_the_scales_nor_the_summary(judged, tmp_path):
     tables = {"robustness": {"dev": "other", "experiments": ["full"]}}
     overview, _ = judged(lambda run: 0.3, experiments={"full": FULL}, tables=tables)
-    assert _widest_scope(overview, read_json(tmp_path / "verdicts.json")) == "table_full"
+    assert widest_scope(overview, read_json(tmp_path / "verdicts.json")) == "table_full"
     tables = {"robustness": {"dev": "other"}}
     _, claims = judged(lower_with_more_text, experiments=SCALES, tables=tables)
     assert effects(claims, "scale_decoder") == {"full vs capped": (0.1, 4)}

@@ -186,7 +186,7 @@ def test_canonically_equal_text_is_the_same_text(pairs):
 )
 def test_text_that_is_not_raw_gets_a_finding(pairs, change, words):
     assert pairs({"a.en": change(ENGLISH), "a.ru": RUSSIAN}).count("\n") == 3
-    assert f"its text is already {words}, as in" in pairs.said
+    assert f"its text is already {words} (“" in pairs.said
 
 
 def test_raw_text_gets_none(pairs):

@@ -18,7 +18,7 @@ MODULES = {
     "interventions": "analyses.intervention",
     "quality": "analyses.quality",
     "bits": "analyses.likelihood",
-    "report": "report.page",
+    "report": "report.page.writing",
 }
 ALL = list(MODULES)
 
@@ -45,7 +45,7 @@ def digests(tmp_path, monkeypatch):
         ("isomt/geometry/metrics/new.py", ALL),
         ("isomt/quality/metrics/chrf.py", ["interventions", "quality", "report"]),
         ("isomt/analyses/likelihood.py", ["bits", "report"]),
-        ("isomt/report/page.html", ["report"]),
+        ("isomt/report/page/page.css", ["report"]),
         ("resources/paper-results.tsv", ["report"]),
         ("resources/paper-design.json", ["report"]),
         ("isomt/translation/training/loop.py", []),

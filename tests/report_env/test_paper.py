@@ -57,12 +57,12 @@ def test_tables_2_to_4_print_all_258_values(tmp_path):
             {record["experiment"] for record in read_tsv(tsv)}
         )
         for row, record, line in zip(rows, read_tsv(tsv), in_latex, strict=True):
-            cells = [cell.strip(" \\") for cell in line.replace(r"\rlap{\dag}", "†").split("&")]
+            cells = [cell.strip(" \\") for cell in line.split("&")]
             assert cells == row[2:]
             for column, text, exact in zip(
                 header[4:], row[4:], list(record.values())[4:-1], strict=True
             ):
-                if text := text.removesuffix("†"):
+                if text:
                     assert float(text) == float(exact)
                     printed[(name, *list(record.values())[:4], column)] = text
     headers = {"bleu": "BLEU", "isoscore": "iso-", "id": "ID-"}
@@ -74,12 +74,12 @@ def test_tables_2_to_4_print_all_258_values(tmp_path):
     assert printed == expected and len(printed) == 258
 
 
-def test_without_an_interval_the_higher_is_marked_but_not_bold_and_a_tie_is_neither(tmp_path):
+def test_without_an_interval_nothing_is_bold(tmp_path):
     multi, bi, *_ = (
         line.replace(" ", "") for line in write(tmp_path, "table2")[1].read_text().splitlines()[4:]
     )
-    assert multi.endswith("|multi|23.7|0.082†|0.070†|0.164|0.145|")
-    assert bi.endswith("|bi|23.7|0.075|0.057|0.192†|0.164†|")
+    assert multi.endswith("|multi|23.7|0.082|0.070|0.164|0.145|")
+    assert bi.endswith("|bi|23.7|0.075|0.057|0.192|0.164|")
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_a_gap_that_one_odd_sentence_makes_is_inconclusive_and_the_sentence_is_s
     assert abs(float(found["effect"])) > 0.03 and found["verdict"] == "inconclusive"
     assert found["reason"].startswith("a few far rows decide it")
     assert float(found["effect_without_far"]) == pytest.approx(0, abs=0.005)
-    assert "without sentence 41 ('source 0040')" in capsys.readouterr().err
+    assert "without sentence 41 (“source 0040”)" in capsys.readouterr().err
     assert not table_of(view("scores", "isoscore"), files).bold
 
 
@@ -95,7 +95,7 @@ def test_seeds_that_tie_are_not_bold_by_the_interval_over_sentences(tmp_path):
     assert table_of(view("scores", "id"), measured(tmp_path, alone)).bold
     tied = alone | {(system, 2): points for (system, _), points in alone.items()}
     table = table_of(view("scores", "id"), measured(tmp_path, tied))
-    assert "over trained models" in table.caption and table.within_noise and not table.bold
+    assert "over trained models" in table.caption and not table.bold
 
 
 def test_a_diverged_model_takes_its_seed_out_of_tables_and_claims(tmp_path):

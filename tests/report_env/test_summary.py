@@ -133,14 +133,13 @@ def test_a_verdict_is_set_against_the_papers_numbers_and_not_its_words(tmp_path)
 def test_a_gap_that_the_embeddings_have_already_is_a_caution(tmp_path):
     files = made_up(tmp_path, (0.08, 0.02), at_embeddings=0.05)
     found = [caution.headline for caution in cautions.cautions(Results(VIEW, files))]
-    assert "the encoder’s gap is already there at the embeddings" in found
+    assert "The encoder’s gap is already there at the embeddings" in found
     assert not any("decoder’s gap" in headline or "learning" in headline for headline in found)
 
 
-def test_a_difference_within_its_noise_is_marked_and_not_bold(tmp_path):
+def test_a_difference_within_its_noise_is_not_bold(tmp_path):
     table = table_of(VIEW, made_up(tmp_path, (0.08, 0.002)))
     assert {key for _, key in table.bold} == {"isoscore_decoder"}
-    assert {key for _, key in table.within_noise} == {"isoscore_encoder"}
 
 
 def test_agreement_goes_by_the_headlines_scope_and_any_disagreement_is_named():

@@ -206,6 +206,8 @@ rule write_report:
     input:
         after=lambda w: files_of(*plan.targets.page_readings.values()),
         images=lambda w: expand(f"{layout.figure}.png", figure=plan.views.figures),
+        pdfs=lambda w: expand(f"{layout.figure}.pdf", figure=plan.views.figures),
+        figure_data=lambda w: expand(f"{layout.figure}.tsv", figure=plan.views.figures),
         verdicts=layout.verdicts,
         samples=lambda w: plan.targets.samples,
         audit=lambda w: plan.targets.joined_files(("audit/", "provenance/")),
@@ -223,13 +225,14 @@ rule write_report:
         **request.local(memory_gb=2),
     params:
         **call(
-            "report.page:write_report",
+            "report.page.writing:write_report",
             "report",
             is_brief=True,
             overview=lambda w: overview_of(plan),
             readings=lambda w: plan.targets.page_readings,
             tables=list(plan.views.tables.values()),
             figures=list(plan.views.figures.values()),
+            shows_text=plan.study.report.text,
             unrecorded={
                 "findings_of_jobs": layout.findings_of_jobs,
                 "subjects": lambda w: plan.subjects,

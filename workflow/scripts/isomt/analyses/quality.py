@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -108,7 +109,7 @@ def score_translations(
             table.add(pair, name, score, len(rows))
         for row in range(0, len(rows), -(-len(rows) // _SAMPLES)):
             texts = {"source": rows[row][0], "reference": rows[row][1], "translation": lines[row]}
-            shown.append({**key, "row": row, **texts})
+            shown.append({**key, "bleu": cast(Score, scores["bleu"]).value, "row": row, **texts})
     write_tsv(signatures, list(signed[0]), signed)
     write_tsv(samples, list(shown[0]), shown)
     table.save(quality)

@@ -13,7 +13,7 @@ from isomt.geometry.far_rows import far_rows
 from isomt.geometry.intervals import Score, are_enough, debiased_isoscore, units_of
 from isomt.geometry.layers import Layer
 from isomt.geometry.metrics import Measured
-from isomt.jobs.findings import alarm, warn
+from isomt.jobs.findings import alarm, quoted, warn
 from isomt.specs import is_one_language
 from isomt.storage.bitext import read_pairs
 from isomt.storage.columns import WITHOUT_FAR, SystemLabels
@@ -93,8 +93,6 @@ class Doubts:
         rows = far_rows(cloud.points)
         shown = 1 if is_one_language(pair) else 0
         sources = [sides[shown] for sides in read_pairs(self.evaluation_sets[pair])]
-        quoted = [f"sentence {row + 1} ('{sources[row][:60]}')" for row in rows[:_MOST_QUOTED]]
+        named = [f"sentence {row + 1}{quoted(sources[row])}" for row in rows[:_MOST_QUOTED]]
         further = ", ".join(str(row + 1) for row in rows[_MOST_QUOTED:][:20])
-        return ", ".join(quoted) + f", and {len(rows) - len(quoted)} more ({further})" * bool(
-            further
-        )
+        return ", ".join(named) + f", and {len(rows) - len(named)} more ({further})" * bool(further)

@@ -91,3 +91,4 @@ class Overview:
     notes: list[str]
     together: View | None = None  # all trained experiments, unless a scope is that already
     whole: View | None = None  # all experiments, with their setups
+    is_rehearsal: bool = False

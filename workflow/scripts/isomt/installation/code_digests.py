@@ -42,7 +42,7 @@ def _used_by(file: Path) -> list[Path]:
             used += _files_in(file.parent, ".py")
         if "RESOURCES" in names:
             used += _files_in(RESOURCES, ".tsv", ".json")
-    return used + _files_in(file.parent, ".html")
+    return used + _files_in(file.parent, ".html", ".css", ".toml")
 
 
 def files_behind(module: str) -> set[Path]:

@@ -4,9 +4,10 @@ A job calls `note`, `warn` or `alarm`. Its findings are kept in a file of their 
 runs again. `collect` reads those of all the jobs that the study still has.
 """
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from isomt.jobs.messages import say
@@ -76,6 +77,15 @@ def warn(subject: str, message: str) -> None:
 def note(subject: str, message: str) -> None:
     """The workflow did something that nobody asked for, and that needs no action."""
     _raise("note", subject, message)
+
+
+def quoted(sentence: str) -> str:
+    """The start of some corpus text for a message, in a form that `without_quoted` can find."""
+    return f" (“{sentence[:60].replace('”', chr(34))}”)"
+
+
+def without_quoted(finding: Finding) -> Finding:
+    return replace(finding, message=re.sub(r" \(“[^”]*”\)", "", finding.message))
 
 
 def collect(folder: Path, planned: Mapping[str, Collection[str]]) -> list[Finding]:

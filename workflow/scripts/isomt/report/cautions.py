@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from isomt.inference.scores import DEBIASED
+from isomt.report.formats import Table, plain_table
 from isomt.report.results import Results
 from isomt.report.views.length import length_rows
 from isomt.report.views.setup import span
@@ -21,16 +22,19 @@ _LENGTH_SHARE = 1 / 3  # of a first component
 class Caution:
     headline: str
     detail: str
-    shown_in: str  # a kind of table or figure, or a part of the page
+    evidence: Table
 
 
 def _unfinished(results: Results) -> Iterator[Caution]:
     chosen = results.selections
-    if len(chosen) and (count := (chosen["updates"] == chosen["last"]).sum()):
+    if len(chosen) and len(late := chosen[chosen["updates"] == chosen["last"]]):
+        columns = {"name": "model", "updates": "best update", "last": "last update"}
+        rows = late[["experiment", "group", "seed", *columns]].rename(columns=columns)
+        formats = {"best update": ",.0f", "last update": ",.0f"}
         yield Caution(
-            f"{count} of {len(chosen)} models had probably not finished learning",
+            f"{len(late)} of {len(chosen)} models had probably not finished learning",
             "Their last checkpoint was their best, so longer training may change every gap.",
-            "figure learning",
+            plain_table("The models whose last checkpoint was their best.", rows, formats, 2),
         )
 
 
@@ -42,12 +46,15 @@ def _unlike_tokens(results: Results) -> Iterator[Caution]:
         for word, sign in (("fewer", -1), ("more", 1)):
             if len(far := (sign * change)[sign * change > SIMILAR_TOKEN_COUNTS]):
                 pairs = ", ".join(audit.loc[far.index, "pair"].unique())
+                counts = {"bi": bi, "multi": multi, "change": change}
+                rows = audit[["experiment", "group", "pair"]].assign(**counts).loc[far.index]
+                formats = {"bi": ",.1f", "multi": ",.1f", "change": "+.0%"}
                 yield Caution(
-                    f"multi’s {side}s have {span(far, '.0%')} {word} tokens than bi’s",
+                    f"The {side}s have {span(far, '.0%')} {word} tokens in multi than in bi",
                     f"That is in {pairs}. A sentence’s state is the mean over its tokens, so part "
                     "of a gap may come from the vocabularies. The control multi_vocabulary tests "
                     "that.",
-                    "audit",
+                    plain_table(f"Tokens in a {side} sentence, on average.", rows, formats, 2),
                 )
 
 
@@ -59,11 +66,18 @@ def _broken_characters(results: Results) -> Iterator[Caution]:
                 f"{span(of_model['value'])} of {name}’s" for name, of_model in rows.groupby("model")
             )
             yield Caution(
-                f"{pair} translations have broken characters",
+                f"Translations of {pair} have broken characters",
                 f"Of a set’s {span(rows['n'])} lines, {' and '.join(by_model)} have them, where a "
                 "model spelt a character in bytes and failed. A larger vocabulary or "
                 "character_coverage helps.",
-                "samples",
+                plain_table(
+                    "Translations with a broken character.",
+                    rows[["experiment", "group", "model", "seed"]].assign(
+                        broken=rows["value"], of=rows["n"]
+                    ),
+                    {"broken": ",.0f", "of": ",.0f"},
+                    2,
+                ),
             )
 
 
@@ -71,20 +85,22 @@ def _gap_at_the_embeddings(results: Results) -> Iterator[Caution]:
     scores = results.scores
     cells = [cell for seeds in scores.across_seeds() for cell in seeds]
     for side in SIDES:
-        first, last = (
-            pd.Series(
+        gaps = {
+            name: [
                 scores.get(cell, "bi", side, DEBIASED, layer).value
                 - scores.get(cell, "multi", side, DEBIASED, layer).value
                 for cell in cells
-            ).mean()
-            for layer in (0, None)
-        )
+            ]
+            for name, layer in (("embeddings", 0), ("last layer", None))
+        }
+        rows = pd.DataFrame([cell.place | {"seed": cell.seed} for cell in cells]).assign(**gaps)
+        first, last = (rows[name].mean() for name in gaps)
         if first * last > 0 and abs(first) >= abs(last):
             yield Caution(
-                f"the {side}’s gap is already there at the embeddings",
+                f"The {side}’s gap is already there at the embeddings",
                 f"In debiased IsoScore, bi - multi is {first:+.3f} there and {last:+.3f} at the "
                 "last layer. So the layers do not create it; the vocabularies and the tag may.",
-                "table setup",
+                plain_table(f"The {side}’s gap, bi - multi.", rows, dict.fromkeys(gaps, "+.3f"), 2),
             )
 
 
@@ -99,8 +115,12 @@ def _length(results: Results) -> Iterator[Caution]:
                     f"With length regressed out, the gap of {most['pair']} moves from "
                     f"{most['gap']:+.3f} to {most['gap_without_length']:+.3f}, the most of any."
                 )
-            headline = f"length explains {span(shares, '.0%')} of a pair’s first {side} component"
-            yield Caution(headline, detail, "table length")
+            headline = f"Length explains {span(shares, '.0%')} of a pair’s first {side} component"
+            shown = {"bi_length_r2": "bi", "multi_length_r2": "multi"}
+            evidence = rows[["experiment", "group", "pair", *shown]].rename(columns=shown)
+            caption = f"The share of the {side}’s first component that length explains."
+            formats = dict.fromkeys(shown.values(), ".0%")
+            yield Caution(headline, detail, plain_table(caption, evidence, formats, 2))
 
 
 def cautions(results: Results) -> list[Caution]:

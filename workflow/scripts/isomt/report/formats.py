@@ -11,7 +11,6 @@ from tabulate import tabulate
 from isomt.report.labels import labelled
 from isomt.specs import Metric
 
-WITHIN_NOISE = "†"
 _HEADINGS = ("experiment", "group")
 
 
@@ -29,10 +28,7 @@ class Table:
     frame: pd.DataFrame
     bold: set[tuple[int, str]] = field(default_factory=set)
     blocks_by: tuple[str, ...] = ("experiment", "group")
-    within_noise: set[tuple[int, str]] = field(default_factory=set)
-    row_formats: dict[int, str] = field(
-        default_factory=dict
-    )  # such as .1f, for columns with a sign too
+    row_formats: dict[int, str] = field(default_factory=dict)  # for columns with an interval
     labels: dict[str, str] = field(default_factory=dict)  # of experiments
 
     def text(self, row: int, column: Column) -> str:
@@ -40,12 +36,12 @@ class Table:
         if pd.isna(value):
             return ""
         if column.format is None:
-            return labelled(value, self.labels) if column.key == "experiment" else str(value)
+            return labelled(str(value), self.labels) if column.key == "experiment" else str(value)
         form = column.format
         if row in self.row_formats and f"{column.key}_low" in self.frame:
             form = re.sub(r"\.\d+f", self.row_formats[row], form)
         ends = [self.frame.get(f"{column.key}_{end}", {}).get(row) for end in ("low", "high")]
-        text = format(value, form) + WITHIN_NOISE * ((row, column.key) in self.within_noise)
+        text = format(value, form)
         if any(map(pd.isna, ends)):
             return text
         return f"{text} [{', '.join(format(end, form) for end in ends)}]"

@@ -1,5 +1,6 @@
 """What was found about imported models, in a few sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 from math import isnan
 
@@ -7,18 +8,23 @@ from isomt.geometry.intervals import Estimate, mean
 from isomt.inference.comparisons import Import
 from isomt.inference.scores import Scores
 from isomt.inference.side_by_side import FIRST_WAY, Contrast, SideBySide, Stack
-from isomt.inference.ways import BESIDE_CONTENT
+from isomt.inference.ways import BESIDE_CONTENT, Way
 
+_MOST_IN_BRIEF = 3
+_STANDING = {"undecided": "dependent on how it is measured", "unclear": "within chance"}
 UNIT = (
     "The dimensions that a last layer uses are its debiased participation ratio, without special "
     "and prompt tokens. Standardising first gives each dimension the same variance."
 )
 
 
+def _dimensions(models: SideBySide, stack: Stack, way: Way) -> float:
+    return mean([models.dimensions(stack, pair, way) for pair in models.pairs(stack)]).value
+
+
 def _of_a_stack(models: SideBySide, stack: Stack) -> str:
     plain, standardised = (
-        mean([models.dimensions(stack, pair, way) for pair in models.pairs(stack)]).value
-        for way in (FIRST_WAY, BESIDE_CONTENT[0])
+        _dimensions(models, stack, way) for way in (FIRST_WAY, BESIDE_CONTENT[0])
     )
     used = f"{plain:.1f} of {models.width(stack):,} dimensions"
     return f"the {stack.side} uses {used} ({standardised:.1f} standardised)"
@@ -63,12 +69,40 @@ def _is_between_checkpoints(model: Import, imports: list[Import]) -> bool:
     return model.step is not None and min(steps) < model.step < max(steps)
 
 
+def _shown(models: SideBySide) -> list[Import]:
+    return [model for model in models.imports if not _is_between_checkpoints(model, models.imports)]
+
+
+def imported_in_brief(scores: Scores) -> tuple[str, str]:
+    """What was found, and how surely."""
+    models = SideBySide(scores)
+    shown, uses = _shown(models), []
+    for model in shown[:_MOST_IN_BRIEF]:
+        sides = (
+            f"{_dimensions(models, stack, FIRST_WAY):.1f} of {models.width(stack):,} "
+            f"in its {stack.side}"
+            for stack in models.stacks_of(model)
+        )
+        uses.append(f"{model.model} uses {' and '.join(sides)}")
+    further = f" {len(shown) - len(uses)} more models follow below." * (len(shown) > len(uses))
+    outcomes = Counter(
+        _STANDING.get(models.contrast(stacks, models.pairs(stacks[0])).outcome, "clear")
+        for model in shown
+        for stacks in models.stacks_to_contrast(model)
+    )
+    tally = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
+    return (
+        "Hidden states seldom spread over all of their dimensions. At the last layer, "
+        f"{'; '.join(uses)}.{further}",
+        f"Of the differences between models and sides: {tally}. " * bool(tally)
+        + "That holds for these very models, and says nothing of another training.",
+    )
+
+
 def summarise_imported(scores: Scores) -> Iterator[str]:
     """Each model, and then each contrast, as means over its pairs."""
     models = SideBySide(scores)
-    shown = [
-        model for model in models.imports if not _is_between_checkpoints(model, models.imports)
-    ]
+    shown = _shown(models)
     has_several_places = len({(model.experiment, model.group) for model in shown}) > 1
 
     def placed(model: Import, sentence: str) -> str:

@@ -19,7 +19,7 @@ _WORDS = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "†": r"\rlap{\dag}",
+    "†": r"\dag{}",
 }
 # In ems, with room to spare for Computer Modern at 7 points, which is wider than Times.
 _WIDTHS = {r"[ .,:;'|!\[\]()iljft]": 0.37, r"[mwMW%+@-]": 0.92, r"[A-Z]": 0.83}
@@ -28,7 +28,7 @@ _USUAL_WIDTH = 0.58
 
 def _escaped(text: str) -> str:
     escaped = re.sub(r"[\\~^<>|†&%$#_{}]", lambda mark: _WORDS.get(mark[0], rf"\{mark[0]}"), text)
-    escaped = re.sub(r"(?<!\S)'(?=\w)", "`", escaped).replace(r" \rlap{\dag}", r" \dag{}")
+    escaped = re.sub(r"(?<!\S)'(?=\w)", "`", escaped)
     escaped = re.sub(r"^[\[*]", r"{}\g<0>", escaped)  # or the line break before it would take it
     return re.sub(r"(?<![\w-])-(?=\d)", "$-$", escaped).replace("--", "-{}-")
 

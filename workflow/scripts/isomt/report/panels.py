@@ -14,6 +14,10 @@ from isomt.storage.columns import POOLED
 
 _MOST_MARKERS = 12
 _OVER_MODELS = "trained models"
+_RANGE = "range of the seeds"
+_FEWEST_FOR_A_BAND = (
+    4  # seeds. With fewer, Student's interval is so wide that it flattens the lines
+)
 
 
 def seaborn() -> Any:
@@ -34,18 +38,19 @@ def titled(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
     return frame.assign(panel=[", ".join(row) for row in frame[list(keys)].astype(str).to_numpy()])
 
 
-def _key(label: str, colour: str = style.GREY, **look: Any) -> Any:
+def legend_key(label: str, colour: str = style.GREY, **look: Any) -> Any:
     return matplotlib().lines.Line2D([], [], label=label, color=colour, **look)
 
 
 def _keys_of_intervals(overs: Any, as_band: bool = False) -> list[Any]:
-    labels = [f"95% over {over}" for over in dict.fromkeys(overs) if isinstance(over, str) and over]
+    stated = (over for over in dict.fromkeys(overs) if isinstance(over, str) and over)
+    labels = [over if over == _RANGE else f"95% over {over}" for over in stated]
     if as_band:
         return [
             matplotlib().patches.Patch(label=label, color=style.GREY, alpha=0.25)
             for label in labels
         ]
-    return [_key(label, style.BLACK, linewidth=0.8) for label in labels]
+    return [legend_key(label, style.BLACK, linewidth=0.8) for label in labels]
 
 
 def _mark_axes(axes: Any, values: pd.Series, log: str) -> None:
@@ -66,7 +71,9 @@ def _mean_and_band(rows: pd.DataFrame, x: str) -> tuple[pd.DataFrame, str]:
     """Over seeds; for one seed, the interval that its rows bring, if any."""
     by_x = rows.groupby(x)["value"]
     points = pd.DataFrame({"mean": by_x.mean(skipna=False), "size": by_x.size()})
-    if points["size"].max() > 1:
+    if 1 < points["size"].max() < _FEWEST_FOR_A_BAND:
+        points["low"], points["high"], over = by_x.min(), by_x.max(), _RANGE
+    elif points["size"].max() > 1:
         ends = [over_seeds(values).interval for _, values in by_x]
         points[["low", "high"]], over = ends, _OVER_MODELS
     else:
@@ -136,7 +143,7 @@ def lines(
         y_labels.append(of_panel[labels[1]].iloc[0] if labels[1] in of_panel else labels[1])
     style.label_and_share(axes.figure, "x", [labels[0]] * len(y_labels), share=False)
     style.label_and_share(axes.figure, "y", y_labels)
-    keys = [_key(name, shade) for name, shade in others.items()]
+    keys = [legend_key(name, shade) for name, shade in others.items()]
     keys += _keys_of_lines(rows, mark, markers, dash, dashes)
     style.add_legend(axes.figure, keys + _keys_of_intervals(overs, as_band=True))
     return Drawing(axes.figure, data.drop(columns=["panel", "over"], errors="ignore"))
@@ -147,7 +154,7 @@ def _keys_of_lines(
 ) -> list[Any]:
     of_pairs = set(rows.loc[rows["pair"] != POOLED, "system"])
     keys = [
-        _key(system, colour, linestyle=dashes.get(system, "-"))
+        legend_key(system, colour, linestyle=dashes.get(system, "-"))
         for system, colour in style.SYSTEM_COLOURS.items()
         if system in of_pairs
     ]
@@ -158,9 +165,9 @@ def _keys_of_lines(
             style.BLACK if is_pooled else style.GREY,
             "pooled" if name == POOLED else name,
         )
-        keys.append(_key(label, colour, linestyle=line, **markers[name]))
+        keys.append(legend_key(label, colour, linestyle=line, **markers[name]))
     if dash not in ("system", mark):
-        keys += [_key(name, linestyle=line) for name, line in dashes.items()]
+        keys += [legend_key(name, linestyle=line) for name, line in dashes.items()]
     return keys
 
 
@@ -168,7 +175,7 @@ def _margins(rows: pd.DataFrame, key: str, high: str) -> pd.Series:
     return (rows[high] - rows[key]).astype(float)
 
 
-def _list_on_y_axis(axes: Any, labels: Any, rows: int) -> None:
+def list_on_y_axis(axes: Any, labels: Any, rows: int) -> None:
     axes.axvline(0, color=style.BLACK, linewidth=0.7)
     axes.xaxis.set_major_locator(matplotlib().ticker.MaxNLocator(4))
     axes.set_yticks(range(len(labels)), labels)
@@ -197,7 +204,7 @@ def bars(data: pd.DataFrame, x_label: str) -> Drawing:
                 ecolor=style.BLACK,
                 elinewidth=0.8,
             )
-        _list_on_y_axis(axes, labels, most)
+        list_on_y_axis(axes, labels, most)
     style.label_and_share(axes.figure, "x", [x_label] * len(axes.figure.axes))
     patch = matplotlib().patches.Patch
     keys = [patch(label=name, edgecolor="white", **look) for name, look in looks.items()]
@@ -219,7 +226,7 @@ def intervals(data: pd.DataFrame, key: str, label: str, high: str) -> Drawing:
             elinewidth=0.8,
         )
         axes.axvline(rows[key].iloc[0], color=style.GREY, linestyle=":", linewidth=0.8)
-        _list_on_y_axis(axes, rows[label], len(rows))
+        list_on_y_axis(axes, rows[label], len(rows))
         x_labels.append(rows["axis"].iloc[0])
     style.label_and_share(axes.figure, "x", x_labels)
     style.add_legend(axes.figure, _keys_of_intervals(data["over"]))
@@ -255,6 +262,6 @@ def steps(data: pd.DataFrame) -> Drawing:
         axes.set_xlabel(rows["key"].iloc[0])
         y_labels.append(rows["axis"].iloc[0])
     style.label_and_share(axes.figure, "y", y_labels)
-    keys = [_key(name, look.pop("color"), **look) for name, look in looks.items()]
+    keys = [legend_key(name, look.pop("color"), **look) for name, look in looks.items()]
     style.add_legend(axes.figure, keys + _keys_of_intervals(data["over"]))
     return Drawing(axes.figure, data.drop(columns=["panel", "axis"]))

@@ -12,13 +12,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from isomt.jobs.imports import import_heavy
+from isomt.report.fonts import use_fonts_with_the_letters
 from isomt.report.labels import labelled
 from isomt.storage.files import whole_file
 
-ONE_COLUMN, TWO_COLUMNS, _TALLEST = 3.03, 6.3, 8.4  # inches; the last leaves room for a caption
+ONE_COLUMN, TWO_COLUMNS, TALLEST = 3.03, 6.3, 8.4  # inches; the last leaves room for a caption
 SMALLEST_TEXT = 7  # points
 SYSTEM_COLOURS = {"bi": "#0072B2", "multi": "#E69F00", "start": "#009E73"}
 OTHER_COLOURS = ("#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#5f5f5f")  # of models or languages
@@ -31,7 +33,8 @@ MARKERS = [
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (4, 1.2, 1, 1.2)))
 
 _LOWEST_PANEL = 0.9
-_LETTERS_AN_INCH = 17
+_LETTERS_AN_INCH, _LETTERS_OF_A_KEY = 17, 6
+_LEGEND_ROW = 0.13  # inches
 _SETTINGS = {
     "font.size": SMALLEST_TEXT,
     "axes.titlesize": SMALLEST_TEXT,
@@ -46,6 +49,9 @@ _SETTINGS = {
     "grid.color": "#e8e8e8",
     "grid.linewidth": 0.5,
     "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.4,
+    "legend.labelspacing": 0.3,
     "lines.linewidth": 1.1,
     "lines.markersize": 3.3,
     "lines.markeredgewidth": 0.7,
@@ -83,6 +89,7 @@ class Drawing:
                 title = title.removesuffix(others := f", {', '.join(rest)}") + f"\n{others[2:]}"
             lines = (textwrap.fill(line, letters) for line in title.split("\n"))
             axes.set_title("\n".join(lines))
+        use_fonts_with_the_letters(self.figure)
 
     def save(self, path: Path) -> None:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
@@ -113,18 +120,33 @@ def panel_grid(
     columns = columns or (2 if len(panels) in (2, 4) else 3)
     columns = min(len(panels), 4 if len(panels) > 6 * columns else columns)
     rows = math.ceil(len(panels) / columns)
-    fitting = max(min(rows * height + 0.3, _TALLEST), rows * _LOWEST_PANEL)
+    fitting = max(min(rows * height + 0.3, TALLEST), rows * _LOWEST_PANEL)
     figure = new_figure(ONE_COLUMN if columns == 1 else TWO_COLUMNS, fitting)
     grid = figure.add_gridspec(rows, columns)
     for index, (title, of_panel) in enumerate(panels):
         yield figure.add_subplot(grid[index], title=title), of_panel
 
 
+def _legend_columns(labels: list[str], inches: float) -> int:
+    """The most that fit side by side. matplotlib fills a legend column by column."""
+
+    def letters(columns: int) -> int:
+        widths = np.array_split(list(map(len, labels)), columns)
+        return sum(int(column.max()) + _LETTERS_OF_A_KEY for column in widths)
+
+    counts = range(1, len(labels) + 1)
+    return max(
+        (count for count in counts if letters(count) <= inches * _LETTERS_AN_INCH + 4), default=1
+    )
+
+
 def add_legend(figure: Any, handles: list[Any]) -> None:
+    """The figure grows with the legend's rows, so that its panels keep their height."""
     if handles:
-        longest = max(len(handle.get_label()) for handle in handles)
-        columns = max(1, int(figure.get_figwidth() * _LETTERS_AN_INCH / (longest + 7)))
-        figure.legend(handles=handles, loc="outside upper center", ncols=columns, columnspacing=1.2)
+        columns = _legend_columns([handle.get_label() for handle in handles], figure.get_figwidth())
+        figure.legend(handles=handles, loc="outside upper center", ncols=columns)
+        height, further = figure.get_figheight(), math.ceil(len(handles) / columns) - 1
+        figure.set_figheight(max(height, min(height + further * _LEGEND_ROW, TALLEST)))
 
 
 def label_and_share(figure: Any, axis: str, labels: list[str], share: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""The report's first screen: what was found, on what, and how it stands to the paper."""
+"""What a study found, how surely and on what data: in brief, and at more length."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from isomt.report.labels import labelled
 from isomt.report.results import Results
 from isomt.report.views.setup import shape, span
 from isomt.specs import Json
+from isomt.storage.columns import POOLED
 
 _MOST_NAMED = 6
 _THE_PAPERS = (
@@ -23,6 +24,8 @@ _THE_PAPERS = (
 @dataclass(frozen=True)
 class Summary:
     headline: str
+    found: str  # this and the next open the report
+    sureness: str
     findings: list[str]
     against_paper: str
     trust: str
@@ -36,6 +39,23 @@ def _joined(words: list[str], noun: str) -> str:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def data_in_brief(results: Results) -> str:
+    setups = results.view.setups
+    pairs = _joined(list(dict.fromkeys(chain(*results.view.groups.values()))), "pairs")
+    corpora = _joined(list(dict.fromkeys(f"“{setup.corpus}”" for setup in setups)), "corpora")
+    if all(setup.imported for setup in setups):
+        sizes = span(
+            results.scores.frame.query(f"metric == 'isoscore' and pair != '{POOLED}'")["n"]
+        )
+        return f"The models were measured on {sizes} sentences each of {pairs}."
+    models = results.scores.frame.query("seed != ''")["weights"].nunique()
+    sizes = span(pd.DataFrame(results.training_sizes)["pairs"])
+    return (
+        f"{_counted(models, 'model')} for {pairs} trained on {sizes} sentences for each pair, "
+        f"from {corpora}."
+    )
 
 
 def describe_data(results: Results, labels: Mapping[str, str]) -> Iterator[str]:
@@ -139,6 +159,43 @@ def _headline(sides: list[_Gap]) -> str:
     return f"Inconclusive: {leading}, but that may be chance."
 
 
+def _found(sides: list[_Gap]) -> str:
+    if not sides:
+        return ""
+    leads = [f"the {side.leader} {side.name} leads by {abs(side.gap):.3f}" for side in sides]
+    return (
+        "A model is more isotropic if its hidden states spread over more directions. In IsoScore, "
+        f"which measures that from 0 to 1, {' and '.join(leads)}."
+    )
+
+
+def _sureness(sides: list[_Gap]) -> str:
+    if not sides:
+        return ""
+    if (replicates := sides[0].row["replicates"]) == 1:
+        return (
+            "Not at all: with one training, a lead cannot be told from chance. It takes more seeds."
+        )
+
+    def standing(side: _Gap) -> str:
+        if side.row["effect_without_far"] is not None:
+            return "rests on a few odd sentences"
+        if not side.is_settled:
+            return "may be chance"
+        if not side.is_decided:
+            return "depends on how it is measured"
+        frail = (
+            "" if side.row["survives_correction"] else ", but not once all tests are allowed for"
+        )
+        return f"is beyond chance{frail}"
+
+    standings = list(map(standing, sides))
+    words = "; ".join(f"the {side.name}’s lead {standing(side)}" for side in sides)
+    if len(sides) == 2 and standings[0] == standings[1]:
+        words = f"each lead {standings[0]}"
+    return f"Over {replicates} independent trainings, {words}."
+
+
 def _against_paper(sides: list[_Gap]) -> str:
     if not sides:
         return ""
@@ -219,4 +276,11 @@ def summarise(claims: list[Json], scope: str) -> Summary:
             f"{effect:.3f} (95% interval {low:.3f} to {high:.3f})."
         )
         findings += [_undecided(apart)] if apart["ways_that_disagree"] else []
-    return Summary(_headline(sides), findings, _against_paper(sides), _trust(sides, claims))
+    return Summary(
+        _headline(sides),
+        _found(sides),
+        _sureness(sides),
+        findings,
+        _against_paper(sides),
+        _trust(sides, claims),
+    )

@@ -26,11 +26,15 @@ def table_of(view: View, readings: Readings) -> Table:
         return plain_table(str(reason), pd.DataFrame(columns=["experiment"]))
 
 
+def files_of_table(table: Table, name: str) -> dict[str, str]:
+    """By their suffixes."""
+    return {"tex": as_latex(table, name), "md": as_markdown(table), "tsv": as_tsv(table.frame)}
+
+
 def write_table(view: View, readings: Readings, tsv: Path, markdown: Path, latex: Path) -> None:
-    table = table_of(view, readings)
-    write_text(tsv, as_tsv(table.frame))
-    write_text(markdown, as_markdown(table))
-    write_text(latex, as_latex(table, view.name))
+    files = files_of_table(table_of(view, readings), view.name)
+    for suffix, path in {"tsv": tsv, "md": markdown, "tex": latex}.items():
+        write_text(path, files[suffix])
 
 
 def draw_figure(view: View, readings: Readings, png: Path, pdf: Path, tsv: Path) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from boltons.strutils import human_readable_list
 
-from isomt.jobs.findings import warn
+from isomt.jobs.findings import quoted, warn
 
 
 class _Trace(NamedTuple):
@@ -33,7 +33,7 @@ def warn_if_preprocessed(sources: Sequence[str], targets: Sequence[str], name: s
         example = next(iter(found.values()))
         warn(
             name,
-            f"its text is already {human_readable_list(list(found))}, as in {example!r:.70}. "
+            f"its text is already {human_readable_list(list(found))}{quoted(example)}. "
             "isomt takes raw text, and BLEU on this cannot be compared with BLEU on raw text. "
             "Give the raw files, unless you mean to compare with work that used these.",
         )

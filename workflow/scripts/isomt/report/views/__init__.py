@@ -22,7 +22,17 @@ Shows = Callable[[Comparison], bool]
 
 _OF_TRAINING = ("history", "sizes", "vocabulary", "setup")  # to read, besides analyses' outputs
 _IN_THE_REPORTS_ORDER = (
-    *("setup", "imported", "contrasts", "sizes", "scores", "intervals", "illustration", "spectrum"),
+    *(
+        "setup",
+        "main_result",
+        "imported",
+        "contrasts",
+        "sizes",
+        "scores",
+        "intervals",
+        "illustration",
+        "spectrum",
+    ),
     *("differences", "layers", "sensitivity", "learning", "fine_tuning", "explanation"),
     *("languages", "length", "controls", "variants"),
 )
@@ -66,6 +76,7 @@ class ViewKind(Generic[Made]):
     needs: Needs
     added: Added
     shows: Shows  # which comparisons it gets besides the main ones
+    title: str  # in the report
 
     def __post_init__(self) -> None:
         known = [*writers(), *_OF_TRAINING, "metrics"]
@@ -90,6 +101,10 @@ class FigureKind(ViewKind[Drawing]):
         return " ".join((self.make.__doc__ or "").split())
 
 
+def _in_words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
 def no_variant(_: Comparison) -> bool:
     return False
 
@@ -104,8 +119,9 @@ def table(
     needs: Needs = Needs.TRANSLATIONS,
     added: Added = Added.ALWAYS,
     shows: Shows = no_variant,
+    title: str = "",
 ) -> Callable[[Callable[[Results], Table]], TableKind]:
-    return lambda make: TableKind(name, make, reads, needs, added, shows)
+    return lambda make: TableKind(name, make, reads, needs, added, shows, title or _in_words(name))
 
 
 def figure(
@@ -114,9 +130,10 @@ def figure(
     needs: Needs = Needs.TRANSLATIONS,
     added: Added = Added.ALWAYS,
     shows: Shows = no_variant,
+    title: str = "",
 ) -> Callable[[Callable[[Results], Drawing]], FigureKind]:
     """The function's docstring is the caption."""
-    return lambda make: FigureKind(name, make, reads, needs, added, shows)
+    return lambda make: FigureKind(name, make, reads, needs, added, shows, title or _in_words(name))
 
 
 @cache

@@ -17,7 +17,7 @@ _AFTER_A_CHANGE = [
 ]
 
 
-@figure("tokens", reads=["tokens"], needs=Needs.TOKENS)
+@figure("tokens", reads=["tokens"], needs=Needs.TOKENS, title="Isotropy of single tokens")
 def tokens(results: Results) -> panels.Drawing:
     """Plain IsoScore of token states, where the other figures have sentence means."""
     data = panels.titled(results.scores.by_layer("isoscore_tokens"), "setting", "group", "side")
@@ -45,7 +45,12 @@ def _cka_rows(results: Results) -> pd.DataFrame:
     return rows.assign(against=[f"{model} and {other}" for model, other in named])
 
 
-@figure("similarity", reads=["similarity"], needs=Needs.SIMILARITY)
+@figure(
+    "similarity",
+    reads=["similarity"],
+    needs=Needs.SIMILARITY,
+    title="How alike the models' states are",
+)
 def similarity(results: Results) -> panels.Drawing:
     """Debiased linear CKA between sentence means, where 1 is the same layout.
 
@@ -63,7 +68,12 @@ def similarity(results: Results) -> panels.Drawing:
     return panels.Drawing(drawing.figure, data.drop(columns="panel"))
 
 
-@table("interventions", reads=["interventions"], needs=Needs.INTERVENTION)
+@table(
+    "interventions",
+    reads=["interventions"],
+    needs=Needs.INTERVENTION,
+    title="What happens when a language's offset is changed",
+)
 def interventions(results: Results) -> Table:
     rows = []
     keys = ["setting", "group", "pair", "layer", "change"]

@@ -35,7 +35,12 @@ def _in_the_last_layer(models: SideBySide, stacks: tuple[Stack, Stack]) -> Itera
         yield row
 
 
-@table("contrasts", reads=["geometry", "similarity"], needs=Needs.IMPORTED_MODELS)
+@table(
+    "contrasts",
+    reads=["geometry", "similarity"],
+    needs=Needs.IMPORTED_MODELS,
+    title="Differences between the models",
+)
 def contrasts_table(results: Results) -> Table:
     models = SideBySide(results.scores)
     rows = [
@@ -75,7 +80,12 @@ def _by_layer(models: SideBySide, stacks: tuple[Stack, Stack]) -> Iterator[Json]
                 yield _labels(*stacks, pair) | place | {"norm": norm, **values, "over": found.over}
 
 
-@figure("contrasts", reads=["geometry"], needs=Needs.COUNTERPARTS)
+@figure(
+    "contrasts",
+    reads=["geometry"],
+    needs=Needs.COUNTERPARTS,
+    title="Differences between the models, by layer",
+)
 def contrasts_figure(results: Results) -> panels.Drawing:
     """Paired differences in the dimensions in use, between models of one depth.
 

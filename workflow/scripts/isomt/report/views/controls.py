@@ -52,7 +52,13 @@ def _is_control(comparison: Comparison) -> bool:
     return comparison.is_control
 
 
-@table("controls", reads=["geometry"], needs=Needs.CONTROLS, shows=_is_control)
+@table(
+    "controls",
+    reads=["geometry"],
+    needs=Needs.CONTROLS,
+    shows=_is_control,
+    title="What is left of the gap under each control",
+)
 def controls_table(results: Results) -> Table:
     columns = [
         *label_columns("experiment", "group", "side", "variant"),
@@ -70,7 +76,13 @@ def controls_table(results: Results) -> Table:
     return Table(caption, columns, frame, blocks_by=("experiment", "group", "side"))
 
 
-@figure("controls", reads=["geometry"], needs=Needs.CONTROLS, shows=_is_control)
+@figure(
+    "controls",
+    reads=["geometry"],
+    needs=Needs.CONTROLS,
+    shows=_is_control,
+    title="The gap under each control",
+)
 def controls_figure(results: Results) -> panels.Drawing:
     """The gap left under each control. The dotted line is the main gap."""
     data = panels.titled(_control_gaps(results.scores), "experiment", "group", "side")

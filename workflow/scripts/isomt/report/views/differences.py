@@ -29,7 +29,13 @@ def _differences(scores: Scores, series: dict[str, Callable[[Cell], Score]]) -> 
     return panels.titled(data.assign(label=group + data["pair"]), "setting")
 
 
-@figure("gaps", reads=["geometry"], needs=Needs.BOTH_SYSTEMS, added=Added.WITHOUT_LIST)
+@figure(
+    "gaps",
+    reads=["geometry"],
+    needs=Needs.BOTH_SYSTEMS,
+    added=Added.WITHOUT_LIST,
+    title="The gap in each language pair",
+)
 def gaps(results: Results) -> panels.Drawing:
     """The last layer's plain IsoScore, bi - multi.
 
@@ -42,7 +48,13 @@ def gaps(results: Results) -> panels.Drawing:
     return panels.bars(_differences(results.scores, series), "IsoScore, bi - multi")
 
 
-@figure("separation", reads=["geometry"], needs=Needs.SEVERAL_PAIRS, added=Added.WITHOUT_LIST)
+@figure(
+    "separation",
+    reads=["geometry"],
+    needs=Needs.SEVERAL_PAIRS,
+    added=Added.WITHOUT_LIST,
+    title="How far the languages lie apart",
+)
 def separation(results: Results) -> panels.Drawing:
     """One pair's plain IsoScore minus that of all pairs pooled, in the multilingual model.
 

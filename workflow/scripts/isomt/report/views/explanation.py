@@ -34,7 +34,12 @@ _SHARES = {
 }
 
 
-@table("explanation", reads=["geometry"], needs=Needs.SEVERAL_PAIRS)
+@table(
+    "explanation",
+    reads=["geometry"],
+    needs=Needs.SEVERAL_PAIRS,
+    title="Does language identity explain the pooled score?",
+)
 def explanation_table(results: Results) -> Table:
     final = results.scores.final.query("system == 'multi'")
     rows = []
@@ -62,7 +67,12 @@ def explanation_table(results: Results) -> Table:
     return Table(caption, [*labels, *numbers], pd.DataFrame(rows))
 
 
-@figure("explanation", reads=["geometry"], needs=Needs.SEVERAL_PAIRS)
+@figure(
+    "explanation",
+    reads=["geometry"],
+    needs=Needs.SEVERAL_PAIRS,
+    title="Language and length, layer by layer",
+)
 def explanation_figure(results: Results) -> panels.Drawing:
     """The multilingual model's pooled states by layer.
 

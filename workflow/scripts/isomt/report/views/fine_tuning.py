@@ -19,7 +19,12 @@ def _of_pairs(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["pair"] != POOLED].assign(system=rows["model"])
 
 
-@table("fine_tuning", reads=["quality", "geometry"], needs=Needs.STARTING_MODEL)
+@table(
+    "fine_tuning",
+    reads=["quality", "geometry"],
+    needs=Needs.STARTING_MODEL,
+    title="Scores before and after fine-tuning",
+)
 def fine_tuning_table(results: Results) -> Table:
     rows = _of_pairs(results.scores.final).query(f"metric in ('bleu', 'chrf', {DEBIASED!r})")
     rows = rows.assign(score=rows["side"].mask(rows["side"] == "", rows["metric"]))
@@ -41,7 +46,12 @@ def fine_tuning_table(results: Results) -> Table:
     return Table(caption, columns, frame, blocks_by=tuple(_KEYS[:-1]))
 
 
-@figure("fine_tuning", reads=["geometry"], needs=Needs.STARTING_MODEL)
+@figure(
+    "fine_tuning",
+    reads=["geometry"],
+    needs=Needs.STARTING_MODEL,
+    title="What fine-tuning changed, by layer",
+)
 def fine_tuning_figure(results: Results) -> panels.Drawing:
     """Debiased IsoScore at each layer, before fine-tuning (start) and after it (bi and multi).
 

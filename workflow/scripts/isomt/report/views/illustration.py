@@ -9,7 +9,9 @@ from isomt.report.results import Results
 from isomt.report.views import Added, Needs, figure
 
 
-@figure("illustration", reads=[], needs=Needs.NOTHING, added=Added.NEVER)
+@figure(
+    "illustration", reads=[], needs=Needs.NOTHING, added=Added.NEVER, title="What IsoScore measures"
+)
 def illustration(results: Results) -> panels.Drawing:
     """Two made-up clouds and their principal axes. IsoScore tells them apart, and ID does not."""
     noise = np.random.RandomState(0).standard_normal((400, 2))

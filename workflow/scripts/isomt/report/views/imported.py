@@ -34,7 +34,12 @@ def _metrics_as_columns(scores: Scores) -> pd.DataFrame:
     return sizes.join(wide).reset_index().astype(dict.fromkeys(("layer", "n", "dim"), int))
 
 
-@table("models", reads=["quality", "geometry"], needs=Needs.IMPORTED_MODELS)
+@table(
+    "models",
+    reads=["quality", "geometry"],
+    needs=Needs.IMPORTED_MODELS,
+    title="Scores of each model, by layer",
+)
 def models_table(results: Results) -> Table:
     of_text = results.scores.final.query("side == ''").pivot_table("value", _KEYS, "metric")
     frame = _metrics_as_columns(results.scores).merge(of_text.reset_index(), "left", _KEYS)
@@ -95,7 +100,9 @@ def _drawn(data: pd.DataFrame, x: str, label: str, colour: str) -> panels.Drawin
     return panels.Drawing(drawing.figure, shown.drop(columns=["panel", "over"]))
 
 
-@figure("models", reads=["geometry"], needs=Needs.IMPORTED_MODELS)
+@figure(
+    "models", reads=["geometry"], needs=Needs.IMPORTED_MODELS, title="Dimensions in use, by layer"
+)
 def models_figure(results: Results) -> panels.Drawing:
     """Dimensions in use (the debiased participation ratio), without special and prompt tokens.
 
@@ -105,7 +112,12 @@ def models_figure(results: Results) -> panels.Drawing:
     return _drawn(_dimensions_in_use(results), "layer", "layer (0: embeddings)", "model")
 
 
-@figure("checkpoints", reads=["geometry"], needs=Needs.CHECKPOINTS)
+@figure(
+    "checkpoints",
+    reads=["geometry"],
+    needs=Needs.CHECKPOINTS,
+    title="Dimensions in use, over training",
+)
 def checkpoints_figure(results: Results) -> panels.Drawing:
     """Dimensions in use over training, without special and prompt tokens.
 

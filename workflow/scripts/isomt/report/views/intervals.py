@@ -38,7 +38,7 @@ def _row(scores: Scores, cells: list[Cell], name: str, side: str, metric: str) -
     }
 
 
-@table("intervals", reads=["quality", "geometry"])
+@table("intervals", reads=["quality", "geometry"], title="Debiased scores and gaps, with intervals")
 def intervals(results: Results) -> Table:
     of_quality = {metric.header: ("", metric.name) for metric in scored_quality(results.scores)}
     rows = [

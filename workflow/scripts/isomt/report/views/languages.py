@@ -9,7 +9,12 @@ from isomt.report.results import Results
 from isomt.report.views import Needs, figure
 
 
-@figure("projection", reads=["projection"], needs=Needs.SEVERAL_LANGUAGES)
+@figure(
+    "projection",
+    reads=["projection"],
+    needs=Needs.SEVERAL_LANGUAGES,
+    title="The sentences in two dimensions",
+)
 def projection(results: Results) -> panels.Drawing:
     """The last layer's sentences on their first two principal components, by language.
 
@@ -44,7 +49,12 @@ def projection(results: Results) -> panels.Drawing:
     return panels.Drawing(axes.figure, data.drop(columns=["panel", "shown"]))
 
 
-@figure("retrieval", reads=["geometry"], needs=Needs.SEVERAL_LANGUAGES)
+@figure(
+    "retrieval",
+    reads=["geometry"],
+    needs=Needs.SEVERAL_LANGUAGES,
+    title="Finding translations by their states",
+)
 def retrieval(results: Results) -> panels.Drawing:
     """How often a sentence's nearest neighbour in another language is its translation.
 

@@ -5,7 +5,12 @@ from isomt.report.results import Results
 from isomt.report.views import Added, figure
 
 
-@figure("layers", reads=["geometry"], added=Added.WITHOUT_LIST)
+@figure(
+    "layers",
+    reads=["geometry"],
+    added=Added.WITHOUT_LIST,
+    title="Isotropy through the decoder's layers",
+)
 def layers(results: Results) -> panels.Drawing:
     """Plain IsoScore through the decoders, by pair, and with multi's pairs pooled.
 

@@ -14,13 +14,15 @@ def learning_panels(history: pd.DataFrame, measures: dict[str, str], *keys: str)
     return panels.lines(data, "updates", ("updates", "measure"), columns=2)
 
 
-@figure("learning", reads=["history"], needs=Needs.TRAINING)
+@figure("learning", reads=["history"], needs=Needs.TRAINING, title="Learning curves")
 def learning(results: Results) -> panels.Drawing:
     """Validation loss (nats a token, so not comparable between vocabularies) and BLEU."""
     return learning_panels(results.history, {"loss": "loss", "bleu": "BLEU"}, "setting", "group")
 
 
-@figure("trajectory", reads=["trajectory"], needs=Needs.TRAJECTORY)
+@figure(
+    "trajectory", reads=["trajectory"], needs=Needs.TRAJECTORY, title="Isotropy through training"
+)
 def trajectory(results: Results) -> panels.Drawing:
     """Debiased IsoScore of the last layer through training."""
     data = results.curve("updates").query(f"metric == {DEBIASED!r}")

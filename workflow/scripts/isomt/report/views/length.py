@@ -30,7 +30,7 @@ def length_rows(scores: Scores) -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(subset="multi_length_r2").reset_index(drop=True)
 
 
-@table("length", reads=["geometry"])
+@table("length", reads=["geometry"], title="How much is sentence length")
 def length(results: Results) -> Table:
     columns = [
         *label_columns("experiment", "group", "pair", "side"),

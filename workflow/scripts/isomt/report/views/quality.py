@@ -17,7 +17,12 @@ from isomt.storage.columns import MAIN
 _FURTHER_METRICS = (BITS, "off_target_rate", "parameters", "parameters_for_one_language")
 
 
-@table("quality", reads=["quality", "likelihood"], shows=every_variant)
+@table(
+    "quality",
+    reads=["quality", "likelihood"],
+    shows=every_variant,
+    title="Translation quality of every model",
+)
 def quality(results: Results) -> Table:
     rows, keys = results.scores.frame, ["experiment", "group", "variant", "model", "pair"]
     rows = rows[rows["variant"] == rows["variant_of_model"]]  # a main model is listed once
@@ -43,7 +48,12 @@ def quality(results: Results) -> Table:
     return Table(caption, columns, frame, blocks_by=("experiment", "group", "variant"))
 
 
-@table("equal_quality", ["likelihood", "geometry", "trajectory", "bits"], Needs.TRAJECTORY)
+@table(
+    "equal_quality",
+    ["likelihood", "geometry", "trajectory", "bits"],
+    Needs.TRAJECTORY,
+    title="The gap at equal quality",
+)
 def equal_quality(results: Results) -> Table:
     scores, equalised, rows = results.scores, EqualQuality(results), []
     for cells in scores.across_seeds(variant=MAIN):

@@ -10,13 +10,17 @@ from isomt.geometry.intervals import mean
 from isomt.inference.replicates import widest_interval
 from isomt.inference.scores import DEBIASED, Cell, Scores
 from isomt.report.baselines import EXPLANATION, baseline_columns
-from isomt.report.formats import WITHIN_NOISE, Column, Table, column_of, label_columns
+from isomt.report.formats import Column, Table, column_of, label_columns
 from isomt.report.results import Results, evaluated_on
 from isomt.report.views import Added, Needs, table
 from isomt.specs import Json, Metric
 from isomt.storage.columns import POOLED
 from isomt.storage.features import SIDES
 
+_ONE_TRAINING = (
+    " That holds for these very models. Another training may differ, so a verdict can still be "
+    "inconclusive."
+)
 _Shown = dict[Column, tuple[str, Metric]]  # each column's side and metric
 
 
@@ -63,7 +67,6 @@ def _marked_table(scores: Scores, names: list[str], caption: str) -> Table:
     metrics = [known_metrics()[name] for name in names]
     shown = _score_columns(scores, metrics)
     bold: set[tuple[int, str]] = set()
-    within_noise: set[tuple[int, str]] = set()
     rows: list[Json] = []
     seeds = {len(cells) for cells in scores.across_seeds()}
     has_seeds = max(seeds) > 1
@@ -74,23 +77,33 @@ def _marked_table(scores: Scores, names: list[str], caption: str) -> Table:
             (side, metric), printed = shown[column], str(column.format)
             first, second = (row[column.key] for row in systems)
             # As printed, so that a tie looks like one.
-            if format(first, printed) != format(second, printed) and not np.isnan(first - second):
-                marks = bold if _is_clear(scores, cells, side, metric.name, over) else within_noise
-                marks.add((len(rows) + ((second > first) != metric.lower_is_better), column.key))
+            differ = format(first, printed) != format(second, printed)
+            if (
+                differ
+                and not np.isnan(first - second)
+                and _is_clear(scores, cells, side, metric.name, over)
+            ):
+                bold.add((len(rows) + ((second > first) != metric.lower_is_better), column.key))
         rows += systems
     lower = ", ".join(column_of(metric).header for metric in metrics if metric.lower_is_better)
     better = f"higher (for {lower} the lower)" if lower else "higher"
     caption += (
-        f" The {better} of bi and multi is bold, or has {WITHIN_NOISE} if the difference is not "
-        f"shown to exceed its noise (95%, over {over}{', for these models' * (not has_seeds)}); "
-        f"'{POOLED}' pools the pairs.{' Means over seeds.' * has_seeds} {evaluated_on(scores.view)}"
+        f" The {better} of bi and multi is bold if the 95% interval over {over} excludes a tie."
     )
+    caption += " Values are means over seeds." if has_seeds else _ONE_TRAINING
+    caption += f" '{POOLED}' pools the pairs. {evaluated_on(scores.view)}"
     columns = [*label_columns("experiment", "group", "pair", "system"), *shown]
     columns += [Column("seeds", "seeds", "d")] * (len(seeds) > 1)
-    return Table(caption, columns, pd.DataFrame(rows), bold, within_noise=within_noise)
+    return Table(caption, columns, pd.DataFrame(rows), bold)
 
 
-@table("scores", ["quality", "geometry", "metrics"], Needs.BOTH_SYSTEMS, Added.NEVER)
+@table(
+    "scores",
+    ["quality", "geometry", "metrics"],
+    Needs.BOTH_SYSTEMS,
+    Added.NEVER,
+    title="Translation quality and isotropy",
+)
 def scores_table(results: Results) -> Table:
     return table_of_scores(results.scores)
 
@@ -112,7 +125,7 @@ def table_of_scores(scores: Scores) -> Table:
     return _marked_table(scores, names, caption)
 
 
-@table("estimators", reads=["geometry"])
+@table("estimators", reads=["geometry"], title="Plain, matched and debiased scores")
 def estimators(results: Results) -> Table:
     metrics = ["isoscore", "isoscore_matched", DEBIASED, "id", "id_matched"]
     caption = (

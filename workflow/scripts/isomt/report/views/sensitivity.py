@@ -6,7 +6,7 @@ from isomt.report.results import Results
 from isomt.report.views import figure
 
 
-@figure("sample_size", reads=["curves"])
+@figure("sample_size", reads=["curves"], title="How the score depends on the number of sentences")
 def sample_size(results: Results) -> panels.Drawing:
     """The last decoder layer's IsoScore on samples of the sentences.
 
@@ -18,7 +18,7 @@ def sample_size(results: Results) -> panels.Drawing:
     return panels.lines(data, "x", ("sentences", "IsoScore"), columns=2, log="x")
 
 
-@figure("thresholds", reads=["curves"])
+@figure("thresholds", reads=["curves"], title="How intrinsic dimension depends on its threshold")
 def thresholds(results: Results) -> panels.Drawing:
     """Intrinsic dimension of the last layer against its threshold. The paper's is 0.05."""
     data = panels.titled(results.curve("threshold"), "setting", "group", "side")

@@ -83,6 +83,7 @@ def _of_models(setup: Setup, scores: pd.DataFrame) -> _Items:
     "setup",
     reads=["setup", "sizes", "geometry", "likelihood", "history", "vocabulary"],
     needs=Needs.NOTHING,
+    title="Data and models",
 )
 def setup_table(results: Results) -> Table:
     rows: list[Json] = []

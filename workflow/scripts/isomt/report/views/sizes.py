@@ -11,7 +11,13 @@ from isomt.storage.frames import read_table
 _KEYS = ["experiment", "group", "pair"]
 
 
-@table("sizes", reads=["sizes"], needs=Needs.TRAINING, added=Added.WITHOUT_LIST)
+@table(
+    "sizes",
+    reads=["sizes"],
+    needs=Needs.TRAINING,
+    added=Added.WITHOUT_LIST,
+    title="Amounts of text",
+)
 def sizes(results: Results) -> Table:
     rows = [
         {

@@ -8,7 +8,9 @@ from isomt.storage.columns import POOLED
 _SMALLEST_SHOWN = 1e-4  # a final layer norm leaves one singular value at rounding error
 
 
-@figure("spectrum", reads=["curves"], added=Added.WITHOUT_LIST)
+@figure(
+    "spectrum", reads=["curves"], added=Added.WITHOUT_LIST, title="The decoder's singular values"
+)
 def spectrum(results: Results) -> panels.Drawing:
     """Singular values of the last decoder layer's centred states, over the largest."""
     data = results.curve("spectrum").query(f"side == 'decoder' and pair != {POOLED!r}")

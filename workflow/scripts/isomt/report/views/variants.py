@@ -52,7 +52,7 @@ def _points(scores: Scores, comparison: Comparison) -> Iterator[Json]:
         yield point
 
 
-@table("variants", _READS, Needs.VARIANTS, shows=every_variant)
+@table("variants", _READS, Needs.VARIANTS, shows=every_variant, title="What each variant changes")
 def variants_table(results: Results) -> Table:
     rows = []
     for comparison in results.view.comparisons:
@@ -80,7 +80,7 @@ def variants_table(results: Results) -> Table:
     return Table(caption, columns, frame, blocks_by=("experiment",))
 
 
-@figure("variants", _READS, Needs.VARIANTS, shows=every_variant)
+@figure("variants", _READS, Needs.VARIANTS, shows=every_variant, title="The gap under each variant")
 def variants_figure(results: Results) -> panels.Drawing:
     """The gap and the change in BLEU under each variant. The dotted line is the main ones'."""
     comparisons = results.view.comparisons
@@ -91,7 +91,13 @@ def variants_figure(results: Results) -> panels.Drawing:
     return panels.intervals(data, "effect", "variant", "high")
 
 
-@figure("sweep", _READS, Needs.SWEEP, shows=lambda comparison: bool(comparison.swept))
+@figure(
+    "sweep",
+    _READS,
+    Needs.SWEEP,
+    shows=lambda comparison: bool(comparison.swept),
+    title="The gap along each sweep",
+)
 def sweep(results: Results) -> panels.Drawing:
     """The gap, and the change in BLEU from the main model, along each sweep."""
     if not any(comparison.swept for comparison in results.view.comparisons):

@@ -52,6 +52,16 @@ class Rehearsal(Section):
     max_shards: Count = Field(2, description="Filter jobs for each pair.")
 
 
+class Report(Section):
+    """What the report may show."""
+
+    text: bool = Field(
+        True,
+        description="`false` keeps all corpus text out of the report, for text whose licence does "
+        "not let you pass it on. The files under `audit/` and `translations/` still hold text.",
+    )
+
+
 class Study(Section):
     """The top level of a config file."""
 
@@ -88,6 +98,7 @@ class Study(Section):
     figures: dict[Name, FigureSelection] | None = Field(
         None, description="By default the paper's kinds, for each experiment."
     )
+    report: Report = Field(Report.model_validate({}), description="What the report may show.")
     comparable_with_paper: bool = Field(
         False, description="True only for the paper's data and recipes; the report says which."
     )

@@ -61,18 +61,16 @@ def _targets_share_a_script(study: Study, group: str) -> bool:
 
 
 def _notes(plan: Plan) -> Iterator[str]:
-    if rehearsal := plan.study.rehearsal:
-        yield (
-            f"It is a rehearsal, with at most {rehearsal.max_updates} updates a model: its "
-            "scores and verdicts mean nothing."
-        )
+    def named(corpus: str) -> str:
+        return plan.study.corpora[corpus].label or corpus
+
     for corpus in sorted({part.corpus for part in plan.parts if part.source.max_lines}):
-        yield f"Of {corpus}, only the first lines of parts were read."
+        yield f"Of the corpus “{named(corpus)}”, only the first lines of each file were read."
     for corpus, settings in {pair.corpus: pair.settings for pair in plan.filtered}.items():
         if settings and any(model.fit for model in settings.models.values()):
             yield (
-                f"The corpus {corpus} was filtered with small fitted models, not with the paper's "
-                "lid.176 and LASER."
+                f"The corpus “{named(corpus)}” was filtered with small fitted models, not with "
+                "the paper's lid.176 and LASER."
             )
 
 
@@ -90,4 +88,5 @@ def overview_of(plan: Plan) -> Overview:
         notes=list(_notes(plan)),
         together=_together(plan, scopes),
         whole=plan.views.whole,
+        is_rehearsal=bool(study.rehearsal),
     )

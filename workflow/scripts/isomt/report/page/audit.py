@@ -18,36 +18,38 @@ def _removed_by_step(steps: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"removed": removed, "left": left}).reset_index()
 
 
-def _vocabulary_tables(audit: pd.DataFrame) -> list[Table]:
+def _vocabulary_tables(audit: pd.DataFrame) -> dict[str, Table]:
     if "overlap" not in audit:  # only hub models, or no multilingual one
-        return []
+        return {}
     shares = {"overlap": ".0%", "token_ratio": ".2f"}
     keys = ["experiment", "group", "seed", "dev", "split", "pair"]
     columns = [*filter(audit.__contains__, keys), *shares, "warnings"]
     caption = "The share of each bi vocabulary in its multi one, and multi's tokens over bi's."
-    return [plain_table(caption, audit[columns], formats=shares, block_columns=2)]
+    return {"Vocabularies": plain_table(caption, audit[columns], formats=shares, block_columns=2)}
 
 
-def audit_tables(files: dict[str, pd.DataFrame]) -> list[Table]:
+def audit_tables(files: dict[str, pd.DataFrame], shows_text: bool) -> dict[str, Table]:
+    """By their titles."""
     if "filtering" not in files:  # nothing was trained
-        return []
-    rejected = files["rejected"].groupby(["corpus", "pair", "step"], sort=False)
-    return [
-        plain_table(
-            "Pairs removed by each step; audit/filtering.tsv has each part.",
+        return {}
+    tables = {
+        "What each filter removed": plain_table(
+            "The sentence pairs that each step removed. The glossary has the rule of each filter.",
             _removed_by_step(files["filtering"]),
             formats={"removed": ",.0f", "left": ",.0f"},
             block_columns=2,
-        ),
-        plain_table(
-            "A sample of rejected pairs; audit/rejected.tsv has more.",
+        )
+    }
+    if shows_text:
+        rejected = files["rejected"].groupby(["corpus", "pair", "step"], sort=False)
+        tables["Examples of removed pairs"] = plain_table(
+            "A sample of the removed pairs. The study's audit/rejected.tsv has more.",
             rejected.head(_REJECTED_A_STEP).drop(columns="part"),
             block_columns=2,
-        ),
-        plain_table(
-            "Evaluation pairs with a side in the training data. These are kept out, so all are 0.",
-            files["overlap"],
-            block_columns=2,
-        ),
-        *_vocabulary_tables(files.get("vocabulary", pd.DataFrame())),
-    ]
+        )
+    tables["Overlap with the training text"] = plain_table(
+        "Evaluation pairs with a side in the training data. These are kept out, so all are 0.",
+        files["overlap"],
+        block_columns=2,
+    )
+    return tables | _vocabulary_tables(files.get("vocabulary", pd.DataFrame()))
