@@ -14,6 +14,7 @@ from isomt.geometry.scores import intrinsic_dimension
 from isomt.inference.comparisons import Arm, Comparison, Evaluated, Overview, View
 from isomt.quality.metrics import quality_metrics
 from isomt.report import cautions, style
+from isomt.report.page.glossary import with_links
 from isomt.report.results import Results
 from isomt.report.summary import stances, summarise
 from isomt.report.views import figure_kinds
@@ -132,8 +133,11 @@ def test_a_verdict_is_set_against_the_papers_numbers_and_not_its_words(tmp_path)
 
 def test_a_gap_that_the_embeddings_have_already_is_a_caution(tmp_path):
     files = made_up(tmp_path, (0.08, 0.02), at_embeddings=0.05)
-    found = [caution.headline for caution in cautions.cautions(Results(VIEW, files))]
-    assert "The encoder’s gap is already there at the embeddings" in found
+    found = {caution.headline: caution for caution in cautions.cautions(Results(VIEW, files))}
+    evidence = found["The encoder’s gap is already there at the embeddings"].evidence.frame
+    assert list(evidence[["embeddings", "last layer"]].mean()) == pytest.approx(
+        [0.05, 0.02], abs=0.01
+    )
     assert not any("decoder’s gap" in headline or "learning" in headline for headline in found)
 
 
@@ -236,3 +240,43 @@ def test_a_sentences_influence_is_the_change_without_it(name, metric):
     ]
     assert score == metric.corpus_score(worse, [references]).score
     assert influence == pytest.approx(np.array(without) - np.mean(without))
+
+
+def test_the_opening_says_what_was_found_and_how_surely(tmp_path):
+    summary = summary_of(tmp_path, (0.08, 0.001))
+    assert "the bilingual decoder leads by 0.0" in summary.found
+    assert summary.sureness == (
+        "Over 5 independent trainings, the decoder’s lead is beyond chance; the encoder’s lead may "
+        "be chance."
+    )
+
+
+def test_the_main_figure_has_each_seeds_value(tmp_path):
+    drawing = figure_kinds()["main_result"].make(Results(VIEW, made_up(tmp_path, (0.08, -0.04))))
+    for axes, gap in zip(drawing.figure.axes, (0.08, -0.04), strict=True):
+        (seeds,) = (line.get_xdata() for line in axes.lines if line.get_marker() == "o")
+        assert len(set(seeds)) == 5 and list(seeds) == pytest.approx([gap] * 5, abs=0.015)
+
+
+def test_two_seeds_leave_the_lines_their_room(tmp_path):
+    drawing = figure_kinds()["layers"].make(Results(VIEW, made_up(tmp_path, (0.08, 0), seeds=2)))
+    drawing.save(tmp_path / "figure.png")
+    (axes,), (legend,) = drawing.figure.axes, drawing.figure.legends
+    assert 0.25 < axes.get_ylim()[0] < axes.get_ylim()[1] < 0.45
+    assert legend.get_window_extent().height < 0.2 * drawing.figure.bbox.height
+    assert legend.get_window_extent().width < drawing.figure.bbox.width
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_chinese_label_keeps_its_glyphs(tmp_path, capsys):
+    drawing = figure_kinds()["gaps"].make(Results(VIEW, made_up(tmp_path, (0.08, 0.02))))
+    drawing.finish({"e": "大规模 모델 モデル"})
+    for suffix in ("png", "pdf"):
+        drawing.save(tmp_path / f"figure.{suffix}")
+    assert "no font" not in capsys.readouterr().err
+
+
+def test_terms_are_linked_once_and_a_label_stays_text():
+    link = '<a class="term" href="#term-debiased">Debiased</a>'
+    linked = with_links("<b>Debiased</b>, debiased, bi.en-de/gaps")
+    assert linked == f"&lt;b&gt;{link}&lt;/b&gt;, debiased, bi.en-de/gaps"

@@ -9,6 +9,7 @@ import pytest
 import isomt
 from support.examples import FILES
 from support.project import Project, job_counts
+from support.report import text_of_report
 
 CODE = "workflow/scripts/isomt"
 RUNNING_A_MODEL = {"translate", "dump_features", "score_references"}
@@ -108,7 +109,7 @@ def test_a_further_quality_metric_reaches_every_result_and_leaves_with_its_table
     assert "chrf++" in {row["metric"] for row in project.table("comparisons.tsv")}
     shown = project.table("tables/mine.tsv")[0]
     assert float(shown["bits_per_character"]) == values_of(project, "bits_per_character")[0]
-    assert shown["chrf++"] and "chrF++" in (project.results / "report.html").read_text()
+    assert shown["chrf++"] and "chrF++" in text_of_report(project.results)
     assert not list(project.results.glob("tables/table_one.*"))
 
 

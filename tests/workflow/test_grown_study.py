@@ -10,6 +10,7 @@ from isomt.storage.files import read_json
 from isomt.storage.frames import read_table
 from isomt.study.variants import CONTROLS
 from support.project import job_counts
+from support.report import text_of_report
 
 MULTI = "one/ru-zh/main/multi/seed1"
 PAIRS = ("en-ru", "en-zh")
@@ -82,7 +83,7 @@ def test_imported_models_through_to_the_report(grown):
     verdicts = dict(zip(claims["scope"], claims["verdict"], strict=True))
     prompts = {row["model"]: row["prompt"] for row in grown.table("provenance/prompts.tsv")}
     assert "translate English to German: {source}" in prompts["t5"]
-    assert "translate English to German: {source}" in (grown.results / "report.html").read_text()
+    assert "translate English to German: {source}" in text_of_report(grown.results)
     assert verdicts["table_hub"] == "not tested" and verdicts["table_again"] == "inconclusive"
 
 
@@ -92,7 +93,7 @@ def test_the_docs_metric_and_figure_reach_the_report(grown):
     expected = ((directions @ directions.T).sum() - 24) / (24 * 23)
     shown = values(drawn(grown, "cosines"), *PLACE, "layer")
     assert shown["multi", "en-ru", "decoder", 2] == pytest.approx(expected, abs=1e-6)
-    assert "The mean cosine between two sentences" in (grown.results / "report.html").read_text()
+    assert "The mean cosine between two sentences" in text_of_report(grown.results)
 
 
 def test_the_docs_quality_metric_and_analysis_reach_the_results_and_its_filter_is_off(grown):

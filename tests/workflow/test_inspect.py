@@ -8,6 +8,7 @@ import pytest
 import isomt
 from isomt.storage.files import read_tsv
 from support.project import Project, keep_hub_models
+from support.report import text_of_report
 from support.text import ENVS, ROOT, lines
 
 pytestmark = pytest.mark.slow
@@ -127,7 +128,7 @@ def test_a_planted_gain_and_a_planted_eos_state_are_flagged(project, tmp_path):
     }
     assert flagged == {("gain", "its decoder's final norm"), ("eos", "special or prompt tokens")}
     assert "Undecided: gain’s decoder uses" in output
-    assert "Undecided: gain’s decoder uses" in (results / "report.html").read_text()
+    assert "Undecided: gain’s decoder uses" in text_of_report(results)
     assert not (results / "translations").exists()
 
 

@@ -10,6 +10,7 @@ from isomt.geometry.point_files import measure_file
 from isomt.storage.bitext import read_pairs
 from isomt.storage.columns import KEY_COLUMNS
 from isomt.storage.files import read_json
+from support.report import text_of_report
 from support.text import ENVS, ROOT
 
 MULTI = "one/ru-zh/main/multi/seed1"
@@ -70,11 +71,11 @@ def test_the_audit_accounts_for_every_pair_and_shards_are_gone(finished):
 
 def test_the_report_stands_alone_and_says_what_it_is(finished):
     page = (finished.results / "report.html").read_text()
-    assert "not comparable with the paper" in page and "small fitted models" in page
+    assert "not comparable with the paper" in page and "with small fitted models" in page
     assert all(
         link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
     )
-    assert page.index('id="verdicts"') < page.index('id="tables"') < page.index('id="provenance"')
+    assert page.index('id="tables"') < page.index('id="verdicts"') < page.index('id="provenance"')
     assert "tok:zh" in page and "fairseq 0.12.3" in page
     assert (
         "my text/train ru.tsv"
@@ -91,8 +92,8 @@ def test_toy_models_stand_beside_their_baselines_and_the_report_says_so_first(fi
     assert list(row)[4:7] == ["bleu", "bleu_copy", "bleu_lookup"]
     assert row["bleu_lookup"] == found["en-ru", "", "", "bleu_lookup"]
     assert float(row["bleu_lookup"]) > float(row["bleu"])
-    page = (finished.results / "report.html").read_text()
-    assert page.index("3 of 3 models translate no better than") < page.index('class="headline"')
+    opening = text_of_report(finished.results).partition("The summary in more detail")[0]
+    assert "The models translate badly" in opening and "3 of 3 do no better" in opening
 
 
 def test_results_appear_in_snakemakes_report(project):

@@ -14,6 +14,7 @@ from isomt.storage.bitext import read_pairs
 from isomt.storage.files import read_tsv
 from isomt.storage.locks import locked
 from support.project import BIN, RECIPE, TINY
+from support.report import text_of_report
 from support.text import ENVS, ROOT
 
 MULTI = "one/ru-zh/main/multi/seed1"
@@ -136,7 +137,7 @@ def test_another_study_adds_a_language_and_cleaning_spares_its_start(project):
     said = project.run()
     assert "bi.en-ru/seed1: will train on from its last save; changed: max_epochs" in said
     assert "resuming from update" in said
-    assert "no bilingual and multilingual model" in (project.results / "report.html").read_text()
+    assert "no bilingual and multilingual model" in text_of_report(project.results)
     listed = project.call("isomt", "clean", "study.yaml")
     assert chinese.name in listed and chinese.exists() and multi.name not in listed
     with locked(chinese / "lock"):
@@ -161,7 +162,7 @@ def test_a_hub_model_is_fine_tuned_to_a_report_and_exported(project, tmp_path):
     recipe |= {"validation": RECIPE["validation"], "batch_tokens": 300}
     (project.folder / "profiles/site.yaml").write_text("tensorboard: true")
     results = another_study(project, "tuned", ["en-de", "en-ru"], recipe)
-    assert "figure_fine_tuning" in (results / "report.html").read_text()
+    assert "figure_fine_tuning" in text_of_report(results)
     drawn = read_tsv(results / "figures/figure_fine_tuning.tsv")
     assert {(row["system"], row["norm"]) for row in drawn} == set(
         product(("start", "bi", "multi"), ("", "before", "after"))

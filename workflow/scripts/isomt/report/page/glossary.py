@@ -35,7 +35,7 @@ def with_links(text: str) -> Markup:
     terms = [term for part in glossary().values() for term in part if term.linked]
     any_term = "|".join(f"({term.linked})" for term in terms)
     html, end, linked = Markup(), 0, set()
-    for match in re.finditer(rf"(?<![\w/.-])(?:{any_term})(?![\w/-])", text):
+    for match in re.finditer(rf"(?<![\w/.-])(?:{any_term})(?![\w/-]|\.\w)", text):
         if (term := terms[(match.lastindex or 1) - 1]) not in linked:
             link = Markup('<a class="term" href="#{}">{}</a>').format(term.anchor, match[0])
             html, end = html + escape(text[end : match.start()]) + link, match.end()
