@@ -1,31 +1,36 @@
-# Your cluster, in one place. No change here retrains anything. Reference: docs/config.md.
+# This file describes your cluster. No change here retrains a model.
+# docs/cluster.md is the guide, and the section Site of docs/config.md lists every key.
 
-scratch: null # a folder for envs, caches, results and temporary files, such as /scratch/me/isomt
-local_copies: [] # folders that hold corpora already, looked in before any download
+# Set scratch before the first run: conda envs, caches, results and temporary files go there.
+scratch: null # a folder on a large disk, such as /scratch/me/isomt
+local_copies: [] # folders that already hold corpora; isomt looks there before it downloads
 
-account: null
-qos: null
-gpu_account: null # where GPU jobs need another
-gpu_qos: null
-cpu_partition: null # null takes the cluster's default
-gpu_partition: null
-gpu_type: null # such as a100
-gpus: 1 # the most for one training job, all on one node
-pass_tokens: null # sent to a GPU at once; by default as much of an update as fits
+# What jobs ask SLURM for. With null, the cluster's own default applies.
+account: null # the account that jobs are charged to
+qos: null # the quality of service
+gpu_account: null # the account for GPU jobs, if it differs from `account`
+gpu_qos: null # the quality of service for GPU jobs, if it differs from `qos`
+cpu_partition: null # the partition for jobs without a GPU
+gpu_partition: null # the partition for jobs with a GPU
+gpu_type: null # the type of GPU, such as a100
+cpu_constraint: null # node features for jobs without a GPU, as in sbatch --constraint
+gpu_constraint: null # node features for jobs with a GPU
+exclude: null # nodes that no job may run on, such as gpu[03-05]
+cpu_flags: [] # further flags of sbatch for jobs without a GPU, such as --reservation=ours
+gpu_flags: [] # further flags of sbatch for jobs with a GPU
+
+# How a training runs.
+gpus: 1 # the most GPUs for one training job, all on one node
+pass_tokens: null # the most tokens sent to a GPU at once; null sends as much of an update as fits
 tensorboard: false # true also writes each training's curves to results/NAME/tensorboard/
-cpu_constraint: null # as in sbatch --constraint
-gpu_constraint: null
-exclude: null # nodes, such as gpu[03-05]
-cpu_flags: [] # any further flags of sbatch, such as --reservation=ours
-gpu_flags: []
 
-# The site's ceilings. Training resumes by itself after each time limit.
-max_hours: 24
-cpu_max_hours: null # where cpu_partition has another limit
-driver_hours: null # for Snakemake's own job, on cpu_partition; its successor takes over
-max_memory_gb: 128
-cpu_max_memory_gb: null
-max_cpus: null
-max_queued_jobs: 100
+# The most that a job may ask for. A training that reaches its time limit resumes in a new job.
+max_hours: 24 # the longest time for one job
+cpu_max_hours: null # the longest time on cpu_partition, if it differs from max_hours
+driver_hours: null # the time for Snakemake's own job on cpu_partition; a new one then takes over
+max_memory_gb: 128 # the most memory for one job
+cpu_max_memory_gb: null # the most memory on cpu_partition, if it differs from max_memory_gb
+max_cpus: null # the most CPUs for one job; null sets no limit
+max_queued_jobs: 100 # the most jobs that are queued or running at one time
 
-cuda_version: "12.6" # what nvidia-smi shows on the GPU nodes
+cuda_version: "12.6" # the CUDA version that nvidia-smi shows on the GPU nodes

@@ -4,7 +4,7 @@ import re
 
 from support.text import ROOT
 
-_PAGE = (ROOT / "docs/architecture.md").read_text()
+_PAGE = (ROOT / "docs/extending.md").read_text()
 FILES = dict(re.findall(r"```python\n# (workflow/.*?)\n(.*?)```", _PAGE, re.S))
 (CONTROL,) = re.findall(r"```python\n(Variant.*)", _PAGE)
 (USER_MODEL,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/variants.md").read_text(), re.S)

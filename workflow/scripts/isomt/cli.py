@@ -31,9 +31,14 @@ _EDITABLE = ("config", "profiles", "resources/corpora")
 
 Configs = Annotated[
     list[Path] | None,
-    typer.Argument(help="By default config/config.yaml. Later files extend earlier ones."),
+    typer.Argument(
+        help="The study's config files, by default config/config.yaml. "
+        "A later file adds to the earlier ones and overrides them."
+    ),
 ]
-ConfigFlag = Annotated[bool, typer.Option("--configfile", help="May precede the files.")]
+ConfigFlag = Annotated[
+    bool, typer.Option("--configfile", help="Has no effect. You may type it, as for `isomt run`.")
+]
 
 
 class Device(str, Enum):
@@ -41,7 +46,8 @@ class Device(str, Enum):
     cpu = "cpu"
 
 
-DeviceOption = Annotated[Device | None, typer.Option(help="By default cuda, if there is a GPU.")]
+_DEVICE_HELP = "Where models run: cuda or cpu. The default is cuda if there is a GPU."
+DeviceOption = Annotated[Device | None, typer.Option(help=_DEVICE_HELP)]
 
 
 def _show_version(asked: bool) -> None:
@@ -52,7 +58,9 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show it.")] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print isomt's version.")
+    ] = False,
 ) -> None:
     pass
 
@@ -62,10 +70,14 @@ def check(
     configs: Configs = None,
     _: ConfigFlag = False,
     online: Annotated[
-        bool, typer.Option("--online", help="Also read a few bytes of every address.")
+        bool, typer.Option("--online", help="Also test every download, by its first bytes.")
     ] = False,
 ) -> None:
-    """Validate a study, forecast its cost, and say which finished models it would retrain."""
+    """Check a study for mistakes, and forecast its cost.
+
+    The command also lists the study's targets and the finished models that a run would retrain.
+    On a SLURM cluster it checks profiles/site.yaml against the partitions, and queues nothing.
+    """
     from isomt.commands.check import check_study
 
     check_study(configs or [], online)
@@ -75,21 +87,32 @@ def check(
 def pairs(
     files: Annotated[
         list[Path],
-        typer.Argument(help="Two aligned files; or one table, JSON, parquet, TMX or XML file."),
+        typer.Argument(
+            help="Two line-aligned files, or one table, JSON, parquet, TMX or XML file."
+        ),
     ],
-    langs: Annotated[tuple[str, str], typer.Option(help="The source and the target language.")],
+    langs: Annotated[
+        tuple[str, str], typer.Option(help="The source and target language, as in en ru.")
+    ],
     encoding: Annotated[
         list[str] | None,
-        typer.Option(help="For text that is not UTF-8 or 16. Once, or once for each file."),
+        typer.Option(
+            help="The text's encoding, such as cp1251, if it is not UTF-8 or UTF-16. "
+            "Give it once for all files, or once for each."
+        ),
     ] = None,
     columns: Annotated[
-        tuple[int, int] | None, typer.Option(min=1, help="The source's and the target's, from 1.")
+        tuple[int, int] | None,
+        typer.Option(min=1, help="The source's and the target's column, counted from 1."),
     ] = None,
     max_dropped: Annotated[
-        float, typer.Option(min=0, max=1, help="Stop if a larger share of the rows gives no pair.")
+        float, typer.Option(min=0, max=1, help="Stop if over this share of the rows gives no pair.")
     ] = MAX_DROPPED,
 ) -> None:
-    """Print pairs as the workflow reads them. What was repaired or dropped goes to stderr."""
+    """Print the sentence pairs that isomt would read from files.
+
+    Counts of the rows that were repaired or dropped go to standard error.
+    """
     from isomt.commands.pairs import print_pairs
 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` is no error
@@ -99,11 +122,15 @@ def pairs(
 @app.command()
 def measure(
     file: Annotated[
-        Path, typer.Argument(help="A .npy, .pt or .safetensors file, or a study's features.")
+        Path, typer.Argument(help="A .npy, .pt or .safetensors file, or a file in features/.")
     ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
-    """Score arrays of [point, dimension], or each layer of [sentence, layer, dimension]."""
+    """Print IsoScore and related scores of the vectors in a file.
+
+    An array of the shape [point, dimension] is scored as one cloud of points. An array of the
+    shape [sentence, layer, dimension], such as a study's features, is scored layer by layer.
+    """
     from isomt.geometry.point_files import measure_file
 
     with warnings.catch_warnings(record=True) as caught:
@@ -128,8 +155,8 @@ def measure(
 
 
 @app.command()
-def init(folder: Path) -> None:
-    """Write editable configs and profiles, and the demo's text. No existing file is replaced."""
+def init(folder: Annotated[Path, typer.Argument(help="The folder to write into.")]) -> None:
+    """Fill a folder with configs, profiles and the demo's text. No existing file is replaced."""
     sources = [file for name in _EDITABLE for file in sorted((WORKFLOW_ROOT / name).rglob("*"))]
     written = 0
     for source in filter(Path.is_file, sources):
@@ -152,19 +179,20 @@ def run(
         bool, typer.Option("--snakemake-help", help="List all of Snakemake's options.")
     ] = False,
 ) -> None:
-    """Run a study in this folder: isomt run [TARGET ...] [OPTIONS] --configfile FILE ...
+    """Run a study in the current folder.
 
     \b
-    isomt run --configfile config/demo.yaml           everything, on all cores
+    isomt run [TARGET ...] [OPTIONS] --configfile FILE ...
+    isomt run --configfile config/demo.yaml           make all results, on all cores
     isomt run -n --configfile my.yaml                 only list the jobs
-    isomt run table2 --cores 2 --configfile my.yaml   one table, on two cores
-    isomt run audit --configfile my.yaml              read, filter and check; train nothing
-    isomt run download --configfile my.yaml           fetch data and envs
-    isomt run --profile profiles/slurm --configfile my.yaml   on a cluster
+    isomt run table2 --cores 2 --configfile my.yaml   make one table, on two cores
+    isomt run audit --configfile my.yaml              filter and check the text; train nothing
+    isomt run download --configfile my.yaml           fetch data and conda environments
+    isomt run --profile profiles/slurm --configfile my.yaml   run on a SLURM cluster
 
-    All arguments go to Snakemake. Put targets before --configfile; `isomt check` lists them.
-    Without --configfile, the study is the paper's. Start again to go on after an interruption, and
-    watch with `isomt status`.
+    All arguments go to Snakemake. A target names a result to make, and must come before
+    --configfile. `isomt check` lists a study's targets. Without --configfile, the paper's study
+    runs. After an interruption, repeat the command to go on. `isomt status` shows the progress.
     """
     from snakemake.cli import get_argument_parser
 
@@ -185,7 +213,7 @@ def run(
 
 @app.command()
 def status(configs: Configs = None, _: ConfigFlag = False) -> None:
-    """Show each model's progress and any failed jobs. It only reads, so it is safe in mid-run."""
+    """Show each model's progress and any failed jobs. This is safe while the study runs."""
     from isomt.commands.status import study_status
 
     print(study_status(configs or []))
@@ -197,29 +225,46 @@ def inspect(
         list[str],
         typer.Argument(
             metavar="MODEL... LANGUAGE=FILE...",
-            help="Each model is a folder, or a name on the Hugging Face hub with any @REVISION. "
-            "The files are aligned line by line, and the source comes first.",
+            help="Each model is a folder, or a name on the Hugging Face hub that may end in "
+            "@REVISION. The files are aligned line by line, and the source language's is first.",
         ),
     ],
     name: Annotated[str, typer.Option(help="The results go to results/NAME/.")] = "inspect",
-    translation: Annotated[bool, typer.Option(help="Also translate, which is slow.")] = True,
+    translation: Annotated[bool, typer.Option(help="Translate the text too (slow).")] = True,
     each_language: Annotated[
         bool,
         typer.Option(
             "--each-language",
-            help="Let language models read each file alone, as encoders always do.",
+            help="Let language models read each file alone and translate nothing, as encoders do.",
         ),
     ] = False,
-    prompt: Annotated[str | None, typer.Option(help="Text around {source}.")] = None,
-    chat: Annotated[bool | None, typer.Option(help="Use the chat template.")] = None,
-    revision: Annotated[str | None, typer.Option(help="For models without an @REVISION.")] = None,
-    dtype: Annotated[str, typer.Option(help="float32, bfloat16 or float16.")] = "float32",
-    device: Annotated[str | None, typer.Option(help="By default cuda, if there is a GPU.")] = None,
-    max_lines: Annotated[int | None, typer.Option(help="Read only so many lines.")] = None,
-    max_loss: Annotated[float | None, typer.Option(help="Accept a weak model.")] = None,
+    prompt: Annotated[
+        str | None, typer.Option(help="The text that models read, with {source} for the sentence.")
+    ] = None,
+    chat: Annotated[
+        bool | None,
+        typer.Option(help="Whether to send the prompt through a model's chat template."),
+    ] = None,
+    revision: Annotated[
+        str | None, typer.Option(help="The hub revision of each model that has no @REVISION.")
+    ] = None,
+    dtype: Annotated[
+        str, typer.Option(help="The type of the models' weights: float32, bfloat16 or float16.")
+    ] = "float32",
+    device: Annotated[str | None, typer.Option(help=_DEVICE_HELP)] = None,
+    max_lines: Annotated[
+        int | None, typer.Option(help="The most lines to read of each file.")
+    ] = None,
+    max_loss: Annotated[
+        float | None,
+        typer.Option(
+            help="Accept a model whose loss, in nats per token, is at most this. "
+            "It replaces the checks that refuse a weak or wrongly loaded model."
+        ),
+    ] = None,
     beam: Annotated[int, typer.Option(help="The beam size for translating.")] = 1,
 ) -> None:
-    """Measure existing models on some text, and compare each with the first.
+    """Measure existing models on some text. Each is compared with the first.
 
     \b
     isomt inspect google-t5/t5-small google/flan-t5-small en=dev.en de=dev.de
@@ -234,16 +279,26 @@ def inspect(
 
 @app.command()
 def translate(
-    folder: Annotated[Path, typer.Argument(help="A folder of a study's models/, or an export.")],
-    to: Annotated[str | None, typer.Option(help="The target, if the model has several.")] = None,
-    source: Annotated[
-        str | None, typer.Option("--from", help="The source, if the model's prompt names it.")
+    folder: Annotated[
+        Path, typer.Argument(help="The model's folder, under a study's models/ or exported.")
+    ],
+    to: Annotated[
+        str | None, typer.Option(help="The target language, if the model has several.")
     ] = None,
-    beam: Annotated[int | None, typer.Option(min=1, help="By default the study's.")] = None,
+    source: Annotated[
+        str | None,
+        typer.Option("--from", help="The source language, if the model's prompt names it."),
+    ] = None,
+    beam: Annotated[
+        int | None, typer.Option(min=1, help="The beam size. The default is the study's.")
+    ] = None,
     device: DeviceOption = None,
-    user_dir: Annotated[Path | None, typer.Option(help="If its recipe had one.")] = None,
+    user_dir: Annotated[
+        Path | None,
+        typer.Option(help="The folder of the model's code, if its recipe had a user_dir."),
+    ] = None,
 ) -> None:
-    """Translate standard input to standard output, a sentence a line.
+    """Translate standard input with a model. Give one sentence on each line.
 
     For example: isomt translate results/demo/models/ted/ru-zh/main/multi/seed1 --to ru < text.en
     """
@@ -255,14 +310,16 @@ def translate(
 @app.command()
 def export(
     source: Annotated[
-        Path, typer.Argument(help="A study's folder or config, or a model's folder.")
+        Path, typer.Argument(help="A study's folder or config file, or a model's folder.")
     ],
     output: Annotated[
-        Path, typer.Argument(help="For a study NAME.tar.gz; for a model a new folder.")
+        Path, typer.Argument(help="What to write: NAME.tar.gz for a study, a folder for a model.")
     ],
-    features: Annotated[bool, typer.Option("--features", help="Add a study's features.")] = False,
+    features: Annotated[
+        bool, typer.Option("--features", help="Also pack a study's hidden states (large).")
+    ] = False,
 ) -> None:
-    """Pack a study's results for a co-author, or copy one model with all that it needs."""
+    """Pack a study's results, or copy out one model. Either can then be used elsewhere."""
     from isomt.commands import export
 
     export.export(source, output, features)
@@ -270,11 +327,11 @@ def export(
 
 @app.command()
 def clean(
-    configs: Annotated[list[Path], typer.Argument(help="All the files that the study runs with.")],
+    configs: Annotated[list[Path], typer.Argument(help="All of the study's config files.")],
     _: ConfigFlag = False,
     delete: Annotated[bool, typer.Option("--delete", help="Delete what is listed.")] = False,
 ) -> None:
-    """List what a study's folder holds that no model or result of this config needs."""
+    """List the stored files that a study no longer needs. Only --delete removes them."""
     from isomt.commands.clean import clean_study
 
     clean_study(configs, delete)

@@ -190,11 +190,15 @@ Distinct = AfterValidator(no_repeats)
 
 
 class File(Section):
-    """A file. Where no checksum is given, write just its path or address."""
+    """A local file, or one to download. If you give no checksum, write just its path or address."""
 
-    at: Location = Field(description="A path, relative to the working folder, or an address.")
+    at: Location = Field(
+        description="The file's path, relative to the working folder, or its http or https address."
+    )
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = Field(
-        None, description="What the download must hash to. Without it, the digest is recorded."
+        None,
+        description="The SHA-256 checksum that the downloaded file must have. If you give none, "
+        "isomt records the checksum of what it downloaded.",
     )
 
     @classmethod

@@ -60,7 +60,9 @@ def _sentences(text: TextFile, column: int) -> Iterator[str]:
 
 class AlignedFiles(Format):
     name = "files"
-    description = "Two aligned files, the source language first."
+    description = (
+        "Two text files that are aligned line by line, with the source language's file first."
+    )
     value_type = Annotated[list[File], Field(min_length=2, max_length=2), AfterValidator(_differ)]
     options = ("archive", "encoding", "columns")
 

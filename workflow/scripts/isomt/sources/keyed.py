@@ -75,8 +75,8 @@ def _objects(text: TextFile) -> Iterator[Entry | Skipped]:
 class JsonLines(FormatWithDocuments):
     name = "jsonl"
     description = (
-        "A JSON object on each line, or one array of objects. Each has a field for each language, "
-        "perhaps in `translation`."
+        "A file with a JSON object on each line, or with one array of objects. Each object has a "
+        "field for each language, perhaps inside a field called `translation`."
     )
     options = ("archive", "encoding", "columns")
     suffixes = ("ndjson", "json")
@@ -105,7 +105,10 @@ def _records(text: TextFile) -> Iterator[Entry]:
 
 class Parquet(FormatWithDocuments):
     name = "parquet"
-    description = "A parquet file, with fields as in `jsonl`."
+    description = (
+        "A parquet file that has a field for each language, perhaps inside a field called "
+        "`translation`."
+    )
     options = ("archive", "columns")
 
     @staticmethod

@@ -11,7 +11,10 @@ from isomt.text.rows import Row, Sides
 
 class Monolingual(Format):
     name = "monolingual"
-    description = "One sentence a line, for a single language that stands in a pair's place."
+    description = (
+        "A text file with one sentence on each line and no translations. It serves a single "
+        "language that a group lists in place of a language pair."
+    )
     is_monolingual = True
 
     @staticmethod

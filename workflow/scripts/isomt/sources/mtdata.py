@@ -36,7 +36,10 @@ def _check_id(dataset: str) -> str:
 
 class Mtdata(SourceKind):
     name = "mtdata"
-    description = "A dataset id in mtdata's index."
+    description = (
+        "The id of a dataset in the index of the library mtdata, such as "
+        "`Statmt-news_commentary-16-eng-rus`. isomt downloads the dataset."
+    )
     value_type = Annotated[str, AfterValidator(_check_id)]
     options = ()
     usual_pairs = 7_000_000

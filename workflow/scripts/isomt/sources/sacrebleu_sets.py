@@ -86,7 +86,10 @@ def _fields(texts: list[TextFile], reading: Reading) -> Iterator[dict[str, TextF
 
 class SacrebleuSet(Format):
     name = "sacrebleu"
-    description = "A test set that sacrebleu knows, such as `wmt21`, with its documents."
+    description = (
+        "The name of a test set that sacrebleu knows, such as `wmt21`. isomt downloads the set "
+        "with its document ids."
+    )
     value_type = Annotated[str, AfterValidator(_check_name)]
     options = ("archive",)
     usual_pairs = 2000

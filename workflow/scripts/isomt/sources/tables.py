@@ -16,7 +16,10 @@ from isomt.text.tables import table_rows
 
 class Tsv(Format):
     name = "tsv"
-    description = "A tab-separated table. Quotes are text."
+    description = (
+        "A table whose columns are separated by tabs. Quotation marks in it are read as part of "
+        "the text."
+    )
     options = ("archive", "encoding", "columns")
 
     @staticmethod
@@ -34,7 +37,10 @@ class Tsv(Format):
 
 class Csv(Format):
     name = "csv"
-    description = "A table with commas or semicolons, and quoting."
+    description = (
+        "A table whose columns are separated by commas or semicolons. Quotation marks may enclose "
+        "a cell."
+    )
     options = Tsv.options
 
     @staticmethod

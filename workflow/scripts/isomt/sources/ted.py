@@ -21,7 +21,10 @@ def _folder(reading: Reading) -> str:
 
 class Ted(SourceKind):
     name = "ted"
-    description = "A split of Multitarget TED, for a pair with English."
+    description = (
+        "The name of a split of the Multitarget TED talks, which isomt downloads. One language of "
+        "the pair must be English."
+    )
     value_type = Literal["train", "dev", "test1"]
     usual_pairs = 150_000
     layout = "files"

@@ -64,7 +64,10 @@ def _units(text: TextFile) -> Iterator[Entry]:
 
 class Tmx(Format):
     name = "tmx"
-    description = "A translation memory. Inline formatting codes are left out, and counted."
+    description = (
+        "A translation memory in the TMX format. Formatting codes inside its sentences are left "
+        "out and counted."
+    )
     options = ("archive", "encoding", "columns")
 
     @staticmethod

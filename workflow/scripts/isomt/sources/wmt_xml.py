@@ -53,7 +53,7 @@ def _entries(text: TextFile) -> Iterator[Entry | Skipped]:
 
 class WmtXml(FormatWithDocuments):
     name = "wmt_xml"
-    description = "A test set in WMT's XML, with its documents."
+    description = "A test set in the XML format that WMT publishes. Its document ids are read too."
     suffixes = ("xml",)
 
     @staticmethod

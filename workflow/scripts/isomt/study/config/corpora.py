@@ -43,38 +43,52 @@ _KindKeys: Any = with_keys(_KEY_OF_EACH_KIND)
 
 
 class Source(_KindKeys):
-    """One part of a corpus. Give one of the keys above `archive`."""
+    """One part of a corpus. Give exactly one of the keys above `archive`, to name its text."""
 
     archive: File | None = Field(
         None,
-        description="A tar or zip file, of which `files`, `tsv` and the like name members. "
-        "With `ted` or `sacrebleu`, your own copy of its download.",
+        description="A tar or zip file that holds the part's text. Keys such as `files` and `tsv` "
+        "then name files inside it. Beside `ted` or `sacrebleu`, this is your own copy of the "
+        "file that would be downloaded.",
     )
     encoding: Annotated[str | list[str] | None, AfterValidator(_known_encodings)] = Field(
         None,
-        description="For text that is not UTF-8 or UTF-16, such as `cp1251`; or a list, with one "
-        "for each file.",
+        description="The text's encoding, such as `cp1251`, if it is not UTF-8 or UTF-16. Give "
+        "one name, or a list with one name for each file.",
     )
     columns: Annotated[list[Count], Field(min_length=2, max_length=2)] | None = Field(
         None,
-        description="The source's and the target's column, from 1, whatever a header says. With "
-        "`files`, the column of each file.",
+        description="The numbers of the source's and the target's column, counted from 1, such as "
+        "`[3, 2]`. They override a table's header. Beside `files`, they are the column to read in "
+        "the first file and in the second.",
     )
-    max_lines: Count | None = Field(None, description="Read only so many lines of this part.")
+    max_lines: Count | None = Field(
+        None,
+        description="The most lines to read of this part, from its start. By default all are read.",
+    )
     max_dropped: Share = Field(
-        MAX_DROPPED, description="Stop if more than this share of its rows gives no pair."
+        MAX_DROPPED,
+        description="The largest share of this part's rows that may be unusable, for example "
+        "because one side is empty. If more rows give no sentence pair, the run stops.",
     )
     documents: File | None = Field(
         None,
-        description="For `dev` and `test`: a file with each pair's document id, one a line, or a "
-        "member of `archive`. Intervals then count documents and not sentences.",
+        description="For a part of `dev` or `test`, a file that names the "
+        "[document](data.md#documents) of each sentence pair, with one id on each line. Beside "
+        "`archive`, it is a file inside the archive. Intervals then take documents, and not "
+        "sentences, to be independent.",
     )
     trust_sides: bool = Field(
         False,
-        description="Its sides are in the right order, even if they [seem swapped]"
-        "(data.md#how-files-are-read) beside the other parts.",
+        description="Write `true` to state that this part's source and target are in the right "
+        "order. The run then goes on even if they [seem swapped](data.md#how-files-are-read) in "
+        "comparison with the other parts.",
     )
-    enabled: bool = Field(True, description="`false` leaves this part out.")
+    enabled: bool = Field(
+        True,
+        description="Whether this part is used. Write `false` to leave it out without deleting it "
+        "from the config.",
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> "Source":
@@ -105,11 +119,22 @@ class Source(_KindKeys):
 
 
 class PairSources(Section):
-    """The text of one language pair. Parts are joined in this order."""
+    """The text of one language pair. Each key lists parts, which are joined in the given order."""
 
-    train: list[Source] = Field([], description="Training text. Imported models need none.")
-    dev: list[Source] = Field(description="For validation and analysis; removed from `train`.")
-    test: list[Source] = Field([], description="A held-out set, analysed beside `dev`.")
+    train: list[Source] = Field(
+        [],
+        description="The parts of the training text. A corpus that serves only imported models "
+        "needs none.",
+    )
+    dev: list[Source] = Field(
+        description="The parts of the dev set, which chooses each model's checkpoint and on which "
+        "the models are measured. Its sentences are removed from the training text."
+    )
+    test: list[Source] = Field(
+        [],
+        description="The parts of the test set. Models are measured on it as on the dev set, but "
+        "it plays no part in training.",
+    )
 
     @field_validator("train", "dev", "test", mode="before")
     @classmethod
@@ -128,25 +153,39 @@ class PairSources(Section):
 
 
 class Corpus(Section):
-    """A corpus. A pair serves its reverse too: `en-ru` gives `ru-en`."""
+    """The text of some language pairs. The text of `en-ru` also serves its reverse, `ru-en`."""
 
-    label: Label | None = Field(None, description="What captions and the report call it.")
-    pairs: dict[PairName, PairSources] = Field({}, description="The text of each language pair.")
+    label: Label | None = Field(
+        None,
+        description="The name that captions and the report show for this corpus, in place of its "
+        "name in the config.",
+    )
+    pairs: dict[PairName, PairSources] = Field(
+        {},
+        description="The training, dev and test text of each language pair, under a key such as "
+        "`en-ru`.",
+    )
     each_pair: dict[str, Any] | None = Field(
         None,
-        description="[PairSources](#pairsources) for every pair that `pairs` does not list, with "
-        "`{source}` and `{target}` in place of its languages.",
+        description="A template for the text of every language pair that `pairs` does not list. "
+        "It has the keys of [PairSources](#pairsources), and `{source}` and `{target}` in it "
+        "stand for the pair's languages, as in `text/train.{source}`.",
     )
     filter: Name | None = Field(
         None,
-        description="A name under `filters`, or the built-in `appendix-a`. "
-        "Without one, only dev sentences are removed.",
+        description="The filter settings for this corpus's training text: a name under `filters`, "
+        "or `appendix-a` for the paper's settings, which are built in. Without this key, the text "
+        "is not filtered, except that the dev set's sentences are removed.",
     )
     shards: Annotated[int, Field(ge=1, le=512)] = Field(
-        1, description="Filter jobs for each pair. The kept pairs do not depend on it."
+        1,
+        description="The number of parallel jobs in which each language pair is filtered. The "
+        "sentence pairs that are kept do not depend on this number.",
     )
     max_lines: Count | None = Field(
-        None, description="Read only so many lines of each training part that sets none itself."
+        None,
+        description="The most lines to read of each part of the training text. A part's own "
+        "`max_lines` takes precedence.",
     )
 
     @field_validator("pairs", mode="before")

@@ -34,73 +34,140 @@ _KEYS_WITHOUT_TRAINING = {
 
 
 class InterventionSettings(Section):
-    """Where and how strongly the languages' offsets are [changed](method.md#intervention)."""
+    """Settings for the [intervention](analyses.md#intervention), which shifts decoder states."""
 
     layer: Count | None = Field(
-        None, description="The decoder layer, from 1, whose output changes; by default the middle."
+        None,
+        description="The decoder layer whose output the intervention shifts, counted from 1. The "
+        "default is the middle layer.",
     )
-    size: float = Field(1.0, description="The multiple of each change that is applied.")
+    size: float = Field(
+        1.0,
+        description="The factor by which the intervention multiplies each shift. For example, 0.5 "
+        "removes only half of a language's offset from the other languages.",
+    )
 
 
 class Experiment(Section):
-    """Models and their data. Give `recipe` to train them, or `models` to measure existing ones."""
+    """A set of models to compare. Give `recipe` to train them, or `models` to import them."""
 
-    corpus: Name = Field(description="A name under `corpora`.")
-    label: Label | None = Field(None, description="What tables and figures call it.")
-    recipe: Name | None = Field(None, description="A name under `recipes`.")
+    corpus: Name = Field(
+        description="The corpus on which the experiment's models are trained and measured, by its "
+        "name under `corpora`."
+    )
+    label: Label | None = Field(
+        None,
+        description="The name that tables and figures show for this experiment, in place of its "
+        "name in the config.",
+    )
+    recipe: Name | None = Field(
+        None,
+        description="The recipe with which the experiment's models are trained, by its name under "
+        "`recipes`.",
+    )
     models: Annotated[list[Name], Field(min_length=1), Distinct] | None = Field(
-        None, description="Names under `imported`."
+        None,
+        description="The existing models that the experiment measures, by their names under "
+        "`imported`.",
     )
     groups: Annotated[list[Name], Field(min_length=1), Distinct] | None = Field(
-        None, description="Only these groups; by default all."
+        None,
+        description="The groups that the experiment covers, by their names under the study's "
+        "`groups`. The default is all of them.",
     )
     seeds: Annotated[list[Seed], Distinct] | None = Field(
-        None, description="In place of the study's seeds."
+        None,
+        description="Random seeds for this experiment alone. The default is the study's `seeds`.",
     )
     also_evaluate_on: Annotated[list[Name], Distinct] = Field(
-        [], description="Other corpora, whose dev and test sets are analysed too."
+        [],
+        description="Further corpora on whose dev and test sets the experiment's models are "
+        "measured, by their names under `corpora`.",
     )
     multiparallel: bool = Field(
-        False, description="Keep only the sentences that all pairs of a group share."
+        False,
+        description="Whether to train only on the sentences that all language pairs of a group "
+        "share, which makes the training text [multiparallel](glossary.md#multiparallel).",
     )
     disjoint: bool = Field(
         False,
-        description="Deal the sentences that a group's pairs share out among them, so that no "
-        "source is in two pairs. It turns a multiparallel corpus into separate bitexts.",
+        description="Whether to give each sentence that several language pairs of a group share "
+        "to just one of them, so that no source sentence is in two pairs. This turns a "
+        "multiparallel corpus into separate parallel corpora.",
     )
-    balance: bool = Field(True, description="Sample every pair down to the group's smallest.")
+    balance: bool = Field(
+        True,
+        description="Whether every language pair of a group is sampled down to as many training "
+        "sentences as the group's smallest pair has.",
+    )
     temperature: Annotated[float, Field(gt=0)] = Field(
-        1.0, description="Without `balance`: `multi` draws a pair in proportion to size^(1/T)."
+        1.0,
+        description="The sampling temperature T, which needs `balance: false`. The multilingual "
+        "model draws each language pair in proportion to size^(1/T), so a value above 1 gives "
+        "small pairs a larger share.",
     )
-    max_pairs: Count | None = Field(None, description="Sample each pair down to this.")
-    size_of: Name | None = Field(None, description="Sample down to another experiment's size.")
+    max_pairs: Count | None = Field(
+        None,
+        description="The most sentence pairs to train on for each language pair. A larger corpus "
+        "is sampled down to this number.",
+    )
+    size_of: Name | None = Field(
+        None,
+        description="The name of another experiment. Each language pair is sampled down to as "
+        "many sentence pairs as it has in that experiment.",
+    )
     even_validation: list[Name] = Field(
-        [], description="Groups whose dev sets are cut to the smallest, for validation only."
+        [],
+        description="The groups in which every language pair is validated on equally many "
+        "sentences, as many as the group's smallest dev set has. The reported scores still use "
+        "the whole dev sets.",
     )
     controls: Annotated[list[Control], Distinct] = Field(
-        [], description="Further models that each change one thing: [these](method.md#controls)."
+        [],
+        description="The [controls](analyses.md#controls) to train, such as `[multi_vocabulary]`. "
+        "A control is a further model that removes one difference between the bilingual and the "
+        "multilingual models.",
     )
     variants: dict[Name, VariantSettings] = Field(
-        {}, description="Further models that change what you name: see [variants.md](variants.md)."
+        {},
+        description="Further models that differ from the experiment's main ones in settings of "
+        "your choice, by name. [variants.md](variants.md) has examples.",
     )
     sweep: dict[str, Annotated[list[Any], Field(min_length=1), Distinct]] = Field(
-        {}, description="`recipe.KEY` or `max_pairs`, and its values. Each value is a variant."
+        {},
+        description="Settings to try at several values, such as `recipe.dropout: [0.1, 0.2]`. A "
+        "setting is `max_pairs` or `recipe.KEY`, and each of its values becomes a variant.",
     )
-    trajectory: bool = Field(False, description="Also measure the recipe's `snapshots`.")
+    trajectory: bool = Field(
+        False,
+        description="Whether to also measure the checkpoints that the recipe's `snapshots` keeps, "
+        "which shows how the scores change during training.",
+    )
     analyses: Annotated[list[AnalysisOption], Distinct] = Field(
         [],
-        description="[Further metrics](method.md#further-analyses), which retrain nothing: "
+        description="[Further analyses](analyses.md#further-analyses) of the experiment's main "
+        "models. Adding one retrains nothing. The choices are "
         f"`{'`, `'.join(_OPTIONS)}`.",
     )
     quality: Annotated[list[QualityName], Distinct] = Field(
-        [], description=f"Scores besides BLEU and chrF: `{'`, `'.join(_FURTHER_SCORES)}`."
+        [],
+        description="[Scores of translation quality](method.md#further-scores) to compute besides "
+        "BLEU and chrF. The choices are "
+        f"`{'`, `'.join(_FURTHER_SCORES)}`.",
     )
     intervention: InterventionSettings = Field(
-        InterventionSettings.model_validate({}), description="For that analysis."
+        InterventionSettings.model_validate({}),
+        description="Settings for the analysis `intervention`, which must also be listed under "
+        "`analyses`.",
     )
-    beam: Count = Field(5, description="Beam size for the reported translations.")
+    beam: Count = Field(
+        5, description="The beam size for the translations whose scores are reported."
+    )
     translate: bool = Field(
-        True, description="With `models`: `false` measures their states alone, which is faster."
+        True,
+        description="Whether imported models translate the evaluation sets. Write `false` to "
+        "measure only their hidden states, which is faster. An experiment with a `recipe` always "
+        "translates.",
     )
 
     @model_validator(mode="after")

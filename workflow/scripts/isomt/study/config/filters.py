@@ -42,15 +42,23 @@ oc pl pt ro ru sd si sk sl so sq sr sv sw ta te tg th tl tr tt ug uk ur uz vi wu
 
 
 class FitIdentifier(Section):
-    """Fit a small fastText model on your own text. It is not the paper's model."""
+    """A small fastText language identifier, trained on your text. It is not the paper's model."""
 
     languages: Annotated[list[LanguageTag], Field(min_length=2), Distinct] = Field(
-        description="The languages that it will know."
+        description="The languages that the model is trained on, and so will know. List at least "
+        "two."
     )
-    text: Location = Field(description="The path of each language's text, with `{language}`.")
-    max_sentences: Count = Field(20_000, description="Lines used of each language.")
-    dimension: Count = Field(16, description="Width of the model.")
-    epochs: Count = Field(10, description="Passes over the text.")
+    text: Location = Field(
+        description="The path of each language's text, in which `{language}` stands for the "
+        "language's code, as in `corpus/train.{language}.xz`."
+    )
+    max_sentences: Count = Field(
+        20_000, description="The most lines of each language's text that the model is trained on."
+    )
+    dimension: Count = Field(16, description="The width of the language identifier's vectors.")
+    epochs: Count = Field(
+        10, description="The number of passes over the text in training the language identifier."
+    )
 
     @model_validator(mode="after")
     def _one_file_a_language(self) -> "FitIdentifier":
@@ -64,18 +72,30 @@ class FitIdentifier(Section):
 
 
 class FitEncoder(FitIdentifier):
-    """Fit a small encoder in LASER's format on line-aligned text. It is not the paper's model."""
+    """A small encoder in LASER's format, trained on line-aligned text. It is not the paper's."""
 
-    dimension: Count = Field(64, description="Width of the embeddings and of each LSTM direction.")
-    epochs: Count = Field(3, description="Passes over the text.")
-    vocabulary: Count = Field(4000, description="BPE merges.")
+    dimension: Count = Field(
+        64, description="The width of the encoder's embeddings, and of each direction of its LSTM."
+    )
+    epochs: Count = Field(
+        3, description="The number of passes over the text in training the encoder."
+    )
+    vocabulary: Count = Field(
+        4000, description="The number of BPE merges in the encoder's subword vocabulary."
+    )
 
 
 class Identifier(Section):
-    """The model of step 5. Give `model` or `fit`."""
+    """The language identifier that filter 5 uses. Give either `model` or `fit`."""
 
-    model: File | None = Field(None, description="A fastText language identifier.")
-    fit: FitIdentifier | None = Field(None, description="Fit one instead.")
+    model: File | None = Field(
+        None, description="The file of a trained fastText language identifier."
+    )
+    fit: FitIdentifier | None = Field(
+        None,
+        description="Settings for training a small language identifier on your own text, in place "
+        "of loading one.",
+    )
 
     @model_validator(mode="after")
     def _one_choice(self) -> "Identifier":
@@ -94,21 +114,29 @@ class Identifier(Section):
 
 
 class LaserFiles(Section):
-    """The three files of an encoder in LASER's format."""
+    """The three files of a sentence encoder in LASER's format."""
 
-    codes: File = Field(description="BPE codes.")
-    vocabulary: File = Field(description="BPE vocabulary.")
-    weights: File = Field(description="The BiLSTM.")
+    codes: File = Field(description="The encoder's BPE codes, such as `93langs.fcodes`.")
+    vocabulary: File = Field(description="The encoder's BPE vocabulary, such as `93langs.fvocab`.")
+    weights: File = Field(description="The weights of the encoder's bidirectional LSTM.")
 
 
 class Encoder(Section):
-    """The model of step 6. Give `laser`, `sentence_transformer` or `fit`."""
+    """The sentence encoder of filter 6. Give one of `laser`, `sentence_transformer` and `fit`."""
 
-    laser: LaserFiles | None = Field(None, description="An encoder in LASER's format.")
-    sentence_transformer: Location | None = Field(
-        None, description="A hub name, such as `sentence-transformers/LaBSE`, or a folder."
+    laser: LaserFiles | None = Field(
+        None, description="The files of a trained sentence encoder in LASER's format."
     )
-    fit: FitEncoder | None = Field(None, description="Fit one instead.")
+    sentence_transformer: Location | None = Field(
+        None,
+        description="A model for the library sentence-transformers: its name on the Hugging Face "
+        "hub, such as `sentence-transformers/LaBSE`, or its folder.",
+    )
+    fit: FitEncoder | None = Field(
+        None,
+        description="Settings for training a small sentence encoder on your own text, in place of "
+        "loading one.",
+    )
 
     @model_validator(mode="after")
     def _one_choice(self) -> "Encoder":
@@ -138,24 +166,36 @@ _KeysOfSteps: Any = with_keys(
 
 
 class Filter(_KeysOfSteps):
-    """The six steps, with the paper's values. `null` switches one off; for 2, write `false`."""
+    """Settings for the six filters. The defaults are the paper's values."""
 
     length_vocabulary: Count = Field(
         16_000,
-        description="Step 4: the most pieces in the vocabulary that counts subwords. A small "
-        "corpus gets fewer: its characters, and one more for each pair.",
+        description="The largest size of the vocabulary with which filter 4 counts subwords. A "
+        "small corpus gets a smaller one: a piece for each of its distinct characters, and one "
+        "more for each sentence pair.",
     )
     language_id: Identifier | None = _paper_default(
-        Identifier, PAPER_IDENTIFIER, "Step 5's model; by default `lid.176.bin`."
+        Identifier,
+        PAPER_IDENTIFIER,
+        "The language identifier of filter 5, which removes a sentence pair if either side seems "
+        "to be in another language. The default is fastText's `lid.176.bin`, and `null` switches "
+        "the filter off.",
     )
     encoder: Encoder | None = _paper_default(
-        Encoder, PAPER_ENCODER, "Step 6's model; by default LASER."
+        Encoder,
+        PAPER_ENCODER,
+        "The sentence encoder of filter 6, which removes a sentence pair if its sides differ in "
+        "meaning. The default is LASER, and `null` switches the filter off.",
     )
     min_similarity: Annotated[float, Field(ge=-1, le=1)] = Field(
-        0.5, description="Step 6: the least cosine. Changing it embeds nothing again."
+        0.5,
+        description="Filter 6 removes a sentence pair if the cosine between the embeddings of its "
+        "two sides is below this value. The cosines are stored, so a change embeds nothing again.",
     )
     max_rejected: Share = Field(
-        0.9, description="Stop if a step other than 2 rejects more than this share of its input."
+        0.9,
+        description="The largest share of its input that one filter may remove. If a filter "
+        "removes more, the run stops. Filter 2, which removes duplicates, is exempt.",
     )
 
     @property

@@ -21,31 +21,42 @@ def _opened(folder: str, working_folder: Path) -> StoredModel:
 
 class Origin(Section):
     model: Location | None = Field(
-        None, description="One of isomt's: a folder of a study's `models/`, or an export."
+        None,
+        description="A model that isomt trained: a folder under a study's `models/`, or a folder "
+        "that `isomt export` wrote.",
     )
     huggingface: Location | None = Field(
         None,
-        description="A hub name or a folder: T5, MADLAD-400, Marian, M2M-100, NLLB, mBART, a "
-        "decoder-only model, or an encoder.",
+        description="A model's name on the Hugging Face hub, or its folder. It may be T5, "
+        "MADLAD-400, Marian, M2M-100, NLLB, mBART, a decoder-only model, or an encoder. An "
+        "encoder can be measured, but not trained.",
     )
     revision: Annotated[str, Field(pattern=r"^\w[\w./-]*$")] | None = Field(
-        None, description="A commit, tag or branch on the hub. By default, main when first fetched."
+        None,
+        description="The commit, tag or branch to fetch from the Hugging Face hub. The default is "
+        "the branch `main`, as it was when the model was first fetched.",
     )
     dtype: Literal["float32", "bfloat16", "float16"] = Field(
-        "float32", description="The weights' type. A 7B model takes 28 GB, or 14 in the other two."
+        "float32",
+        description="The number type in which a Hugging Face model's weights are loaded. A model "
+        "with 7 billion parameters takes 28 GB in `float32`, and 14 GB in either other type.",
     )
     chat: bool | None = Field(
         None,
-        description="Send the prompt through the chat template. By default, only for a model that "
-        "has learnt its template and is given no `prompt`.",
+        description="Whether the prompt is sent through a Hugging Face model's [chat "
+        "template](imported-models.md#chat-models). By default it is only if the model has learnt "
+        "its template and you give no `prompt`.",
     )
     prompt: str | None = Field(
         None,
-        description="Text around `{source}`; may hold `{source_language}` and `{target_language}`. "
-        "T5, MADLAD-400 and decoder-only models have a default.",
+        description="The text that a Hugging Face model reads, with `{source}` in place of the "
+        "source sentence. It may also hold `{source_language}` and `{target_language}`. T5, "
+        "MADLAD-400 and decoder-only models have a default prompt.",
     )
     language_names: dict[LanguageTag, str] = Field(
-        {}, description="The model's own code or word for a language, such as `de: deu_Latn`."
+        {},
+        description="The code or word by which the model knows a language, such as `de: "
+        "deu_Latn`. It overrides the one that isomt would choose.",
     )
 
     @model_validator(mode="after")
@@ -76,7 +87,7 @@ class Origin(Section):
 
 
 class InitFrom(Origin):
-    """The weights that [training starts from](training-on.md). Give `model` or `huggingface`."""
+    """The model that [training starts from](training-on.md). Give `model` or `huggingface`."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> "InitFrom":
@@ -85,6 +96,6 @@ class InitFrom(Origin):
 
 
 class Lora(Section):
-    """Train low-rank adapters on a hub model's linear layers, and none of its own weights."""
+    """LoRA trains low-rank adapters on a model's linear layers, and none of its own weights."""
 
-    rank: Count = Field(description="Of each adapter, such as 8 or 16.")
+    rank: Count = Field(description="The rank of each adapter, such as 8 or 16.")

@@ -62,25 +62,39 @@ def _as_option(key: str, typed: Any) -> Any:
 
 
 class Vocabulary(Section):
-    """Joint SentencePiece vocabularies."""
+    """Each model gets one SentencePiece vocabulary, which its sources and targets share."""
 
     bi: Count | dict[str, Count] = Field(
         _BI_PIECES,
-        description="Pieces for a bilingual model; or by pair, as `{default: 2000, en-zh: 4000}`.",
+        description="The number of subwords in a bilingual model's vocabulary. Give one number, "
+        "or one for each language pair, as in `{default: 2000, en-zh: 4000}`.",
     )
-    multi: Count = Field(32_000, description="Pieces for a multilingual model.")
-    type: Literal["unigram", "bpe"] = Field("unigram", description="SentencePiece's algorithm.")
+    multi: Count = Field(
+        32_000, description="The number of subwords in a multilingual model's vocabulary."
+    )
+    type: Literal["unigram", "bpe"] = Field(
+        "unigram", description="The algorithm with which SentencePiece learns the subwords."
+    )
     character_coverage: Annotated[float, Field(ge=0.98, le=1)] = Field(
-        0.9995, description="The share of the text whose characters get pieces of their own."
+        0.9995,
+        description="The share of the text that the vocabulary's characters must cover. The "
+        "rarest characters, which make up the rest, get no subword of their own.",
     )
     byte_fallback: bool = Field(
-        True, description="Spell other characters in bytes, not as unknown."
+        True,
+        description="Whether a character that the vocabulary lacks is spelt as bytes. With "
+        "`false`, it becomes the unknown token.",
     )
     normalization: Literal["identity", "nmt_nfkc", "nfkc"] = Field(
-        "identity", description="NFKC rewrites Chinese punctuation and a Thai vowel."
+        "identity",
+        description="How SentencePiece normalises text before splitting it. `identity` leaves the "
+        "text alone. The two NFKC rules rewrite some characters, among them Chinese punctuation "
+        "and a Thai vowel.",
     )
     max_sentences: Count = Field(
-        400_000, description="Sentences sampled to learn it; memory grows with them."
+        400_000,
+        description="The most sentences that are sampled to learn a vocabulary. The memory that "
+        "this takes grows with their number.",
     )
 
     @field_validator("bi", mode="wrap")
@@ -100,38 +114,73 @@ class Vocabulary(Section):
 
 
 class Validation(Section):
-    """When and how candidates for selection are scored. The last update is always one."""
+    """A validation scores a checkpoint on the dev set. The last update is always validated."""
 
-    every_epochs: Count | None = Field(None, description="By default 1, without `every_updates`.")
-    every_updates: Count | None = Field(None, description="For epochs that take many hours.")
-    max_sentences: Count | None = Field(None, description="Use a sample of each dev set.")
-    beam: Count = Field(5, description="Beam size for validation BLEU and chrF.")
+    every_epochs: Count | None = Field(
+        None,
+        description="The number of epochs between validations. The default is 1, unless you give "
+        "`every_updates`.",
+    )
+    every_updates: Count | None = Field(
+        None,
+        description="The number of updates between validations. Use this if an epoch takes many "
+        "hours.",
+    )
+    max_sentences: Count | None = Field(
+        None,
+        description="The most sentences of each dev set that a validation uses. A larger set is "
+        "sampled, and by default all of it is used.",
+    )
+    beam: Count = Field(
+        5, description="The beam size for the translations that give a validation's BLEU and chrF."
+    )
 
 
 _DeclaredKeys: Any = with_keys(RECIPE_KEYS | _WEIGHT_KEYS)
 
 
 class Recipe(_DeclaredKeys):
-    """An architecture and its training. Give `max_epochs`, `max_updates` or both."""
+    """An architecture and how it is trained. Give `max_epochs`, `max_updates` or both."""
 
-    init_from: InitFrom | None = Field(None, description="Start from an existing model.")
-    lora: Lora | None = Field(None, description="For a hub model: train adapters alone.")
+    init_from: InitFrom | None = Field(
+        None,
+        description="An existing model whose weights the training starts from. By default it "
+        "starts from random weights.",
+    )
+    lora: Lora | None = Field(
+        None,
+        description="Fine-tunes the Hugging Face model of `init_from` by training small adapters "
+        "alone. Without this key, all weights are trained.",
+    )
     user_dir: Location | None = Field(
-        None, description="A folder of [your own architectures](variants.md#your-own-architecture)."
+        None,
+        description="A folder of Python code that defines [your own "
+        "architectures](variants.md#your-own-architecture), which `arch` can then name.",
     )
     update_tokens: Count | None = Field(
-        None, description="Tokens an update, on any number of GPUs: a multiple of `batch_tokens`."
+        None,
+        description="The number of tokens in one update of the weights, whatever the number of "
+        "GPUs. It must be a multiple of `batch_tokens`, and by default an update is one batch.",
     )
     patience: Count | None = Field(
-        None, description="Stop earlier, after this many validations without a better `select_by`."
+        None,
+        description="Ends training early, once this many validations in a row have not improved "
+        "the score that `select_by` names. By default training never ends early.",
     )
     select_by: Literal["bleu", "chrf", "loss"] = Field(
         "bleu",
-        description="Its mean over pairs picks the checkpoint. Without `patience`, a change "
-        "retrains nothing.",
+        description="The validation score that chooses a model's checkpoint, averaged over the "
+        "model's language pairs. A change retrains nothing, unless the recipe has `patience`.",
     )
-    vocabulary: Vocabulary = Field(Vocabulary.model_validate({}), description="The subwords.")
-    validation: Validation = Field(Validation.model_validate({}), description="The candidates.")
+    vocabulary: Vocabulary = Field(
+        Vocabulary.model_validate({}),
+        description="The sizes of the subword vocabularies, and how they are learnt.",
+    )
+    validation: Validation = Field(
+        Validation.model_validate({}),
+        description="How often and how a model is scored on the dev set during training. Only a "
+        "validated checkpoint can be selected.",
+    )
 
     @field_validator(
         "options", mode="before", json_schema_input_type=dict[str, Option | list[float]]

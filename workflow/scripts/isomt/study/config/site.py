@@ -99,69 +99,136 @@ class Queue:
 
 
 class Site(Section):
-    """The cluster's settings, in `profiles/site.yaml`. No change here retrains anything."""
+    """These keys go in `profiles/site.yaml` and describe your cluster. They retrain nothing."""
 
     scratch: Location | None = Field(
-        None, description="A folder for all that is big: envs, caches, results, temporary files."
+        None,
+        description="A folder on a large disk for all that is big: conda environments, caches, "
+        "results and temporary files. Set it before the first run.",
     )
     local_copies: Annotated[list[Location], BeforeValidator(_as_list)] = Field(
-        [], description="Folders to [look in](data.md#local-copies) before downloading a file."
+        [],
+        description="Folders that already hold corpora. isomt [looks in "
+        "them](data.md#local-copies) before it downloads a file.",
     )
-    account: str | None = Field(None, description="SLURM account.")
-    qos: str | None = Field(None, description="SLURM quality of service.")
-    gpu_account: str | None = Field(None, description="For GPU jobs; by default `account`.")
-    gpu_qos: str | None = Field(None, description="For GPU jobs; by default `qos`.")
-    cpu_partition: str | None = Field(None, description="By default the cluster's default.")
-    gpu_partition: str | None = Field(None, description="By default the cluster's default.")
-    cpu_constraint: str | None = Field(None, description="As in `--constraint`.")
-    gpu_constraint: str | None = Field(None, description="As in `--constraint`.")
+    account: str | None = Field(None, description="The SLURM account that jobs are charged to.")
+    qos: str | None = Field(
+        None, description="The SLURM quality of service (QoS) that jobs ask for."
+    )
+    gpu_account: str | None = Field(
+        None, description="The SLURM account for jobs with a GPU. The default is `account`."
+    )
+    gpu_qos: str | None = Field(
+        None, description="The SLURM quality of service for jobs with a GPU. The default is `qos`."
+    )
+    cpu_partition: str | None = Field(
+        None,
+        description="The SLURM partition for jobs without a GPU. Without this key, they go to the "
+        "cluster's default partition.",
+    )
+    gpu_partition: str | None = Field(
+        None,
+        description="The SLURM partition for jobs with a GPU. Without this key, they go to the "
+        "cluster's default partition.",
+    )
+    cpu_constraint: str | None = Field(
+        None,
+        description="The node features that jobs without a GPU require, as in `sbatch "
+        "--constraint`.",
+    )
+    gpu_constraint: str | None = Field(
+        None,
+        description="The node features that jobs with a GPU require, as in `sbatch --constraint`.",
+    )
     exclude: Annotated[str | None, BeforeValidator(_as_node_list)] = Field(
-        None, description="Nodes to keep off, as in `--exclude`."
+        None, description="The nodes that no job may run on, as in `sbatch --exclude`."
     )
-    cpu_flags: Flags = Field([], description="Further sbatch flags for jobs without a GPU.")
-    gpu_flags: Flags = Field([], description="Further sbatch flags for GPU jobs.")
-    gpu_type: str | None = Field(None, description="As in `--gres=gpu:TYPE:1`.")
+    cpu_flags: Flags = Field(
+        [],
+        description="Further flags of `sbatch` for jobs without a GPU, such as "
+        "`--reservation=ours`.",
+    )
+    gpu_flags: Flags = Field(
+        [],
+        description="Further flags of `sbatch` for jobs with a GPU, such as `--reservation=ours`.",
+    )
+    gpu_type: str | None = Field(
+        None,
+        description="The type of GPU that jobs ask for, such as `a100`. It is the TYPE in `sbatch "
+        "--gres=gpu:TYPE:1`.",
+    )
     gpus: Count = Field(
-        1, description="The most GPUs for one training job. A local run has one GPU job at a time."
+        1,
+        description="The most GPUs that one training job may use, all on one node. A run without "
+        "SLURM runs one GPU job at a time.",
     )
-    max_hours: float = Field(24, gt=0, description="The longest job. Training resumes after it.")
+    max_hours: float = Field(
+        24,
+        gt=0,
+        description="The longest time that one job may ask for, in hours. A training that reaches "
+        "this limit resumes in a new job.",
+    )
     cpu_max_hours: float | None = Field(
-        None, gt=0, description="On `cpu_partition`; by default `max_hours`."
+        None,
+        gt=0,
+        description="The longest time that a job on `cpu_partition` may ask for, in hours. The "
+        "default is `max_hours`.",
     )
     driver_hours: float | None = Field(
-        None, gt=0, description="For Snakemake's own job; by default the longest CPU job's."
+        None,
+        gt=0,
+        description="The time limit of the job in which `submit.sh` runs Snakemake itself, in "
+        "hours. The default is the longest time that a job on `cpu_partition` may ask for.",
     )
-    max_memory_gb: float = Field(128, gt=0, description="The most memory for one job.")
+    max_memory_gb: float = Field(
+        128, gt=0, description="The most memory that one job may ask for, in GB."
+    )
     cpu_max_memory_gb: float | None = Field(
-        None, gt=0, description="On `cpu_partition`; by default `max_memory_gb`."
+        None,
+        gt=0,
+        description="The most memory that a job on `cpu_partition` may ask for, in GB. The "
+        "default is `max_memory_gb`.",
     )
     max_cpus: Count | None = Field(
-        None, description="The most CPUs for one job. Step 6 takes 8, and training 2 a GPU."
+        None,
+        description="The most CPUs that one job may ask for. Without a limit, filter 6 on a GPU "
+        "asks for 8, and a training for 2 with each GPU.",
     )
-    max_queued_jobs: Count = Field(100, description="The most jobs queued or running.")
+    max_queued_jobs: Count = Field(
+        100, description="The most jobs of a run that may be queued or running at one time."
+    )
     save_every_minutes: float = Field(
-        15, gt=0, description="The most training that a sudden kill can cost."
+        15,
+        gt=0,
+        description="The minutes between two saves of a training's state. A job that is killed "
+        "without warning loses at most this much training.",
     )
     mixed_precision: bool = Field(
         True,
-        description="Train and run step 6 in bf16 on a GPU or CPU that has it, and in fp16 on "
-        "older GPUs.",
+        description="Whether training and filter 6 compute matrix products in 16 bits. They use "
+        "bf16 on a GPU or CPU that has it, and fp16 on older GPUs.",
     )
     tensorboard: bool = Field(
-        False, description="Also write each training's curves to `results/NAME/tensorboard/`."
+        False,
+        description="Whether each training also writes its curves for TensorBoard, to "
+        "`results/NAME/tensorboard/`.",
     )
     pass_tokens: Count | None = Field(
         None,
-        description="The most tokens that training sends to a device at once, in whole batches. By "
-        "default one batch on a CPU, and a whole update on a GPU, halved until it fits.",
+        description="The most tokens that training sends through the model at once, in whole "
+        "batches. By default a CPU takes one batch. A GPU takes a whole update, and halves that "
+        "until it fits into memory.",
     )
     cuda_version: Annotated[str, AfterValidator(_check_cuda_version)] = Field(
         "12.6",
-        description="The newest CUDA that the nodes' driver runs, from 12. It picks "
-        "PyTorch's build.",
+        description="The newest CUDA version that the GPU nodes' driver supports, as `nvidia-smi` "
+        "shows it. It must be 12 or later, and it picks [PyTorch's "
+        "build](cluster.md#cuda-versions).",
     )
     cuda_envs: bool | None = Field(
-        None, description="Use the CUDA builds; by default when the study's `device` is `cuda`."
+        None,
+        description="Whether the conda environments get the CUDA build of PyTorch. By default "
+        "they do if the study's `device` is `cuda`.",
     )
 
     def queue(self, kind: QueueKind) -> Queue:

@@ -24,85 +24,150 @@ from isomt.text.varieties import Variety
 
 
 class LanguageSettings(Section):
-    """Overrides for one language."""
+    """Settings for one language, for cases where isomt's defaults for it do not suit your text."""
 
     scripts: list[Script] | None = Field(
-        None, description="For step 3, such as `[Cyrl, Latn]`; by default CLDR's likely script."
+        None,
+        description="The scripts that filter 3 accepts for this language, such as `[Cyrl, Latn]`. "
+        "The default is the language's most likely script according to Unicode's locale data "
+        "(CLDR).",
     )
     identified_as: Literal["any"] | list[Name] | None = Field(
         None,
-        description="Further labels that step 5 accepts for it, such as `[hr, sr, sh]` for `bs`. "
-        "`any` exempts it from that step.",
+        description="Further labels of the language identifier that filter 5 accepts for this "
+        "language. For example, `[hr, sr, sh]` under `bs` keeps Bosnian that is taken for a close "
+        "relative. The word `any` exempts the language from filter 5.",
     )
     bleu_tokenizer: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"] | None = (
         Field(
             None,
-            description="sacrebleu's tokenizer for the reported BLEU. Validation keeps the "
-            "default of method.md, so a change retrains nothing.",
+            description="The sacrebleu tokenizer for the reported BLEU of translations into this "
+            "language. Validation during training always uses the default tokenizer, which "
+            "[method.md](method.md) names, so a change here retrains nothing.",
         )
     )
 
 
 class Rehearsal(Section):
-    """Cuts the whole study down, and names it `<name>-rehearsal`. See cluster.md."""
+    """The limits of a rehearsal, a short trial of a study that runs as `<name>-rehearsal`."""
 
-    max_lines: Count = Field(5000, description="Lines read of each training part.")
-    max_evaluation_lines: Count = Field(100, description="Lines read of each dev and test part.")
-    max_updates: Count = Field(20, description="Updates for each model.")
-    max_shards: Count = Field(2, description="Filter jobs for each pair.")
+    max_lines: Count = Field(
+        5000, description="The most lines that a rehearsal reads of each part of the training text."
+    )
+    max_evaluation_lines: Count = Field(
+        100, description="The most lines that a rehearsal reads of each part of a dev or test set."
+    )
+    max_updates: Count = Field(
+        20, description="The most updates for which a rehearsal trains each model."
+    )
+    max_shards: Count = Field(
+        2, description="The most parallel jobs in which a rehearsal filters each language pair."
+    )
 
 
 class Report(Section):
-    """What the report may show."""
+    """Settings for `report.html`, the page that presents a study's results."""
 
     text: bool = Field(
         True,
-        description="`false` keeps all corpus text out of the report, for text whose licence does "
-        "not let you pass it on. The files under `audit/` and `translations/` still hold text.",
+        description="Whether the report may quote sentences of the corpus. Write `false` if the "
+        "text's licence does not let you pass it on. The files under `audit/` and `translations/` "
+        "hold corpus text either way.",
     )
 
 
 class Study(Section):
-    """The top level of a config file."""
+    """These keys stand at the top level of a config file, which describes one study."""
 
-    format_version: Literal[1] = Field(1, description="The version of this format.")
-    name: Name = Field(description="Results go to `results/<name>/`.")
+    format_version: Literal[1] = Field(
+        1,
+        description="The version of the config format that the file is written in. You may leave "
+        "it out.",
+    )
+    name: Name = Field(description="The name of the study. Its results go to `results/<name>/`.")
     device: Literal["cuda", "cpu"] = Field(
-        "cuda", description="Where models run. With `cuda`, a job that finds no GPU stops."
+        "cuda",
+        description="Whether models are trained and run on a GPU (`cuda`) or on the CPU. With "
+        "`cuda`, a job that finds no GPU stops, and does not fall back to the CPU.",
     )
     seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = Field(
-        [1], description="Each model is trained once for each."
+        [1], description="Random seeds. Every model is trained once with each seed."
     )
     sampling_seed: Seed | Literal["each"] = Field(
         0,
-        description="A number picks one sample of training text, which all seeds share. With "
-        "`each`, every seed draws its own, so that intervals cover the choice of text too.",
+        description="The seed for sampling the training text. Give a number to draw one sample, "
+        "which the models of all `seeds` share. Write `each` to draw a separate sample for every "
+        "seed, so that [intervals](glossary.md#interval) also cover the choice of text.",
     )
     groups: dict[Name, Annotated[list[PairName], Field(min_length=1), Distinct]] = Field(
         min_length=1,
-        description="The language pairs of each multilingual model. For encoders and language "
-        "models that you import, [single languages](imported-models.md#text-in-one-language).",
+        description="The study's [groups](glossary.md#group) by name, such as `ru-zh: [en-ru, "
+        "en-zh]`. A group lists the language pairs that one multilingual model learns together. "
+        "For imported encoders and language models, a group may list [single "
+        "languages](imported-models.md#text-in-one-language).",
     )
-    corpora: dict[Name, Corpus] = Field(description="The text.")
-    filters: dict[Name, Filter] = Field({}, description="Sets of thresholds and filter models.")
-    recipes: dict[Name, Recipe] = Field({}, description="Ways to train.")
-    imported: dict[Name, Imported] = Field({}, description="Models trained elsewhere.")
-    experiments: dict[Name, Experiment] = Field(min_length=1, description="What to compare.")
-    languages: dict[LanguageTag, LanguageSettings] = Field({}, description="Rarely needed.")
+    corpora: dict[Name, Corpus] = Field(
+        description="The study's corpora by name. A corpus says where the training, dev and test "
+        "text of each language pair comes from."
+    )
+    filters: dict[Name, Filter] = Field(
+        {},
+        description="Sets of settings for the six [filters](glossary.md#filter) that remove bad "
+        "sentence pairs, by name. A corpus chooses one set with its key `filter`.",
+    )
+    recipes: dict[Name, Recipe] = Field(
+        {},
+        description="The study's recipes by name. A recipe is a model's architecture and the "
+        "settings with which it is trained.",
+    )
+    imported: dict[Name, Imported] = Field(
+        {},
+        description="Models that were trained elsewhere, by name. An experiment measures those "
+        "that it lists under `models`.",
+    )
+    experiments: dict[Name, Experiment] = Field(
+        min_length=1,
+        description="The study's experiments by name. An experiment either trains bilingual and "
+        "multilingual models on one corpus with one recipe, or measures imported models.",
+    )
+    languages: dict[LanguageTag, LanguageSettings] = Field(
+        {},
+        description="Settings for single languages, by language code: their scripts, the labels "
+        "that the language identifier may give them, and their BLEU tokenizer. Few studies need "
+        "any.",
+    )
     quality_models: QualityModels = Field(
-        QualityModels.model_validate({}), description="Rarely needed."
+        QualityModels.model_validate({}),
+        description="The pretrained models with which spBLEU and COMET are computed. Set this "
+        "only to replace the published ones.",
     )
     tables: dict[Name, TableSelection] | None = Field(
-        None, description="By default one for each experiment and evaluation set."
+        None,
+        description="The tables to write, by name. Without this key, the study gets a table of "
+        "scores for each experiment and evaluation set. Some [kinds of "
+        "table](outputs.md#kinds-of-table-and-figure) are added either way.",
     )
     figures: dict[Name, FigureSelection] | None = Field(
-        None, description="By default the paper's kinds, for each experiment."
+        None,
+        description="The figures to draw, by name. Without this key, the study gets the paper's "
+        "kinds of figure, for all the experiments that they apply to. Some [kinds of "
+        "figure](outputs.md#kinds-of-table-and-figure) are added either way.",
     )
-    report: Report = Field(Report.model_validate({}), description="What the report may show.")
+    report: Report = Field(
+        Report.model_validate({}),
+        description="Settings for the report, such as whether it may quote the corpus.",
+    )
     comparable_with_paper: bool = Field(
-        False, description="True only for the paper's data and recipes; the report says which."
+        False,
+        description="Write `true` only if the study uses the paper's data and recipes. With "
+        "`false`, the report says that its values are not comparable with the paper's.",
     )
-    rehearsal: Rehearsal | None = Field(None, description="Set by `config/rehearsal.yaml`.")
+    rehearsal: Rehearsal | None = Field(
+        None,
+        description="Cuts the study down to a short trial, called a "
+        "[rehearsal](cluster.md#rehearsal). You usually set this by naming "
+        "`config/rehearsal.yaml` after your own config file.",
+    )
     _varied_recipes: dict[tuple[str, str], Recipe] = PrivateAttr(default_factory=dict)
     _typed: dict[str, str] = PrivateAttr(default_factory=dict)
     _spellings: dict[str, str] = PrivateAttr(default_factory=dict)

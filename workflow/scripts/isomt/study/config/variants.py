@@ -16,15 +16,22 @@ _LONGEST_NAME = 64
 
 
 class VariantSettings(Section):
-    """Models that differ from the experiment's main ones in what is named here."""
+    """A variant: further models that differ from the experiment's main ones in these settings."""
 
-    of: Literal["bi", "multi", "both"] = Field("both", description="The systems that it changes.")
+    of: Literal["bi", "multi", "both"] = Field(
+        "both",
+        description="Whether the variant changes the bilingual models, the multilingual model or "
+        "both.",
+    )
     recipe: dict[str, Any] = Field(
-        {}, description="Keys of a [Recipe](#recipe), laid over the experiment's."
+        {},
+        description="The keys of a [Recipe](#recipe) that the variant changes, such as `{dropout: "
+        "0.3}`. All other keys keep the values of the experiment's recipe.",
     )
     max_pairs: Count | None = Field(
         None,
-        description="In place of the experiment's `max_pairs` or `size_of`.",
+        description="The most sentence pairs that the variant trains on for each language pair. "
+        "It replaces the experiment's `max_pairs` or `size_of`.",
         exclude_if=lambda size: size is None,  # a run's frozen config is read again
     )
 

@@ -29,7 +29,9 @@ def _anisotropy(states: "Tensor") -> "Tensor":
 LOSS_TERMS = {
     "isotropy": LossTerm(
         _anisotropy,
-        "Adds this times (1 - IsoScore) of each batch's last decoder states to the loss. "
-        "Negative values squeeze them.",
+        "The weight of a further term in the training loss, which is 1 minus the "
+        "[IsoScore](glossary.md#isoscore) of each batch's states in the last decoder layer. A "
+        "positive weight spreads those states over more directions, and a negative one squeezes "
+        "them into fewer.",
     ),
 }

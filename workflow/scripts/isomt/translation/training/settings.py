@@ -63,42 +63,79 @@ class Training:
     arch: str = recipe_key(
         "transformer",
         str,
-        "One of fairseq's transformer architectures; `transformer_lm` is decoder-only.",
+        "The name of one of fairseq's transformer architectures, such as "
+        "`transformer_iwslt_de_en`. `transformer_lm` gives a decoder-only model.",
     )
     options: dict[str, Option] = recipe_key(
         {},
         dict[str, Option],
-        "Further flags of fairseq's model, optimiser and scheduler, such as "
-        "`encoder_layers: 2` or `adam_betas: [0.9, 0.98]`. `true` passes a bare flag, and "
-        "`false` withholds it.",
+        "Further flags of fairseq for the model, the optimiser and the learning-rate scheduler, "
+        "such as `encoder_layers: 2` or `adam_betas: [0.9, 0.98]`. For a flag that takes no "
+        "value, `true` passes it and `false` leaves it out.",
     )
     tag: str = recipe_key(
-        "source", Literal["source", "decoder", "both"], "Where a tagged model reads its target tag."
+        "source",
+        Literal["source", "decoder", "both"],
+        "Where a model reads the [tag](glossary.md#tag) of its target language, if it has one: "
+        "before the source sentence, as the decoder's first input, or in both places.",
     )
     language_layers: list[int] = recipe_key(
-        [], _Counts, "Decoder layers, from 1, of which each target language has its own copy."
+        [],
+        _Counts,
+        "The decoder layers of which each target language has its own copy, counted from 1. By "
+        "default the languages share all layers.",
     )
-    dropout: float = recipe_key(0.1, Share, "Dropout.")
-    weight_decay: float = recipe_key(0.0, _NotNegative, "Adam's weight decay.")
-    lr: float = recipe_key(5e-4, Annotated[float, Field(gt=0)], "Peak learning rate.")
-    warmup_updates: int = recipe_key(4000, Count, "Updates until the peak.")
-    label_smoothing: float = recipe_key(0.1, Share, "Label smoothing.")
-    clip_norm: float = recipe_key(0.0, _NotNegative, "0 for no clipping.")
-    batch_tokens: int = recipe_key(4096, Count, "Tokens in one batch of like length.")
-    max_positions: int = recipe_key(1024, Count, "The longest sentence, in subwords.")
-    max_epochs: int | None = recipe_key(None, Count | None, "Stop after this many epochs.")
-    max_updates: int | None = recipe_key(None, Count | None, "Stop after this many updates.")
+    dropout: float = recipe_key(0.1, Share, "The model's dropout probability in training.")
+    weight_decay: float = recipe_key(0.0, _NotNegative, "The weight decay of the Adam optimiser.")
+    lr: float = recipe_key(
+        5e-4,
+        Annotated[float, Field(gt=0)],
+        "The peak learning rate, which is reached at the end of the warm-up.",
+    )
+    warmup_updates: int = recipe_key(
+        4000, Count, "The number of updates over which the learning rate rises to `lr`."
+    )
+    label_smoothing: float = recipe_key(
+        0.1,
+        Share,
+        "The share of each target token's probability that the training loss spreads over the "
+        "whole vocabulary.",
+    )
+    clip_norm: float = recipe_key(
+        0.0,
+        _NotNegative,
+        "The largest norm of the gradient. A larger gradient is scaled down to it, and 0 switches "
+        "this clipping off.",
+    )
+    batch_tokens: int = recipe_key(
+        4096, Count, "The most tokens in one batch. A batch holds sentences of similar length."
+    )
+    max_positions: int = recipe_key(
+        1024,
+        Count,
+        "The length of the longest sentence that the model accepts, in subwords. Longer training "
+        "sentences are left out.",
+    )
+    max_epochs: int | None = recipe_key(
+        None,
+        Count | None,
+        "The number of passes over the training text after which training stops.",
+    )
+    max_updates: int | None = recipe_key(
+        None, Count | None, "The number of updates of the weights after which training stops."
+    )
     average: int = recipe_key(
         1,
         Count,
-        "The selected weights are the mean of this many checkpoints, the best by "
-        "`select_by`. Training keeps only those, so a change retrains.",
+        "The number of checkpoints that are averaged to give the selected weights. They are the "
+        "best ones by `select_by`. Training keeps only that many, so a change retrains the model.",
     )
     snapshots: list[int] = recipe_key(
         [250, 1000, 4000, 16000, 64000],
         _Counts,
-        "Updates at which weights are kept, if training gets that far. "
-        "The last update is always a snapshot.",
+        "The updates at which a copy of the weights is kept, if training gets that far. An "
+        "experiment with `trajectory` measures these copies. The last update is always a "
+        "snapshot.",
     )
 
     # These follow from the recipe, the experiment and the variant together.

@@ -25,7 +25,11 @@ class Duplicate(Step):
     keys = {
         "deduplicate": (
             bool,
-            Field(True, description="Step 2: keep only the first of equal pairs."),
+            Field(
+                True,
+                description="Filter 2 keeps only the first copy of a sentence pair that occurs "
+                "several times. `false` switches the filter off.",
+            ),
         )
     }
 

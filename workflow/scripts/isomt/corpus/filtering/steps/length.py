@@ -53,9 +53,20 @@ class Length(Step):
     keys = {
         "max_length_ratio": (
             Annotated[float, Field(ge=1)] | None,
-            Field(3.0, description="Step 4: the longer side over the shorter, in subwords."),
+            Field(
+                3.0,
+                description="Filter 4 removes a sentence pair if one side has over this many "
+                "times as many subwords as the other. `null` lifts this limit.",
+            ),
         ),
-        "max_subwords": (Count | None, Field(250, description="Step 4: the longest side.")),
+        "max_subwords": (
+            Count | None,
+            Field(
+                250,
+                description="Filter 4 removes a sentence pair if either side has more subwords "
+                "than this. `null` lifts this limit.",
+            ),
+        ),
     }
 
     @cached_property

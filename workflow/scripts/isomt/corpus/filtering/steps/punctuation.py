@@ -22,7 +22,9 @@ class Punctuation(Step):
         "max_punctuation": (
             Share | None,
             Field(
-                0.5, description="Step 1: the share of a side's characters that may be punctuation."
+                0.5,
+                description="Filter 1 removes a sentence pair if more than this share of either "
+                "side's characters are punctuation. `null` switches the filter off.",
             ),
         )
     }

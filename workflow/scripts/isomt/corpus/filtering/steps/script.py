@@ -25,7 +25,9 @@ class Script(Step):
             Share | None,
             Field(
                 0.5,
-                description="Step 3: the share of a side's letters that may be in another script.",
+                description="Filter 3 removes a sentence pair if more than this share of either "
+                "side's letters are in another script than that side's language uses. `null` "
+                "switches the filter off.",
             ),
         )
     }
