@@ -82,10 +82,10 @@ def _page(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
     for key, field in section.model_fields.items():
         below += (inner := _sections_in(field.annotation))
         literals = [part for part in _walk(field.annotation) if get_origin(part) is Literal]
-        choices = ", ".join(f"`{choice}`" for literal in literals for choice in get_args(literal))
+        choices = " or ".join(f"`{choice}`" for literal in literals for choice in get_args(literal))
         links = [f"See [{_title(linked)}](#{_title(linked).lower()})." for linked in inner]
         meaning = " ".join(
-            [field.description or "", *links, *[f"Values: {choices}."] * bool(choices)]
+            [field.description or "", *links, *[f"It may be {choices}."] * bool(choices)]
         )
         yield f"| `{key}` | {_default(field)} | {meaning} |"
     for inner_section in below:

@@ -37,6 +37,10 @@ def sizes(results: Results) -> Table:
     columns = [Column(key, key.replace("_paper", " (paper)"), ",") for key in counts]
     caption = (
         "Sentence pairs after filtering, in training (bi and multi alike), and in evaluation. "
-        f"{results.evaluated_on}"
     )
+    if "train_paper" in counts:
+        caption += (
+            "The columns marked 'paper' count the paper's WMT22 and TED, whatever is used here. "
+        )
+    caption += results.evaluated_on
     return Table(caption, [*label_columns(*_KEYS), *columns], frame)
