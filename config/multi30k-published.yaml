@@ -1,5 +1,5 @@
 # The text-only baseline of Wu et al. (ACL 2021), who report 41.02 BLEU on the 2016 test set.
-# It checks the trainer against a number from elsewhere. docs/multi30k.md has the outcome.
+# It checks the trainer against a number from elsewhere. docs/multi30k.md says how it differs.
 name: multi30k-published
 device: cpu # with a GPU, cuda
 
