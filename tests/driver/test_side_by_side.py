@@ -104,7 +104,7 @@ def test_without_translation_nothing_is_decoded(group):
 
 def test_a_language_takes_its_side_of_a_pair_that_each_pair_spells_out():
     corpus = Corpus.model_validate({"each_pair": {"dev": {"files": ["a.{source}", "a.{target}"]}}})
-    assert list(corpus.spelt_out(["de", "en", "en-de"]).pairs) == ["en-de"]
+    assert list(corpus.spelt_out(["de", "en", "en-de"], {}).pairs) == ["en-de"]
 
 
 def test_one_language_is_the_target_of_a_pair_that_has_it():

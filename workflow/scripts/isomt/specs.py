@@ -10,6 +10,7 @@ from typing import Any
 from isomt.version_1.store_keys import ALWAYS_WRITTEN
 
 Json = dict[str, Any]
+SHARED_SCRIPTS = ("Zyyy", "Zinh")  # signs and marks of no one script, such as Arabic's vowels
 MAX_DROPPED = 0.5  # the share of a part's rows that reading may lose
 
 

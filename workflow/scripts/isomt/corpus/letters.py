@@ -5,7 +5,7 @@ from functools import cache
 
 import polars as pl
 
-from isomt.text.scripts import SHARED
+from isomt.specs import SHARED_SCRIPTS
 
 
 @cache
@@ -21,4 +21,4 @@ def _pattern_of(script: str) -> str:
 
 def native_characters(scripts: Iterable[str]) -> str:
     """With the marks and signs that all scripts share."""
-    return f"[{''.join(map(_pattern_of, dict.fromkeys([*scripts, *SHARED])))}]"
+    return f"[{''.join(map(_pattern_of, dict.fromkeys([*scripts, *SHARED_SCRIPTS])))}]"

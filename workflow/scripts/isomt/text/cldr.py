@@ -29,8 +29,10 @@ def short_code(code: str) -> str:
 @cache
 def codes_of_language(code: str) -> list[str]:
     """This code, then the language's usual one, then its others."""
-    known = {*get_global("language_aliases"), *LOCALE_ALIASES}
-    others = sorted(old for old in known if "_" not in old and usual_code(old) == usual_code(code))
+    aliases = get_global("language_aliases")
+    # An alias with a region or script, as Montenegrin is of Serbian, says more than the code.
+    plain = (old for old in {*aliases, *LOCALE_ALIASES} if "_" not in old + aliases.get(old, ""))
+    others = sorted(old for old in plain if usual_code(old) == usual_code(code))
     return list(dict.fromkeys([code, usual_code(code), *others]))
 
 

@@ -6,7 +6,6 @@ from functools import cache
 from isomt.errors import IsomtError, unknown
 from isomt.text.cldr import english
 
-SHARED = ("Zyyy", "Zinh")  # signs and marks that belong to no one script, such as Arabic's vowels
 _VARIANT = re.compile(r"(.+?) \([^()]+ variant\)")
 _ALIAS = re.compile(r".*\(alias for (?:\w+ subset of )?(.+)\)")
 

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from isomt.errors import IsomtError
-from isomt.specs import Language
+from isomt.specs import SHARED_SCRIPTS, Language
 from isomt.storage.bitext import Pair, batched
 from isomt.text.preprocessing import warn_if_preprocessed
-from isomt.text.scripts import SHARED
 
 PAIRS_TO_INSPECT = 1000
 _LEAST_TEXT = 0.1  # of a side's cells
@@ -83,7 +82,7 @@ def _checked_runs(pairs: Iterable[Pair], name: str) -> Iterator[Iterable[Pair]]:
 def _share_in_other_script(pairs: list[Pair], languages: list[Language]) -> float:
     import regex
 
-    shared = "".join(rf"\p{{sc={script}}}" for script in SHARED)
+    shared = "".join(rf"\p{{sc={script}}}" for script in SHARED_SCRIPTS)
     letter = regex.compile(rf"(?V1)[\p{{Alphabetic}}--[{shared}]]")
     classes = (
         "".join(rf"\p{{sc={script}}}" for script in language.scripts) for language in languages

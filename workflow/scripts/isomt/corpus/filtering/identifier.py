@@ -8,7 +8,6 @@ import numpy as np
 from isomt.errors import IsomtError
 from isomt.jobs.findings import warn
 from isomt.specs import Language
-from isomt.text.cldr import code_among, codes_of_language
 
 _PREFIX = "__label__"
 _WORTH_A_WARNING, _WORTH_STOPPING = 0.2, 0.5  # shares of a dev set's side that it rejects
@@ -30,7 +29,9 @@ class LanguageIdentifier:
         for language in languages:
             tag = language.tag
             labels = list((accepted or {}).get(tag, [language.code]))
-            if labels:  # the first is its code, for which the model may have another
+            if labels and labels[0] not in known:  # its code, for which the model may have another
+                from isomt.text.cldr import code_among  # step 6's env has no locale data
+
                 labels[0] = code_among(labels[0], known) or labels[0]
             self._accepted[tag] = labels
             if labels and known.isdisjoint(labels):
@@ -62,7 +63,8 @@ class LanguageIdentifier:
             shares = ", ".join(f"{label} {count / len(sentences):.0%}" for label, count in given)
             fix = (
                 "The dev set's sides seem swapped; list the source language first."
-                if given[0][0] in codes_of_language(other.code) and given[0][1] > len(sentences) / 2
+                if given[0][0] in self._accepted.get(other.tag, [])[:1]
+                and given[0][1] > len(sentences) / 2
                 else f"If that text is good, accept labels with `languages: {{{language.tag}: "
                 f"{{identified_as: [{given[0][0]}]}}}}`, or exempt it with `identified_as: any`."
             )
