@@ -55,7 +55,10 @@ def export(source: Path, output: Path, with_features: bool) -> None:
     if (source / "provenance").is_dir():
         _export_study(source, output, with_features)
     elif with_features:
-        raise IsomtError(f"--features goes with a study's folder, and {source} is none.")
+        raise IsomtError(
+            f"--features works only when a whole study is exported, and {source} is not a study's "
+            "folder. Leave --features out to export a model."
+        )
     else:
         _export_model(source, output)
     print(f"Wrote {output}.")

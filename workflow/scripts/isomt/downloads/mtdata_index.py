@@ -48,7 +48,10 @@ def files_of(entry: Any, cache: Path) -> dict[str, Path]:
     addresses = [entry.url] if isinstance(entry.url, str) else list(entry.url)
     addresses += entry.in_paths if entry.in_ext == "opus_xces" else []
     if any("//huggingface.co/" in address for address in addresses):
-        raise IsomtError(f"{entry.did} is a hub dataset; export it, and give it as `files`.")
+        raise IsomtError(
+            f"{entry.did} is a hub dataset: mtdata takes it from Hugging Face, which isomt does "
+            "not support. Save its text to two aligned files yourself, and give them as `files`."
+        )
     name = entry.filename if isinstance(entry.url, str) and len(addresses) == 1 else None
     place = _mtdata_cache(cache).get_local_path
     return {address: place(address, filename=name, fix_missing=False) for address in addresses}

@@ -59,9 +59,11 @@ class Doubts:
             if cloud.debiased.value - by_row.value > _NOTABLE:
                 warn(
                     subject,
-                    f"its neighbouring rows are alike, as in running text. {RUNS} runs of rows "
-                    "stand in for its documents. If it has under about 30, scores still read low: "
-                    "give their ids as `documents`.",
+                    "its neighbouring sentences are alike, as in running text, but it has no "
+                    f"document ids. It was cut into {RUNS} blocks instead, and these runs of rows "
+                    "stand in for its documents. If it really has fewer than about 30 documents, "
+                    "its scores are still too low: give each sentence's document id with the key "
+                    "`documents`.",
                 )
         if place.n <= place.dim:
             warn(

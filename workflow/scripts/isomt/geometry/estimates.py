@@ -22,8 +22,8 @@ def _checked(*clouds: Any) -> list[np.ndarray]:
         Centring.of(blocks_of(array))  # names NaNs, which would pass for repeats
     if len(arrays[0]) != len(arrays[-1]):
         raise IsomtError(
-            f"The two need the same rows in the same order, and have {len(arrays[0])} and "
-            f"{len(arrays[-1])}."
+            f"The two arrays need the same rows in the same order, but one has {len(arrays[0])} "
+            f"rows and the other has {len(arrays[-1])}."
         )
     return arrays
 
@@ -45,9 +45,10 @@ def _carried_units(clouds: Sequence[Any]) -> np.ndarray | None:
     carried = next((cloud.units for cloud in of_a_study if cloud.units is not None), None)
     if of_a_study and carried is None:
         raise IsomtError(
-            "These features have lost their units, in a step that may have reordered the rows. "
-            "Pass `units=`, from the `.units` of what `study.features` returned. If it had none, "
-            "run the study to its end."
+            "These features have lost their units, the labels that say which rows belong together "
+            "(as in one document), in a step that may have reordered the rows. Pass `units=`, "
+            "taking the labels from the `.units` of the array that `study.features` returned. If "
+            "that array had none, run the study to its end."
         )
     return carried
 
@@ -66,8 +67,9 @@ def _with_units(
     _, numbers, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
     if not are_enough(sizes):
         raise IsomtError(
-            f"This needs at least five independent units that hold more than a few rows. There are "
-            f"{len(sizes)}, with equal rows counted as one."
+            "This needs at least five independent units, such as documents, and the four largest "
+            f"must not hold nearly all the rows. There are {len(sizes)}, with equal rows counted "
+            "as one. Add rows from other documents, or check `units`."
         )
     return arrays, numbers
 

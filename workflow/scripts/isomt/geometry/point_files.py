@@ -178,8 +178,9 @@ def _measure_named(contents: dict[str, Any]) -> Json:
 def _measure_features(file: Features) -> Json:
     if not file.path.with_name(UNITS_FILE).exists():
         warnings.warn(
-            f"There is no {UNITS_FILE} beside it, so runs of rows stand in for any documents. Run "
-            "the study to its end, or copy that file too.",
+            f"There is no {UNITS_FILE} beside this file to say which sentences share a document, "
+            "so runs of rows stand in for any documents: the rows are cut into blocks, and each "
+            f"counts as one document. Run the study to its end, or copy {UNITS_FILE} too.",
             stacklevel=1,
         )
     units = Documents.beside([file]).in_place_of(file.sentences)

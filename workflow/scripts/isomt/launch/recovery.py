@@ -34,8 +34,9 @@ class Presence:
             self._alone = try_lock(self._running)
         except portalocker.LockException as error:
             raise IsomtError(
-                f"This file system has no file locks ({error}), which keep two trainers apart. "
-                "Work on one that has; Lustre needs the mount option `flock`."
+                f"This file system has no file locks ({error}). isomt needs them to stop two jobs "
+                "from training the same model at once. Work on a file system that has them; Lustre "
+                "needs the mount option `flock`."
             ) from None
         if self._alone:
             self._clear_stale_locks()
@@ -90,7 +91,10 @@ def nothing_running(study: str, store: Path) -> Iterator[None]:
             and (STATE / "slurm").read_text()
             and (jobs := _queued_jobs(()))
         ):
-            raise IsomtError(f"The SLURM jobs {' '.join(jobs)} are from here. Wait for their end.")
+            raise IsomtError(
+                f"The SLURM jobs {' '.join(jobs)} are from here: they were submitted from this "
+                "folder, and have not ended. Wait for them, and try again."
+            )
         yield
 
 

@@ -15,7 +15,8 @@ def _link(link: Path, target: Path) -> None:
     if link.is_symlink() or any(not path.is_dir() for path in link.rglob("*")):
         raise IsomtError(
             f"profiles/site.yaml: scratch puts {link} at {target}, but it is at {link.resolve()} "
-            f"now. Move what you want to keep there (envs cannot be moved), then remove {link}."
+            f"now. Move what you want to keep to {target}, then remove {link}. Conda environments "
+            "cannot be moved, and will be built again."
         )
     for folder in [*sorted(link.rglob("*"), reverse=True), link] if link.exists() else []:
         folder.rmdir()

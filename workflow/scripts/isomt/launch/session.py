@@ -131,7 +131,10 @@ class Session:
 
     def refuse_taken_names(self) -> None:
         for name in self.plan.targets.named.keys() & {rule.name for rule in self._workflow.rules}:
-            raise IsomtError(f"The table or figure '{name}' has a rule's name; choose another.")
+            raise IsomtError(
+                f"The table or figure '{name}' has a rule's name: one of the workflow's Snakemake "
+                "rules is called that too. Rename it under `tables` or `figures`."
+            )
 
     def start(self) -> None:
         """Called once jobs are about to run, so never in a dry run."""

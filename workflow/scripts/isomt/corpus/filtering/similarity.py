@@ -29,8 +29,9 @@ def sentence_transformer_scorer(folder: Path, arithmetic: Arithmetic) -> Iterato
     for config in folder.glob("**/config.json"):
         if "rope_parameters" in read_json(config):  # which this env would silently ignore
             raise IsomtError(
-                f"{config} was saved by transformers 5, and filter 6 has version 4. Use a copy or "
-                "a revision that was saved by version 4."
+                f"{config} was saved by transformers 5, but the similarity filter runs with "
+                "transformers 4, which would misread it. Use a copy or a revision of the model "
+                "that was saved by version 4."
             )
     require_device(arithmetic.device)
     model = SentenceTransformer(str(folder), device=arithmetic.device, local_files_only=True)

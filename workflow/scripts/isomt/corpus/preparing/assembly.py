@@ -74,7 +74,11 @@ def _require_rows(pools: dict[str, _Pool], sampling: Sampling, name: str) -> Non
                 "lines are read, raise `max_lines`."
             )
         if pool.total == 0:
-            raise IsomtError(f"{name}.disjoint leaves {pair} no sentence. Add data.")
+            raise IsomtError(
+                f"{name}.disjoint leaves {pair} no sentence to train on, after the shared "
+                "sentences are divided among the language pairs. Add training text, or remove "
+                "`disjoint`."
+            )
         if pool.usable == 0:
             raise IsomtError(
                 f"{name}: every training pair of {pair} has a sentence that is in a dev or test "

@@ -31,8 +31,8 @@ def _write(ids: list[str], name: str, part: Path, max_lines: int | None, output:
     is_cut = max_lines is not None and len(pairs) >= max_lines * _PAIRS_AMONG_LINES
     if len(ids) < len(pairs) or (len(ids) > len(pairs) and not is_cut):
         raise IsomtError(
-            f"{name} has {len(ids)} document ids for {len(pairs)} sentence pairs. It needs one a "
-            "line for each pair, and no header."
+            f"{name} has {len(ids)} document ids for {len(pairs)} sentence pairs. It needs one "
+            "line with an id for each sentence pair, and no header."
         )
     write_json(
         output, {"rows": [[document, *pair] for document, pair in zip(ids, pairs, strict=False)]}
@@ -46,7 +46,11 @@ def _write_if_they_fit(
     try:
         _write(list(filter(None, ids())), name, part, max_lines, output)
     except IsomtError as error:
-        warn(name, f"its document ids cannot be used, so runs of rows stand in for them. {error}")
+        warn(
+            name,
+            "its document ids cannot be used, so runs of rows stand in for them: the set is cut "
+            f"into blocks of sentences, and each counts as one document. {error}",
+        )
         write_json(output, {"rows": []})
 
 

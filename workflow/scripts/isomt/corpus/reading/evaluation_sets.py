@@ -30,7 +30,8 @@ def join_evaluation_set(
         pairs += rows
     if len(set(pairs)) < _FEWEST_SENTENCES:
         raise IsomtError(
-            f"{name} has {len(set(pairs))} distinct pairs. Scores need {_FEWEST_SENTENCES}, "
-            "and mean little below some hundreds."
+            f"{name} has {len(set(pairs))} distinct pairs. A score needs at least "
+            f"{_FEWEST_SENTENCES} sentence pairs, and means little with fewer than several "
+            "hundred. Add text to this set."
         )
     write_json(record, {**labels, "pairs": bitext.write_pairs(output, pairs)})

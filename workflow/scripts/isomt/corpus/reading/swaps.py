@@ -74,8 +74,8 @@ def check_sides(parts: list[NamedPart], output: Path) -> None:
         if 2 * len(against) > len(witnesses):
             raise IsomtError(
                 f"The sides of {sample.name} seem swapped, or else those of {against[0].name}: the "
-                "text that each gives as one language resembles the other's other side. List the "
-                "source language's file or column first. If both are right, add "
-                "`trust_sides: true` to the first part."
+                "two disagree about which side is in which language. List the source language's "
+                "file or column first. If both are right, add `trust_sides: true` to the first "
+                "part."
             )
     write_json(output, {"checked": [part.name for part in parts]})

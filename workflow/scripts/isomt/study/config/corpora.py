@@ -98,9 +98,15 @@ class Source(_KindKeys):
                 raise IsomtError(f"{option} does not go with {kind.name}")
         members = [*kind.texts, *filter(None, [self.documents])] if self.archive else []
         if any(is_address(member.at) for member in members):
-            raise IsomtError("beside archive, the other keys name its members, and no address")
+            raise IsomtError(
+                "when `archive` is given, the other keys name files inside that archive, so they "
+                "cannot be web addresses. Write each file's path within the archive"
+            )
         if self.documents and kind.name == "mtdata":
-            raise IsomtError("documents does not go with mtdata, which brings the ids that it has")
+            raise IsomtError(
+                "documents does not go with mtdata, since an mtdata set brings its own document "
+                "ids if it has any. Remove `documents`"
+            )
         if isinstance(self.encoding, list) and len(self.encoding) != len(kind.texts):
             raise IsomtError("encoding takes one name, or a list with one for each file")
         if self.columns and len(set(self.columns)) < 2 and len(kind.texts) < 2:

@@ -175,15 +175,23 @@ class Experiment(Section):
         if self.exactly_one("recipe", "models") == "models":
             for key in type(self).model_fields.keys() - _KEYS_WITHOUT_TRAINING:
                 if getattr(self, key) != type(self).model_fields[key].default:
-                    raise IsomtError(f"{key} is about training, and does not go with models")
+                    raise IsomtError(
+                        f"{key} is about training, but this experiment lists imported `models` and "
+                        f"trains none. Remove `{key}`"
+                    )
         if not self.translate and (self.recipe or self.quality or "intervention" in self.analyses):
             raise KeyFault(
-                "translate", "`recipe`, `quality` and the intervention need translations"
+                "translate",
+                "this cannot be false in an experiment that has a `recipe`, `quality` metrics or "
+                "the intervention, since those need translations. Remove `translate: false`",
             )
         if self.disjoint and self.multiparallel:
             raise IsomtError("disjoint and multiparallel are opposites; remove one of them")
         if self.temperature != 1 and (self.balance or self.multiparallel):
-            raise IsomtError("temperature has no effect on pairs of one size; set balance: false")
+            raise IsomtError(
+                "temperature has no effect when all language pairs have the same number of "
+                "sentences. To use it, set balance: false and leave `multiparallel` off"
+            )
         asks_for_one = self.intervention != type(self).model_fields["intervention"].default
         if asks_for_one and "intervention" not in self.analyses:
             raise KeyFault("intervention", "this has no effect; add intervention to `analyses`")

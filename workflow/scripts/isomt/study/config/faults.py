@@ -45,7 +45,10 @@ def _unknown_names(study: Study) -> Faults:
         others = study.imported.keys() - {name}
         yield from _lookup(f"imported.{name}.partner", "model", [model.partner], others)
         if name in ("bi", "multi"):
-            yield f"imported.{name}: this name is kept for trained systems; choose another"
+            yield (
+                f"imported.{name}: the names bi and multi are reserved for the models that isomt "
+                "trains; choose another"
+            )
     for name, experiment in study.experiments.items():
         trained = [key for key, other in study.experiments.items() if other.recipe and key != name]
         for key, kind, named, valid in (
@@ -96,7 +99,10 @@ def _single_language_faults(study: Study, name: str) -> Faults:
                     "imported from `huggingface` can read one language alone"
                 )
             elif not all(map(is_one_language, pairs)):
-                yield f"{fault}, and experiments.{name} has pairs too. Make two experiments of it"
+                yield (
+                    f"{fault}, and experiments.{name} has pairs too. One experiment cannot measure "
+                    "both, so make one for the single languages and another for the pairs"
+                )
 
 
 def _missing_text(study: Study, name: str, pairs: list[str]) -> Faults:
@@ -106,7 +112,11 @@ def _missing_text(study: Study, name: str, pairs: list[str]) -> Faults:
     needed += [(experiment.corpus, "train")] if experiment.recipe else []
     for (corpus, split), pair in product(needed, pairs):
         if not study.has_text(corpus, pair, split):
-            yield f"corpora.{corpus}.pairs.{pair}.{split}: experiments.{name} needs this text"
+            yield (
+                f"corpora.{corpus}.pairs.{pair}.{split}: experiments.{name} needs this text, but "
+                f"the config does not give it. Add it, or take {pair} out of the experiment's "
+                "groups"
+            )
     for corpus in evaluated_on:
         if len({study.has_text(corpus, pair, "test") for pair in pairs}) > 1:
             yield f"corpora.{corpus}: give a test set for all of {', '.join(pairs)} or none"
@@ -121,12 +131,18 @@ def _training_faults(study: Study, name: str, group: str) -> Faults:
             "train bilingual models alone, give every group one pair, and use no control or variant"
         )
     if experiment.multiparallel and not study.pivot(group):
-        yield f"{at}.multiparallel: the pairs of {group} share no language to join on"
+        yield (
+            f"{at}.multiparallel: the pairs of {group} share no language, so they have no "
+            "sentences in common. Remove `multiparallel`, or give every pair a common language"
+        )
     if experiment.size_of:
         if group not in study.groups_of(experiment.size_of):
             yield f"{at}.size_of: {experiment.size_of} does not have the group {group}"
         if study.experiments[experiment.size_of].size_of:
-            yield f"{at}.size_of: {experiment.size_of} has a size_of too; name the origin instead"
+            yield (
+                f"{at}.size_of: {experiment.size_of} has a size_of too, and these cannot be "
+                f"chained. Name the experiment that {experiment.size_of} takes its size from"
+            )
 
 
 def _filter_faults(study: Study, corpus: str, pairs: list[str]) -> Faults:
@@ -168,17 +184,28 @@ def _imported_faults(study: Study, experiment: str, name: str) -> Faults:
     offered = set(study.pairs_of(experiment))
     pairs = offered & set(model.translated or offered)
     if not pairs:
-        yield f"{at}.pairs: none is in a group of experiments.{experiment}"
+        yield (
+            f"{at}.pairs: none of this model's language pairs is in a group of "
+            f"experiments.{experiment}. Add one of them to a group, or take the model out of that "
+            "experiment's `models`"
+        )
     if model.partner:
         partner = study.imported[model.partner]
         if model.partner not in present or partner.partner:
-            yield f"{at}.partner: name a model of experiments.{experiment} that has no partner"
+            yield (
+                f"{at}.partner: the partner is this model's multilingual counterpart, so name a "
+                f"model of experiments.{experiment} that has no partner itself"
+            )
         if not pairs <= set(partner.pairs or offered):
             yield f"{at}.partner: {model.partner} does not translate all of this model's pairs"
         for rival in present[: present.index(name)]:
             other = study.imported[rival]
             if other.partner == model.partner and pairs & set(other.pairs or offered):
-                yield f"{at}.partner: {rival} is that model's partner for the same pair already"
+                yield (
+                    f"{at}.partner: {rival} has the same partner for the same language pair. A "
+                    "multilingual model is compared with one bilingual model for each pair, so "
+                    "remove `partner` from one of the two"
+                )
     if model.fairseq:
         yield from _missing(f"{at}.fairseq", model.fairseq.files.values())
         sources = [LanguagePair.of(pair).source for pair in pairs]
@@ -186,7 +213,8 @@ def _imported_faults(study: Study, experiment: str, name: str) -> Faults:
         if len(set(sources)) < len(sources) and not is_told_its_target:
             yield (
                 f"{at}.fairseq: nothing tells it which of {', '.join(sorted(pairs))} to translate. "
-                "Set `encoder_tag: target` or `decoder_tag: true` as in training, or its `pairs`"
+                "If the model was trained with target-language tags, set `encoder_tag: target` or "
+                f"`decoder_tag: true` to match. Otherwise list what it translates in {at}.pairs"
             )
 
 
@@ -205,7 +233,11 @@ def _part_faults(study: Study, at: str, pair: str, listed: list[Source]) -> Faul
             if fault := source.kind.language_fault(study.languages_as_typed(pair)):
                 yield f"{at}.{index}.{source.kind.name}: {fault}"
             if source.kind.is_monolingual != is_one_language(pair):
-                yield f"{at}.{index}: `monolingual` is for one language, and all else for a pair"
+                yield (
+                    f"{at}.{index}: `monolingual` is for one language, such as en, and every other "
+                    "kind of source is for a language pair, such as en-de. This part is of the "
+                    f"wrong kind for '{pair}'"
+                )
             if source in listed[:index]:
                 yield f"{at}.{index}: this part is listed twice"
 
@@ -228,7 +260,10 @@ def _missing_model(at: str, location: str) -> Faults:
 
 def _output_faults(study: Study) -> Faults:
     for name in (study.tables or {}).keys() & (study.figures or {}).keys():
-        yield f"figures.{name}: a table has this name too, and each name is a target"
+        yield (
+            f"figures.{name}: a table has this name too. Tables and figures are asked for by name "
+            "on the command line, so rename one of the two"
+        )
     for at, output in _outputs(study):
         for experiment in output.experiments or []:
             wanted = (output.dev or study.experiments[experiment].corpus, output.split)
@@ -236,5 +271,6 @@ def _output_faults(study: Study) -> Faults:
             if not any(wanted in study.evaluation_sets(experiment, group) for group in groups):
                 yield (
                     f"{at}: {experiment} is not evaluated on the {wanted[1]} set of {wanted[0]} "
-                    "for these groups; see its also_evaluate_on and groups, and the corpus"
+                    "for these groups. Check that the corpus has this set, and check the "
+                    "experiment's `groups` and `also_evaluate_on`"
                 )

@@ -63,9 +63,14 @@ class Origin(Section):
     def _keys_suit_the_origin(self) -> "Origin":
         for key in _OF_A_HUB_MODEL if not self.huggingface else ():
             if getattr(self, key) not in (type(self).model_fields[key].default, False):
-                raise IsomtError(f"{key} goes with huggingface")
+                raise IsomtError(
+                    f"{key} goes with huggingface: it applies only to a Hugging Face model. Remove "
+                    "it"
+                )
         if self.prompt is not None and self.prompt.count("{source}") != 1:
-            raise IsomtError("prompt goes with huggingface, and must hold {source} once")
+            raise IsomtError(
+                "prompt must hold {source} once, at the place where the source sentence goes"
+            )
         if self.revision and not is_hub_name(str(self.huggingface)):
             raise IsomtError("revision goes with a model's name on the hub, not with local files")
         return self

@@ -34,12 +34,19 @@ def _unknown_decoder_sizes(main: Recipe, varied: Recipe) -> Iterator[str]:
     for size in ("layers", "attention_heads", "embed_dim", "ffn_embed_dim"):
         sides = ("decoder", "encoder") if size.endswith("dim") else ("decoder",)
         if not any(f"{side}_{size}" in varied.options for side in sides):
-            yield f"options.decoder_{size}: give it, since only '{main.arch}' knows its own size"
+            yield (
+                f"options.decoder_{size}: give it a value. This decoder-only variant keeps the "
+                f"size of the decoder of '{main.arch}', which is set in your own code, where isomt "
+                "cannot read it"
+            )
 
 
 def _faults_of_variant(study: Study, experiment: str, variant: Variant) -> Iterator[str]:
     if "tag" in variant.recipe and "bi" in variant.systems:
-        yield "tag: bi reads no tag, so it has none to move; give this variant `of: multi`"
+        yield (
+            "tag: bi reads no tag, since a bilingual model has only one target language. Give this "
+            "variant `of: multi`, so that it changes only the multilingual model"
+        )
     try:
         recipe = study.recipe_of(experiment, variant)
     except ValidationError as invalid:

@@ -30,8 +30,9 @@ def faults_of_origin(study: Study, origin: Origin) -> Iterator[str]:
         return
     if Path(origin.model).resolve().is_relative_to(Path("results", study.name).resolve()):
         yield (
-            "model: it is one of this study's own, which a run may replace. Give this study "
-            "another `name`, or name an export of that model"
+            "model: this model is one of this study's own results, so running the study may "
+            "overwrite it. Give this study another `name`, or copy the model with `isomt export` "
+            "and name the copy"
         )
         return
     try:
@@ -67,7 +68,10 @@ def _faults_with_a_hub_model(recipe: Recipe, start: Origin) -> Iterator[str]:
     if start.dtype != "float32" and not (recipe.lora and start.dtype == "bfloat16"):
         yield "init_from.dtype: it must be float32, or with `lora` also bfloat16"
     if start.stored and "checkpoint" in start.stored.model.card.files:
-        yield "init_from.model: name an export of this fine-tuned model, from `isomt export`"
+        yield (
+            "init_from.model: training can start from a fine-tuned Hugging Face model only after "
+            "it is exported. Run `isomt export` on it, and name the folder that this writes"
+        )
 
 
 def faults_of_start(study: Study, recipe: Recipe, controls: list[Variant]) -> Iterator[str]:
@@ -85,4 +89,8 @@ def faults_of_start(study: Study, recipe: Recipe, controls: list[Variant]) -> It
         yield from _faults_with_a_hub_model(recipe, start)
     for control in controls:
         if control.tagging or control.training or (control.multi_vocabulary and not stored):
-            yield f"init_from: the control {control.name} needs a model that starts from nothing"
+            yield (
+                f"init_from: the control {control.name} needs a model that starts from nothing, "
+                "that is, from random weights. Remove `init_from`, or take this control out of the "
+                "experiment's `controls`"
+            )

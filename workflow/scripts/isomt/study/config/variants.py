@@ -39,7 +39,10 @@ class VariantSettings(Section):
     @classmethod
     def _null_would_lift_no_limit(cls, size: int | None) -> int:
         if size is None:
-            raise IsomtError("give a number; one above the corpus's size takes all of it")
+            raise IsomtError(
+                "give a number, not null. To train on the whole corpus, give any number above its "
+                "size"
+            )
         return size
 
     def named(self, name: str) -> Variant:

@@ -207,5 +207,6 @@ class Views:
                 needs = f"`analyses: [{writer.option}]`" if writer.option else "imported `models`"
             if not is_there:
                 raise IsomtError(
-                    f"tables.{view.name}.metrics: its experiments have no {name}; it needs {needs}"
+                    f"tables.{view.name}.metrics: its experiments have no {name}; it needs {needs} "
+                    "in one of the experiments that the table shows"
                 )

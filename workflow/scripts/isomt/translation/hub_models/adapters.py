@@ -27,7 +27,10 @@ def restore(model: Any, stored: dict[str, torch.Tensor]) -> None:
     if {name: weight.shape for name, weight in weights.items()} != {
         name: weight.shape for name, weight in stored.items()
     }:
-        raise IsomtError("the fine-tuned weights are not of this starting model")
+        raise IsomtError(
+            "the fine-tuned weights are not of this starting model: their names or shapes differ. "
+            "Restore the model that the recipe's `init_from` named, or train again"
+        )
     for name, weight in weights.items():
         weight.copy_(stored[name])
 

@@ -96,7 +96,10 @@ def _take_on_or_warn(attempt: Attempt, pointer: Path | None) -> None:
     if attempt.folder.numbered("resume"):
         return
     if earlier := take_on_earlier_stage(attempt.folder, attempt.course, attempt.training):
-        say(f"{attempt.name}: going on from {earlier.path}, which had lower limits")
+        say(
+            f"{attempt.name}: going on from {earlier.path}, an earlier training of the same model "
+            "that was set to stop sooner"
+        )
     elif pointer:
         with suppress(FileNotFoundError, IsomtError):
             finished = ModelFolder.of_record(pointer).path
@@ -137,7 +140,10 @@ def train_model(
                 f"{model} is being trained already, by {who}, in {folder.path}. "
                 "Wait for it or end it with SIGTERM, then start again: no work is lost."
             )
-        say(f"{model}: has the data and recipe of {holder['owner']} ({who}); waiting to share it")
+        say(
+            f"{model}: has the data and recipe of {holder['owner']}, which {who} is training; "
+            "waiting to share it instead of training the same model twice"
+        )
 
     heartbeat = heartbeat_beside(output)
     with owned(folder.lock, model, when_busy):

@@ -88,7 +88,8 @@ def _built(training: Training) -> Any:
     optimizer = build_optimizer(config.optimizer, model.parameters())
     if not optimizer.supports_flat_params:
         raise IsomtError(
-            f"the optimizer '{arguments.optimizer}' cannot take all weights as one; choose another"
+            f"the optimizer '{arguments.optimizer}' cannot take all weights as one flat vector, "
+            "which is how isomt trains. Choose another, such as adam"
         )
     build_lr_scheduler(config.lr_scheduler, optimizer)
     return model
