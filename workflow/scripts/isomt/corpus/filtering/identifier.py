@@ -61,12 +61,13 @@ class LanguageIdentifier:
                 continue
             given = Counter(self.labels(rejected)).most_common(3)
             shares = ", ".join(f"{label} {count / len(sentences):.0%}" for label, count in given)
+            (usual, count), of_other = given[0], self._accepted.get(other.tag, [])[:1]
             fix = (
                 "The dev set's sides seem swapped; list the source language first."
                 if given[0][0] in self._accepted.get(other.tag, [])[:1]
                 and given[0][1] > len(sentences) / 2
                 else f"If that text is good, accept labels with `languages: {{{language.tag}: "
-                f"{{identified_as: [{given[0][0]}]}}}}`, or exempt it with `identified_as: any`."
+                f"{{identified_as: [{usual}]}}}}`, or exempt it with `identified_as: any`."
             )
             message = (
                 f"the language filter would reject {len(rejected) / len(sentences):.0%} of the "
