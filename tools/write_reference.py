@@ -21,14 +21,16 @@ This page lists every key of a study's config, which is a YAML file. For a first
 [config/schema.json](../config/schema.json) gives the same keys to an editor that completes YAML.
 
 Start at [Study](#study), which has the keys of the file's top level. Where a key holds further
-keys, its row links to their section. An empty cell under Default means that the key is unset or
-empty unless its row names a default. The last section, [Site](#site), is for another file, which
-describes your cluster.
+keys, its row links to their section. Where the cell under Default is empty, look for a default
+under Meaning. If there is none, the key is unset or empty. The last section, [Site](#site), is for
+another file, which describes your cluster.
 
 These rules hold throughout a config.
 
 - **Several files.** With `--configfile a.yaml b.yaml`, the second file adds keys to the first and
   overrides those that both have. A file that you name inherits nothing from the paper's config.
+  The one exception is a file that holds only the key `rehearsal`. Named alone, it
+  [rehearses](cluster.md#rehearsal) the paper's study.
 - **Keys.** A key that is unknown or given twice is an error.
 - **Values.** `5e-4` is read as a number, and `no` as the code of Norwegian and not as false.
 - **Names.** The names that you give to the study, its groups, its corpora and so on may hold ASCII

@@ -92,7 +92,7 @@ def test_results_that_agree_with_the_paper(tmp_path):
         ),
         (
             (-0.08, 0),
-            "The multilingual decoder is the more isotropic; the encoder is undecided.",
+            "The multilingual decoder is the more isotropic; the encoder is inconclusive.",
             "disagrees on the decoder and cannot decide on the encoder",
         ),
     ],

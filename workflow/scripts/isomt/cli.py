@@ -37,7 +37,12 @@ Configs = Annotated[
     ),
 ]
 ConfigFlag = Annotated[
-    bool, typer.Option("--configfile", help="Has no effect. You may type it, as for `isomt run`.")
+    bool,
+    typer.Option(
+        "--configfile",
+        help="Optional. The config files are read with or without this word, which `isomt run` "
+        "requires before them.",
+    ),
 ]
 
 
@@ -235,7 +240,8 @@ def inspect(
         bool,
         typer.Option(
             "--each-language",
-            help="Let language models read each file alone and translate nothing, as encoders do.",
+            help="Measure decoder-only models on each language's text by itself, with no prompt "
+            "and no translating. Encoders are always measured that way.",
         ),
     ] = False,
     prompt: Annotated[

@@ -147,7 +147,12 @@ def _headline(sides: list[_Gap]) -> str:
         )
     if settled:
         found = " and ".join(f"the {side.leader} {side.name}" for side in settled)
-        rest = "".join(f"; the {side.name} is undecided" for side in sides if not side.is_decided)
+        rest = "".join(
+            f"; the {side.name} is "
+            + ("undecided" if side.row["ways_that_disagree"] else "inconclusive")
+            for side in sides
+            if not side.is_decided
+        )
         return f"{found.capitalize()} {'are' if settled[1:] else 'is'} the more isotropic{rest}."
     if any(side.is_settled for side in sides):
         return "Undecided: which models are the more isotropic depends on how that is measured."

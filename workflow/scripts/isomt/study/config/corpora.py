@@ -43,7 +43,7 @@ _KindKeys: Any = with_keys(_KEY_OF_EACH_KIND)
 
 
 class Source(_KindKeys):
-    """One part of a corpus. Give exactly one of the keys above `archive`, to name its text."""
+    """One part of a corpus. Name its text with exactly one of the keys `files` to `wmt_xml`."""
 
     archive: File | None = Field(
         None,

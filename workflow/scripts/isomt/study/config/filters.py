@@ -171,8 +171,8 @@ class Filter(_KeysOfSteps):
     length_vocabulary: Count = Field(
         16_000,
         description="The largest size of the vocabulary with which filter 4 counts subwords. A "
-        "small corpus gets a smaller one: a piece for each of its distinct characters, and one "
-        "more for each sentence pair.",
+        "small corpus gets a smaller vocabulary, whose size is about its number of distinct "
+        "characters plus its number of sentence pairs.",
     )
     language_id: Identifier | None = _paper_default(
         Identifier,

@@ -28,8 +28,8 @@ class Origin(Section):
     huggingface: Location | None = Field(
         None,
         description="A model's name on the Hugging Face hub, or its folder. It may be T5, "
-        "MADLAD-400, Marian, M2M-100, NLLB, mBART, a decoder-only model, or an encoder. An "
-        "encoder can be measured, but not trained.",
+        "MADLAD-400, Marian, M2M-100, NLLB, mBART or a decoder-only model. Under `imported`, it "
+        "may also be an encoder, which can be measured but not trained.",
     )
     revision: Annotated[str, Field(pattern=r"^\w[\w./-]*$")] | None = Field(
         None,
@@ -44,8 +44,8 @@ class Origin(Section):
     chat: bool | None = Field(
         None,
         description="Whether the prompt is sent through a Hugging Face model's [chat "
-        "template](imported-models.md#chat-models). By default it is only if the model has learnt "
-        "its template and you give no `prompt`.",
+        "template](imported-models.md#chat-models). By default, isomt uses the template only if "
+        "the model was trained on it and you give no `prompt`.",
     )
     prompt: str | None = Field(
         None,

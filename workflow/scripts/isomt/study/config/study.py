@@ -36,7 +36,7 @@ class LanguageSettings(Section):
         None,
         description="Further labels of the language identifier that filter 5 accepts for this "
         "language. For example, `[hr, sr, sh]` under `bs` keeps Bosnian that is taken for a close "
-        "relative. The word `any` exempts the language from filter 5.",
+        "relative. The word `any` exempts the language from filter 5. It may be a list of labels.",
     )
     bleu_tokenizer: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"] | None = (
         Field(
@@ -82,7 +82,7 @@ class Study(Section):
     format_version: Literal[1] = Field(
         1,
         description="The version of the config format that the file is written in. You may leave "
-        "it out.",
+        "it out, since there is only one version so far.",
     )
     name: Name = Field(description="The name of the study. Its results go to `results/<name>/`.")
     device: Literal["cuda", "cpu"] = Field(
@@ -95,9 +95,9 @@ class Study(Section):
     )
     sampling_seed: Seed | Literal["each"] = Field(
         0,
-        description="The seed for sampling the training text. Give a number to draw one sample, "
-        "which the models of all `seeds` share. Write `each` to draw a separate sample for every "
-        "seed, so that [intervals](glossary.md#interval) also cover the choice of text.",
+        description="The seed for sampling the training text. With a number, the models of all "
+        "`seeds` share one sample. With `each`, every seed draws a separate sample, so that "
+        "[intervals](glossary.md#interval) also cover the choice of text. It may be a number.",
     )
     groups: dict[Name, Annotated[list[PairName], Field(min_length=1), Distinct]] = Field(
         min_length=1,
