@@ -84,6 +84,7 @@ def _page(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
     for key, field in section.model_fields.items():
         below += (inner := _sections_in(field.annotation))
         literals = [part for part in _walk(field.annotation) if get_origin(part) is Literal]
+        literals = [part for part in literals if len(get_args(part)) > 1]
         choices = " or ".join(f"`{choice}`" for literal in literals for choice in get_args(literal))
         links = [f"See [{_title(linked)}](#{_title(linked).lower()})." for linked in inner]
         meaning = " ".join(

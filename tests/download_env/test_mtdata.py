@@ -81,7 +81,11 @@ def test_moses_and_tmx_in_zip_files(cache, tmp_path):
     seed(cache, "OPUS-unpc-v1.0-eng-rus", stand_ins.zipped(sides))
     assert fetch_and_read("OPUS-unpc-v1.0-eng-rus", cache, tmp_path)[0] == TRAIN
     side = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'.format
-    units = [side("ru-RU", "Да") + side("en", "A &amp; B"), side("en", "No"), side("de", "Ja")]
+    units = [
+        side("ru-RU", "Да") + side("en", "A &amp; B"),
+        side("en", "No"),
+        side("de", "Ja") + side("fr", "Oui"),
+    ]
     tmx = {"airbaltic.en-ru.tmx": f"<tmx><body><tu>{'</tu><tu>'.join(units)}</tu></body></tmx>"}
     seed(cache, "Tilde-airbaltic-1-eng-rus", stand_ins.zipped(tmx))
     pairs, record = fetch_and_read("Tilde-airbaltic-1-eng-rus", cache, tmp_path)

@@ -95,6 +95,7 @@ def test_the_papers_filter_models_know_a_language_by_any_code(study, target):
     [
         ("pt-BR", ["pt", "pt-BR"], "pt-BR"),
         ("pt-BR", ["pt", "pt_BR"], "pt_BR"),
+        ("pt_BR", ["pt", "pt-br"], "pt-br"),
         ("zh-CN", ["zh"], "zh"),
         ("deu", ["de", "deu"], "deu"),
         ("zh-TW", ["zh", "zh_TW"], "zh_TW"),
@@ -146,6 +147,11 @@ def test_values_as_people_type_them(study):
         recipe.lr == 1
         and study("de", recipe="max_updates: 4e3").recipes["small"].max_updates == 4000
     )
-    for typed in ("warmup_updates: 4.000", "snapshots: [4.000]", "vocabulary: {bi: 4.000}"):
+    for typed in (
+        "warmup_updates: 4.000",
+        "snapshots: [4.000]",
+        "max_updates: '4.000'",
+        "vocabulary: {bi: 4.000}",
+    ):
         with pytest.raises(IsomtError, match=r"recipes\.small\..*: 4000, not 4\.000"):
             study("de", recipe=typed)

@@ -76,7 +76,7 @@ def test_a_comparison_is_paired_and_of_a_minus_b():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: isomt.compare(POINTS, POINTS[1:]), "same rows.*120 and 119"),
+        (lambda: isomt.compare(POINTS, POINTS[1:]), "same rows.*120 rows.* 119"),
         (lambda: isomt.estimate(POINTS, range(9)), "each of the 120 rows"),
         (lambda: isomt.estimate(POINTS, [1, 2] * 60), "five independent units"),
         (lambda: isomt.estimate(POINTS, [np.nan, *range(119)]), "missing label"),

@@ -95,6 +95,14 @@ def test_several_far_rows_are_named_with_the_score_without_them(measure, count):
         isomt.compare(first, second)
 
 
+def test_rows_that_rule_one_of_many_directions_are_named_too():
+    cloud = np.random.RandomState(0).randn(1000, 400)
+    cloud[:5, 0] += 50
+    cloud[5, 1] += 5000
+    with pytest.warns(UserWarning, match=r"rows 0, 1, 2, 3, 4, 5 \(.* is (0\.9|1\.0)"):
+        isomt.estimate(cloud)
+
+
 @pytest.mark.filterwarnings("default")
 def test_a_debiased_score_far_outside_its_range_is_unknown(measure):
     cloud = CLOUD.copy()

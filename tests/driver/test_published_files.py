@@ -69,6 +69,63 @@ def test_a_row_that_is_labelled_the_other_way_round_is_turned(pairs):
     assert pairs(text) == twice == pairs(text, "--columns", "4", "3")
 
 
+def test_half_a_label_turns_no_row(pairs):
+    text = table("source|target|target_language\nOui|Yes|en", "{en}|{ru}|ru")
+    assert pairs(text) == EXPECTED and "1 (other languages)" in pairs.said
+
+
+@pytest.mark.parametrize(
+    ("title", "label"),
+    [
+        *(("lp", form) for form in ("en{}", "en/{}", "en to {}", "en-US_{0}-RU", "en_XX-{}_XX")),
+        *((title, "en-{}") for title in ("lang", "language_direction", "meta.lp", "pair")),
+        *((title, "{}") for title in ("lang_tgt", "tl", "lang2", "tgt_code", "to_lang", "tgtlang")),
+    ],
+)
+def test_labels_in_other_spellings(pairs, title, label):
+    french = f"{label.format('fr')}|Yes, please|Oui, merci"
+    text = table(f"{title}|src|ref\n{french}", label.format("ru") + "|{en}|{ru}")
+    assert pairs(text) == EXPECTED and "1 (other languages)" in pairs.said
+
+
+def test_a_label_that_names_no_language_is_a_loss(pairs):
+    text = table("lp|src|ref", "en-qq|{en}|{ru}")
+    assert "lp says 'en-qq'" in pairs(text) and pairs(text, "--columns", "2", "3") == EXPECTED
+    assert "(3 unknown label)" in pairs(f"{text}en-ru\tYes\tДа\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "target"),
+    [
+        ("src|mt|ref", "{en}|By machine {n}|{ru}", "mt"),
+        ("id|source|target", "news {n}|{en}|{ru}", "id"),
+        ("is_translated|source|target", "yes|{en}|{ru}", "is"),
+        ("source_id|target_id|source|target", "{n}|{n}|{en}|{ru}", "id"),
+    ],
+)
+def test_source_and_target_beat_a_name_that_looks_like_a_code(pairs, header, row, target):
+    assert pairs(table(header, row)) == EXPECTED == pairs(table(header, row), langs=("en", target))
+
+
+def test_of_two_codes_of_one_language_the_typed_one_wins(pairs):
+    text = table("en|no|nb", "{en}|the first {n}|the second {n}")
+    assert "first" in pairs(text, langs=("en", "no")) and "second" in pairs(
+        text, langs=("en", "nb")
+    )
+
+
+@pytest.mark.parametrize(("wanted", "other"), [("zh-TW", "zh-CN"), ("zh", "zh-CHT"), ("fa", "prs")])
+def test_units_of_another_variety_are_never_read(pairs, wanted, other):
+    units = [[("en", "Yes"), (wanted, "mine")]] * 2 + [[("en", "No"), (other, "theirs")]] * 2
+    assert pairs({"a.tmx": memory(units)}, langs=("en", wanted)) == "Yes\tmine\n" * 2
+
+
+def test_one_unit_with_two_spellings_costs_no_other(pairs):
+    units = [[("en", "Color"), ("en-GB", "Colour"), ("ru", "Цвет")]]
+    units += [[(tag, en), ("ru", ru)] for tag in ("en", "en-GB") for en, ru in PAIRS]
+    assert pairs({"a.tmx": memory(units)}) == f"Color\tЦвет\n{EXPECTED * 2}"
+
+
 def test_a_label_of_another_region_does_not_serve(pairs):
     text = "lp\tsrc\tref\nen-pt_BR\tThe train\tO trem\nen-pt_PT\tThe train\tO comboio\n"
     assert pairs(text, langs=("en", "pt-PT")) == "The train\tO comboio\n"
@@ -131,6 +188,7 @@ def test_losing_most_of_a_part_is_an_error(pairs, files, lost):
     [
         *('<ph type="lb"/>', '<ph type="x-tab"/>', '<x ctype="lb"/>', "<br/>", ' <ph type="pb"/> '),
         *("<ph>&lt;/p&gt;&lt;p&gt;</ph>", "<ph>&amp;nbsp;</ph>", r"<ut>\par</ut>", "<ph> </ph>"),
+        *("<ph>&lt;br0/&gt;</ph>", "<ph>&lt;w:cr/&gt;</ph>", '<ph>&lt;mq:ch val="\t" /&gt;</ph>'),
         '<ept i="1">&lt;/td&gt;</ept><bpt i="2">&lt;td&gt;</bpt>',
     ],
 )
@@ -206,6 +264,7 @@ def test_faults_in_a_json_array(pairs):
     text = json.dumps([{"en": en, "ru": ru} for en, ru in PAIRS], ensure_ascii=False)
     assert "not valid JSON, after item 2" in pairs({"a.json": text[:-9]})
     assert "not valid JSON, after item 3" in pairs({"a.json": text + text})
+    assert "not valid JSON, after item 0" in pairs({"a.json": text.replace("window", r"C:\data")})
     assert "Set `encoding`" in pairs({"a.json": text.encode("cp1251")})
     assert pairs({"a.json": text.encode("cp1251")}, "--encoding", "cp1251") == EXPECTED
     assert "item 1 of its array is no JSON object" in pairs({"a.json": json.dumps(PAIRS)})

@@ -141,7 +141,7 @@ def test_half_precision_keeps_the_cosines_close_and_every_decision(encoder, monk
     exact = cosines("fp32")
     threshold = float(np.quantile(exact, 0.5, method="midpoint")) + 1e-5  # where they are densest
     half = cosines("mixed", threshold)
-    assert 1e-5 < np.abs(half - exact).max() < 0.005
+    assert 1e-5 < np.abs(half - exact).max() < 0.01
     assert ((half >= threshold) == (exact >= threshold)).all()
 
 

@@ -149,13 +149,18 @@ def _on_one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+THOUSANDS = r"\+?[1-9]\d{0,2}\.\d{3}"
+
+
 class PerhapsThousands(float):
     """A number typed as `4.000`, which many countries mean as four thousand."""
 
 
 def _refuse_thousands_mark(number: Any) -> Any:
-    if isinstance(number, PerhapsThousands):
-        meant = f"{number:.3f}"
+    if isinstance(number, PerhapsThousands) or (
+        isinstance(number, str) and re.fullmatch(THOUSANDS, number)
+    ):
+        meant = f"{float(number):.3f}"
         raise IsomtError(
             f"write a whole number without a point: {meant.replace('.', '')}, not {meant}"
         )

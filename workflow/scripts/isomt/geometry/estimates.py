@@ -91,8 +91,7 @@ def _warn_of_far_rows(
         _, numbers = np.unique(units[kept], return_inverse=True)
         return [score(*(array[kept] for array in arrays), numbers)]
 
-    distances = [Centring.of(blocks_of(array)).distances(blocks_of(array)) for array in arrays]
-    warn_if_decisive(distances, {name: value}, rescore)
+    warn_if_decisive(list(map(scores.Spread.of, arrays)), {name: value}, rescore)
 
 
 def _gap(first: np.ndarray, second: np.ndarray, units: np.ndarray) -> Score:

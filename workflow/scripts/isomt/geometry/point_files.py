@@ -17,11 +17,11 @@ from isomt.geometry.intervals import are_large, debiased_isoscore, streamed_esti
 from isomt.geometry.outliers import warn_if_decisive
 from isomt.geometry.points import (
     UNKNOWN_TYPE,
-    Blocks,
     Centring,
     block_starts,
     blocks_of,
     check_shape,
+    kept_rows,
     narrowed,
 )
 from isomt.geometry.repeats import row_ids
@@ -91,20 +91,12 @@ def _measure_array(path: Path) -> Json:
     rows = blocks_of(narrowed(mapped)) if dim > n else blocks
 
     def measure(kept: np.ndarray | None) -> tuple[Spread, Json]:
-        chosen = rows if kept is None else partial(_kept_rows, rows, kept)
+        chosen = rows if kept is None else partial(kept_rows, rows, kept)
         centring, units = Centring.of(chosen), ids if kept is None else ids[kept]
         spread = replace(Spread.of_blocks(chosen, centring), dim=dim)
         return spread, _summary(spread, *streamed_estimate(chosen, centring, spread, units))
 
     return _with_warning_of_far_rows(measure)
-
-
-def _kept_rows(blocks: Blocks, kept: np.ndarray) -> Iterator[np.ndarray]:
-    start = 0
-    for block in blocks():
-        if len(rows := block[kept[start : start + len(block)]]):
-            yield rows
-        start += len(block)
 
 
 def _with_warning_of_far_rows(measure: Callable[[np.ndarray | None], tuple[Spread, Json]]) -> Json:
@@ -115,7 +107,7 @@ def _with_warning_of_far_rows(measure: Callable[[np.ndarray | None], tuple[Sprea
 
     spread, summary = measure(None)
     named = dict(zip(("IsoScore", "the debiased one"), isoscores(summary), strict=True))
-    warn_if_decisive([spread.distances], named, lambda kept: isoscores(measure(kept)[1]))
+    warn_if_decisive([spread], named, lambda kept: isoscores(measure(kept)[1]))
     return summary
 
 

@@ -103,14 +103,19 @@ class Centring:
         centred = block[:, columns] - self.mean[columns]
         return np.asarray(centred if self.scale == 1 else centred / self.scale)
 
-    def distances(self, blocks: Blocks) -> np.ndarray:
-        """Each row's from the mean, squared."""
-        return np.concatenate([np.square(self(block)).sum(axis=1) for block in blocks()])
-
 
 def blocks_of(array: np.ndarray) -> Blocks:
     starts = block_starts(*array.shape)
     return lambda: (array[start : start + starts.step] for start in starts)
+
+
+def kept_rows(blocks: Blocks, kept: np.ndarray) -> Iterator[np.ndarray]:
+    """Those in a mask."""
+    start = 0
+    for block in blocks():
+        if len(rows := block[kept[start : start + len(block)]]):
+            yield rows
+        start += len(block)
 
 
 def narrowed(array: np.ndarray) -> np.ndarray:

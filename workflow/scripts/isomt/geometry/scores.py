@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,20 @@ from numpy.typing import ArrayLike
 
 from isomt.errors import IsomtError
 from isomt.geometry.outliers import warn_if_decisive
-from isomt.geometry.points import Blocks, Centring, as_array, blocks_of, check_shape, narrowed
+from isomt.geometry.points import (
+    Blocks,
+    Centring,
+    as_array,
+    blocks_of,
+    check_shape,
+    kept_rows,
+    narrowed,
+)
 
 ID_THRESHOLD = 0.05
 _MOST_VALUES_AT_ONCE = 1 << 23
 _MOST_CANCELLED = 100  # so taking the mean out afterwards costs two of sixteen digits at most
+_POWER_STEPS = 8
 _MOST_STRAY = 0.25  # of a debiased score, outside 0 to 1
 
 
@@ -31,11 +40,9 @@ def intrinsic_dimension(points: ArrayLike, threshold: float = ID_THRESHOLD) -> f
 
 
 def _score(points: ArrayLike, name: str, of_spread: Callable[["Spread"], float]) -> float:
-    spread = Spread.of(array := as_array(points))
+    spread = Spread.of(points)
     value = of_spread(spread)
-    warn_if_decisive(
-        [spread.distances], {name: value}, lambda kept: [of_spread(Spread.of(array[kept]))]
-    )
+    warn_if_decisive([spread], {name: value}, lambda kept: [of_spread(spread.without(kept))])
     return value
 
 
@@ -79,6 +86,7 @@ class Spread:
     dim: int
     scatter: np.ndarray  # n x n where that is smaller; its eigenvalues are the same
     distances: np.ndarray  # each row's |x - mean|^2
+    centred: Blocks  # its rows, in the scatter's coordinates
 
     @classmethod
     def of(cls, points: ArrayLike) -> "Spread":
@@ -101,7 +109,9 @@ class Spread:
             return None
         scatter = points.T @ points
         scatter -= np.outer(n * mean, mean)
-        return cls(n, len(mean), scatter, norms)
+        return cls(
+            n, len(mean), scatter, norms, lambda: (rows - mean for rows in blocks_of(array)())
+        )
 
     @classmethod
     def of_blocks(cls, blocks: Blocks, centring: Centring) -> "Spread":
@@ -110,7 +120,21 @@ class Spread:
         for centred in map(centring, blocks()):
             scatter += centred.T @ centred
             distances.append(np.einsum("ij,ij->i", centred, centred))
-        return cls(centring.n, dim, scatter, np.concatenate(distances))
+        return cls(
+            centring.n, dim, scatter, np.concatenate(distances), lambda: map(centring, blocks())
+        )
+
+    def without(self, kept: np.ndarray) -> "Spread":
+        """Of the rows in this mask."""
+        blocks = partial(kept_rows, self.centred, kept)
+        return replace(Spread.of_blocks(blocks, Centring.of(blocks)), dim=self.dim)
+
+    def along_top_direction(self) -> np.ndarray:
+        """Each row's place. A few steps find the direction wherever it dominates."""
+        direction = self.scatter[np.diag(self.scatter).argmax()]
+        for _ in range(_POWER_STEPS):
+            direction = self.scatter @ (direction / np.linalg.norm(direction))
+        return np.concatenate([rows @ direction for rows in self.centred()])
 
     @cached_property
     def eigenvalues(self) -> np.ndarray:

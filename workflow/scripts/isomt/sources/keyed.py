@@ -60,7 +60,7 @@ def _objects_of_array(text: TextFile) -> Iterator[Entry]:
                     'field for each language, as in {"en": "Yes", "de": "Ja"}.'
                 )
             yield flattened(number, fields)
-    except (ijson.JSONError, UnicodeDecodeError) as error:
+    except (ijson.JSONError, json.JSONDecodeError) as error:
         raise IsomtError(
             f"{text.name} is cut off, or is not valid JSON, after item {number} of its array: "
             f"{' '.join(str(error).split()):.200}"

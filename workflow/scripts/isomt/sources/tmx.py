@@ -1,5 +1,6 @@
 """Translation memories."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -14,12 +15,14 @@ from isomt.text.rows import Row
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _HOLD_CODE = ("bpt", "ept", "it", "ph", "ut")  # of the format that the text was taken from
-# What stands for a break or a space: TMX's types of placeholder, and the codes of HTML and RTF.
-_TYPE_OF_A_BREAK = re.compile(r"(x-)?(html-)?([lpc]b|br|p|tab|nbsp|space|.*break)", re.IGNORECASE)
+# What stands for a break or a space: TMX's types of placeholder, and the codes of other formats.
+_KINDS_OF_BREAK = r"(x-)?(html-)?([lpc]b|lf|cr|br|p|tab|nbsp|space|(line|page|column)?.?break)"
+_TYPE_OF_A_BREAK = re.compile(_KINDS_OF_BREAK, re.IGNORECASE)
 _CODE_OF_A_BREAK = re.compile(
-    r"</?(\w+:)?(br|hr|p|div|li|[uo]l|t[dhr]|d[dt]|h[1-6]|tab|line-break)\b"
-    r"|&(nb|en|em|thin)sp;|&#(9|10|13|32|160|x[9ad]|x20|xa0);|\\([nrt~]|line|tab|par)(?![a-z])"
-    r"|^\s+$|\n",
+    r"</?(br|hr|p|div|li|[uo]l|t[dhr]|d[dt]|h[1-6])\d*\b"
+    r"|<\w+:(br|cr|p|s|tab|line-break)\b"
+    r"|\\([nrt~]|line|tab|par)(?![a-z])"
+    rf"|type=.{_KINDS_OF_BREAK}\b|val=.\s+.\W|^\s+$|\n",
     re.IGNORECASE,
 )
 _BREAK = "\0"  # XML cannot hold one
@@ -28,7 +31,7 @@ _AROUND_BREAKS = re.compile(rf"[ {MARKUP}]*{_BREAK}[ {MARKUP}{_BREAK}]*")
 
 def _stands_for_a_break(code: Any) -> bool:
     is_typed_so = _TYPE_OF_A_BREAK.fullmatch(code.get("type") or code.get("ctype") or "")
-    return bool(is_typed_so or _CODE_OF_A_BREAK.search(code.text or ""))
+    return bool(is_typed_so or _CODE_OF_A_BREAK.search(html.unescape(code.text or "")))
 
 
 def _marked_text(element: Any) -> str:

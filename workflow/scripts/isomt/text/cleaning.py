@@ -36,6 +36,7 @@ _FAULTS = {
     "broken_row": "a line break seems to cut its sentence",
     "invalid_bytes": "it holds invalid bytes",
     "other_fields": "it lacks the fields that the other rows have",
+    "unknown_label": "its label names no language that isomt knows",
     "too_long": "it is over 1 MB",
 }
 

@@ -63,10 +63,14 @@ def _language_coded(words: list[str], codes: tuple[str, ...]) -> dict[Variety, r
     return {}
 
 
+def words_of(cell: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z])(?=\d)", " ", cell).lower()
+    return [word for word in re.split(r"[\s_.,:;/()\[\]\"-]+", spaced) if word]
+
+
 @cache
 def _parse(cell: str, codes: tuple[str, ...]) -> ColumnName:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z])(?=\d)", " ", cell).lower()
-    words = [word for word in re.split(r"[\s_.,:;/()\[\]\"-]+", spaced) if word]
+    words = words_of(cell)
     if len(words) > _MOST_WORDS or cell.endswith((".", "?", "!")):
         return ColumnName()
     named = _languages_named(words, codes)

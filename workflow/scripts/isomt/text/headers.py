@@ -6,13 +6,15 @@ from typing import Any
 
 from isomt.errors import IsomtError
 from isomt.specs import Language
-from isomt.text.column_names import ColumnName, column_name
+from isomt.text.cldr import short_code
+from isomt.text.column_names import ColumnName, column_name, words_of
 from isomt.text.row_labels import filled_cells, holds_labels
 from isomt.text.sides import is_number, why_no_text
 from isomt.text.varieties import Variety
 
 CHOOSE = "Check the pair and the file, or choose with `columns`."
 _NAMES_OF_NUMBERS = ("id", "no")
+_ALSO_WORDS = ("id", "nb", "mt", "is")  # an id, a number, a machine's translation, a flag
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,16 @@ class _Column:
     def is_of_text(self) -> bool:
         return self.holds_text and bool(self.title)
 
-    @property
-    def as_stated(self) -> "_Column":
-        """Without a language that its name merely contains."""
-        return self if self.name.is_exact else replace(self, name=replace(self.name, language=None))
+    def beside_both_roles(self, languages: list[Language]) -> "_Column":
+        """There, only a plain name of one of the pair's languages still counts as one."""
+        language = self.name.language
+        is_sure = (
+            language
+            and any(map(language.is_of, languages))
+            and self.name.is_exact
+            and (language.is_word or language.code not in _ALSO_WORDS)
+        )
+        return self if is_sure else replace(self, name=replace(self.name, language=None))
 
     @property
     def holds_numbers(self) -> bool:
@@ -56,21 +64,26 @@ class Header:
         self._languages, self._columns = languages, []
         for index, title in enumerate(map(str.strip, cells)):
             filled = filled_cells(below, index)
-            holds_text = not (why_no_text(filled) or holds_labels(title, filled, languages))
+            is_of_labels = bool(filled) and holds_labels(title, filled, languages)
+            holds_text = not (is_of_labels or why_no_text(filled))
             name = column_name(title, languages)
             if not holds_text and (title.lower() in _NAMES_OF_NUMBERS or title in filled):
                 name = ColumnName()
-            elif not (holds_text or name.is_exact):
+            elif not holds_text and (is_of_labels or not name.is_exact or name.role is not None):
                 name = replace(name, language=None)
             self._columns.append(_Column(index, title, name, holds_text, filled))
         if self._states_both_roles:
-            self._columns = [column.as_stated for column in self._columns]
+            self._columns = [column.beside_both_roles(languages) for column in self._columns]
         self._of_text = [column for column in self._columns if column.is_of_text]
 
     @property
     def _states_both_roles(self) -> bool:
         """As `source` and `target` do."""
-        stating = (column for column in self._columns if column.name.is_label and column.holds_text)
+        stating = (
+            column
+            for column in self._columns
+            if column.name.is_label and column.holds_text and not column.name.language
+        )
         return {0, 1} <= {column.name.role for column in stating if not column.holds_categories}
 
     def __str__(self) -> str:
@@ -136,7 +149,9 @@ class Header:
 
         def rank(column: _Column) -> tuple[bool, ...]:
             name = column.name
-            return column.holds_text, name.language == wanted, not name.others, name.says_text
+            is_as_spelt = language.code in map(short_code, words_of(column.title))  # no, beside nb
+            is_exact = name.language == wanted
+            return column.holds_text, is_exact, not name.others, name.says_text, is_as_spelt
 
         fitting = [
             column

@@ -48,7 +48,7 @@ def flattened(line: int, fields: dict[str, Any]) -> Entry:
             entry.cells[key] = value
             continue
         prefix = "" if key.startswith("translation") else f"{key}."
-        if isinstance(value.get("language"), list) and "translation" in value:
+        if all(isinstance(value.get(inner), list) for inner in ("language", "translation")):
             for language, translation in zip(value["language"], value["translation"], strict=False):
                 entry.add(f"{prefix}{language}", translation)
         else:
@@ -63,7 +63,7 @@ def _text(cell: Any) -> str:
 
 
 class _Spellings:
-    """Merged files call one language `en` here and `en-US` there. In one row, those are two."""
+    """Merged files call a language `en` here and `en-US` there. Rows with both show two."""
 
     def __init__(self, languages: list[Language], name: str) -> None:
         self._languages, self._name, self._usual = languages, name, dict[str, str]()
@@ -75,7 +75,8 @@ class _Spellings:
         for side, language in enumerate(self._languages):
             if name.language and not name.others and name.language.serves(language):
                 first = self._of_side.setdefault(side, key)
-                if not any(key in entry.cells and first in entry.cells for entry in batch):
+                has = [(key in entry.cells, first in entry.cells) for entry in batch]
+                if 2 * sum(map(all, has)) < max(1, min(map(sum, zip(*has, strict=True)))):
                     self._usual[key] = first
 
     def unify(self, batch: list[Entry]) -> None:
@@ -86,8 +87,8 @@ class _Spellings:
             self._learn(key, batch)
         for key in (key for key in keys if self._usual[key] != key):
             for entry in (entry for entry in batch if key in entry.cells):
-                entry.cells.setdefault(self._usual[key], entry.cells.pop(key))
                 entry.repeated = tuple(self._usual[repeat] for repeat in entry.repeated)
+                entry.add(self._usual[key], entry.cells.pop(key))
 
 
 def _is_in_other_languages(entry: Entry, languages: list[Language]) -> bool:
@@ -95,7 +96,7 @@ def _is_in_other_languages(entry: Entry, languages: list[Language]) -> bool:
     named = {key: column_name(key, languages).language for key in entry.cells}
     varieties = {variety for variety in named.values() if variety}
     with_text = {named[key] for key, cell in entry.cells.items() if named[key] and cell}
-    has_both = all(any(variety.is_of(language) for variety in varieties) for language in languages)
+    has_both = all(any(variety.serves(language) for variety in varieties) for language in languages)
     return len(with_text) > 1 and not has_both
 
 
@@ -113,7 +114,7 @@ class _Fields:
             tags = " and ".join(language.tag for language in reading.languages)
             raise IsomtError(f"{name} has no fields for both {tags}, only: {numbered}. {CHOOSE}")
         self.sides, self._languages = [keys[column] for column in sides], reading.languages
-        self.labels = RowLabels(keys, below, sides, reading.languages)
+        self.labels = RowLabels(keys, below, sides, reading)
         self._of_labels = [keys[column] for column in self.labels.columns]
         self._of_document = next((key for key in keys if key in _KEYS_OF_A_DOCUMENT), "")
 

@@ -2,51 +2,62 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 from isomt.errors import IsomtError
-from isomt.specs import Language
-from isomt.text.column_names import column_name
-from isomt.text.languages import sides_of_pair
+from isomt.specs import Language, Reading
+from isomt.text.column_names import column_name, words_of
+from isomt.text.labels import LONGEST_LABEL, language_in, pair_in
 from isomt.text.rows import OTHER_LANGUAGES, Row, Sides, Skipped
 from isomt.text.varieties import Variety
 
-_OF_A_PAIR = re.compile(r"lp|langs|languages|(lang(uage)?s?.?)?pair|direction", re.IGNORECASE)
-_OF_A_LANGUAGE = re.compile(
-    r"((?P<source>source|src|input)|(?P<target>target|tgt|trg|ref|reference|output|translation))?"
-    r".?(lang|language|locale)(.?(code|id|name))?",
-    re.IGNORECASE,
+_OF_A_SIDE = (
+    {"source", "src", "input", "from", "sl", "1"},
+    {"target", "tgt", "trg", "ref", "reference", "output", "translation", "to", "tl", "2"},
 )
-_LONGEST_LABEL = 40
+_SURE = {"lp", "langpair", "lang", "langs", "language", "languages", "locale"}
+_LIKELY = {"pair", "direction", "code", "sl", "tl"}  # if their cells bear it out
+_OF_A_PAIR = {"lp", "langpair", "pair", "direction"}
+_FILLING = {"id", "name", "meta", "metadata"}
+_UNKNOWN = "unknown_label"
+
+_Stated = tuple[Variety | None, Variety | None]  # of the source and of the target
 
 
-def _language_in(label: str, languages: list[Language]) -> Variety | None:
-    if len(label) > _LONGEST_LABEL:
-        return None
-    name = column_name(label, languages)
-    return name.language if name.language and not name.others else Variety.stated_by(label)
+def filled_cells(rows: Sequence[Sequence[str]], column: int) -> list[str]:
+    return [cell for row in rows if column < len(row) and (cell := row[column].strip())]
 
 
-def _pair_in(label: str) -> list[Variety | None]:
-    """`en-de_DE`, `en_de`, `en2de` or `en->de`."""
-    spelt = re.sub(r" *(->|[→>2]) *", "-", label[:_LONGEST_LABEL])
-    with suppress(IsomtError):
-        if "-" in (spelt := spelt if "-" in spelt else spelt.replace("_", "-")):
-            return list(map(Variety.of, sides_of_pair(spelt)))
-    return [None, None]
+def _words(title: str) -> set[str]:
+    return set(words_of(re.sub(r"(?i)^(src|tgt|trg|source|target)(?=lang)", r"\1_", title)))
+
+
+def _side_of(title: str) -> int | None:
+    return next((side for side, words in enumerate(_OF_A_SIDE) if words & _words(title)), None)
+
+
+def _readings(title: str, label: str, languages: list[Language]) -> list[_Stated]:
+    """What the label may mean. A lone language under `lang` may be that of either side."""
+    side, language = _side_of(title), language_in(label, languages)
+    is_one_tag = language and re.search(r"^[a-z]+[-_][A-Z]\w*$", label)  # as pt-BR is
+    if side is None and not is_one_tag and (pair := pair_in(label, languages)):
+        return [pair]
+    if _words(title) & _OF_A_PAIR and side is None:
+        return []
+    either: list[_Stated] = [(language, None), (None, language)] if language else []
+    return either if side is None else either[side : side + 1]
 
 
 def holds_labels(title: str, cells: Sequence[str], languages: list[Language]) -> bool:
     """By its name and its cells, since `source_language` may also head the sentences."""
-    labels = set(cells)
-    if _OF_A_PAIR.fullmatch(title):
-        found = sum(all(_pair_in(label)) for label in labels)
-    elif _OF_A_LANGUAGE.fullmatch(title):
-        found = sum(bool(_language_in(label, languages)) for label in labels)
-    else:
+    words, labels = _words(title), set(cells)
+    if not words & (_SURE | _LIKELY) or words - _SURE.union(_LIKELY, _FILLING, *_OF_A_SIDE):
         return False
-    return 2 * found > len(labels)
+    if any(len(label) > LONGEST_LABEL for label in labels):
+        return False
+    known = sum(bool(_readings(title, label, languages)) for label in labels)
+    repeats = 2 * len(labels) <= len(cells)
+    return 2 * known > len(labels) or (repeats and bool(words & _SURE))
 
 
 class RowLabels:
@@ -57,14 +68,16 @@ class RowLabels:
         titles: Sequence[str],
         below: Sequence[Sequence[str]],
         sides: Sequence[int],
-        languages: list[Language],
+        reading: Reading,
     ) -> None:
         """`sides` are the columns that are read as the source and as the target."""
+        languages = reading.languages
         names = [column_name(titles[side], languages) for side in sides if side < len(titles)]
         self._languages, self._has_chosen = languages, False
         self._first_refused: Sequence[str] = ()
         self._is_read_backwards = [name.role for name in names] == [1, 0]
         self._may_turn = not any(name.language for name in names)
+        self._passes_unknown = bool(reading.columns)
         self.columns = [
             index
             for index, title in enumerate(map(str.strip, titles))
@@ -73,33 +86,36 @@ class RowLabels:
             and holds_labels(title, filled_cells(below, index), languages)
         ]
         self._titles = [titles[index].strip() for index in self.columns]
-        self._order_of = lru_cache(100_000)(self._order)
+        self._outcome_of = lru_cache(100_000)(self._outcome)
 
-    def _fits(self, title: str, label: str, languages: list[Language]) -> bool:
-        if _OF_A_PAIR.fullmatch(title):
-            stated = zip(_pair_in(label), languages, strict=True)
-            return all(variety and variety.serves(language) for variety, language in stated)
-        side, variety = _OF_A_LANGUAGE.fullmatch(title), _language_in(label, languages)
-        assert side
-        meant = languages[:1] if side["source"] else languages[1:] if side["target"] else languages
-        return variety is not None and any(map(variety.serves, meant))
+    def _outcome(self, labels: tuple[str, ...]) -> int | str:
+        """1 for a row of the pair, -1 for one of its reverse, or the reason to skip it."""
+        labelled = zip(self._titles, map(str.strip, labels), strict=True)
+        stated = [_readings(title, label, self._languages) for title, label in labelled if label]
+        known = list(filter(None, stated))
 
-    def _order(self, labels: tuple[str, ...]) -> int | None:
-        """1 for a row of the pair, and -1 for one of its reverse."""
-        stated = list(zip(self._titles, map(str.strip, labels), strict=True))
+        def fit(languages: list[Language]) -> bool:
+            return all(
+                any(_serves(reading, languages) for reading in of_label) for of_label in known
+            )
+
         as_read = self._languages[::-1] if self._is_read_backwards else self._languages
-        for order in (1, -1) if self._may_turn else (1,):
-            if all(self._fits(title, label, as_read[::order]) for title, label in stated if label):
-                return order
+        sure = [of_label[0] for of_label in known if len(of_label) == 1]
+        names_both = all(any(reading[side] for reading in sure) for side in (0, 1))
+        if fit(as_read):
+            if len(known) == len(stated) or self._passes_unknown:
+                return 1
+        elif self._may_turn and names_both and fit(as_read[::-1]):
+            return -1
         self._first_refused = self._first_refused or labels
-        return None
+        return _UNKNOWN if fit(as_read) else OTHER_LANGUAGES
 
     def chosen(self, row: Row, labels: tuple[str, ...]) -> Row:
         """`labels` are its cells in `columns`."""
-        if (order := self._order_of(labels)) is None:
-            return Skipped(row.line, OTHER_LANGUAGES)
+        if isinstance(outcome := self._outcome_of(labels), str):
+            return Skipped(row.line, outcome)
         self._has_chosen = True
-        if order < 0 and isinstance(row, Sides):
+        if outcome < 0 and isinstance(row, Sides):
             row.source, row.target = row.target, row.source
         return row
 
@@ -109,9 +125,11 @@ class RowLabels:
             says = " and ".join(f"{title} says {label!r:.40}" for title, label in stated)
             pair = " and ".join(f"'{Variety.wanted(language)}'" for language in self._languages)
             raise IsomtError(
-                f"{name} has no row for {pair}. In its first, {says}. Check the pair and the file."
+                f"{name} has no row for {pair}. In its first, {says}. Check the pair and the file. "
+                "If you choose the `columns` yourself, a label that names no language is ignored."
             )
 
 
-def filled_cells(rows: Sequence[Sequence[str]], column: int) -> list[str]:
-    return [cell for row in rows if column < len(row) and (cell := row[column].strip())]
+def _serves(stated: _Stated, languages: list[Language]) -> bool:
+    sides = zip(stated, languages, strict=True)
+    return all(variety is None or variety.serves(language) for variety, language in sides)

@@ -33,7 +33,7 @@ def why_no_text(cells: Sequence[str]) -> str | None:
     sentences = sum(not (cell.isascii() and _is_identifier(cell)) for cell in words)
     if sentences < _LEAST_TEXT * len(cells):
         return _IDS
-    if cells and all(cell.lower() in ("true", "false") for cell in cells):
+    if len(cells) > 1 and all(cell.lower() in ("true", "false", "yes", "no") for cell in cells):
         return "flags"
     is_constant = len(cells) > 1 and len(set(cells)) == 1
     return "one code throughout" if is_constant and _CODE.fullmatch(cells[0]) else None

@@ -119,7 +119,7 @@ def table_rows(records: Iterator[Record], reading: Reading, name: str) -> Iterat
     (source, target), header = shape.columns, shape.header or Record(0, [])
     usual = max(shape.fewest_cells, source + 1, target + 1)
     below = [record.cells for record in start if record.line > header.line]
-    labels = RowLabels(header.cells, below, shape.columns, reading.languages)
+    labels = RowLabels(header.cells, below, shape.columns, reading)
     held: Row | None = None  # until the next row shows that it is whole
     above = replace(header, cells=[])
     for record in chain(start, records):

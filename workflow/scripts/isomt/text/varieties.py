@@ -12,6 +12,9 @@ from isomt.text.cldr import english, is_language, usual_code, usual_region
 from isomt.text.languages import TAG, writing_system
 from isomt.text.scripts import are_one_script, script_names
 
+# An encoding, a private note, or a registered variant such as German's `-1996`.
+_SILENT_END = re.compile(r"(\.[\w-]+|-x-.*|(?<=[-_][a-z]{2})-(\d{4}|[a-z]{5,8}))$", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Variety:
@@ -38,10 +41,9 @@ class Variety:
 
     @classmethod
     def stated_by(cls, label: str) -> "Variety | None":
-        """Of a label that is meant as a tag. Unknown parts at its end say nothing: `en_XX`."""
-        parts = re.split(r"[-_.@]", label.strip())[:3]
-        starts = ("-".join(parts[:end]) for end in range(len(parts), 0, -1))
-        return next(filter(None, map(cls.of, starts)), None)
+        """Of a label that is meant as a tag, without an end that says nothing of its script."""
+        tag = _SILENT_END.sub("", label.strip())
+        return cls.of(tag) or cls.of(re.sub(r"^(\w{2,3})[-_][A-Za-z]{2}$", r"\1", tag))  # en_XX
 
     @classmethod
     def wanted(cls, language: Language) -> "Variety":

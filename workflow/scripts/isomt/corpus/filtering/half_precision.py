@@ -10,7 +10,7 @@ import torch
 from isomt.jobs.devices import DTYPES, precision_on
 from isomt.storage.bitext import Pair
 
-_MARGIN = 0.005  # several times the largest error that was measured
+_MARGIN = 0.01  # above the largest error that was measured, even in a narrow encoder
 
 
 @dataclass(frozen=True)

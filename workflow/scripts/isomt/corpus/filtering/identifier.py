@@ -64,8 +64,7 @@ class LanguageIdentifier:
             (usual, count), of_other = given[0], self._accepted.get(other.tag, [])[:1]
             fix = (
                 "The dev set's sides seem swapped; list the source language first."
-                if given[0][0] in self._accepted.get(other.tag, [])[:1]
-                and given[0][1] > len(sentences) / 2
+                if usual in of_other and count > len(sentences) / 2
                 else f"If that text is good, accept labels with `languages: {{{language.tag}: "
                 f"{{identified_as: [{usual}]}}}}`, or exempt it with `identified_as: any`."
             )

@@ -30,5 +30,5 @@ def id_twonn(cloud: SentenceMeans) -> OfSample | None:
     logs = np.log(ratios[: int(_KEPT * len(ratios))])
     if not logs.any():
         return None
-    log_shares_above = np.log1p(-np.arange(len(logs)) / len(ratios))
+    log_shares_above = np.log1p(-np.arange(1, len(logs) + 1) / len(ratios))
     return OfSample(float(-logs @ log_shares_above / (logs @ logs)), len(points))

@@ -208,10 +208,10 @@ class Corpus(Section):
                 source.max_lines = source.max_lines or self.max_lines
         return self
 
-    def spelt_out(self, needed: Iterable[str], typed: Mapping[str, str]) -> "Corpus":
+    def spelt_out(self, needed: Iterable[str], typed: Mapping[str, tuple[str, str]]) -> "Corpus":
         """With `each_pair` turned into `pairs`, so that it is the same as if they were listed.
 
-        `typed` has each language's spelling in the config.
+        `typed` has each pair's languages as the config spells them.
         """
         if self.each_pair is None:
             return self
@@ -221,7 +221,7 @@ class Corpus(Section):
             if not (self.pairs.keys() & {str(pair), str(pair.reversed)} or str(pair) in sides):
                 try:
                     added[str(pair)] = PairSources.model_validate(
-                        filled(self.each_pair, pair, typed)
+                        filled(self.each_pair, pair, typed.get(str(pair), pair.languages))
                     )
                 except ValidationError as invalid:
                     path, fault = faults_in(invalid)[0].split(": ", 1)

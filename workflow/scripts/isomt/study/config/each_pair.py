@@ -1,6 +1,6 @@
 """Filling in `{source}` and `{target}`, with the spelling that the user's files have."""
 
-from collections.abc import Mapping
+import re
 from itertools import product
 from os.path import expanduser, isfile
 from typing import Any
@@ -18,12 +18,14 @@ def _fill(text: str, spellings: tuple[str, ...]) -> str:
 
 
 def _spellings(tag: str, typed: str) -> list[str]:
-    return list(dict.fromkeys([typed, typed.replace("-", "_"), str(Variety.of(typed)), tag]))
+    forms = (typed, str(Variety.of(typed)), typed.lower())
+    joined = (re.sub("[-_]", mark, form) for form in forms for mark in "-_")
+    return list(dict.fromkeys([typed, *joined, tag]))
 
 
-def _chosen(texts: list[str], pair: LanguagePair, typed: Mapping[str, str]) -> tuple[str, ...]:
+def _chosen(texts: list[str], pair: LanguagePair, typed: tuple[str, str]) -> tuple[str, ...]:
     """The first under which a file exists. One holds for all parts, so that varieties never mix."""
-    sides = [(tag, typed.get(tag, tag)) for tag in pair.languages]
+    sides = list(zip(pair.languages, typed, strict=True))
 
     def finds_files(spellings: tuple[str, ...]) -> list[bool]:
         found = [text for text in texts if isfile(expanduser(_fill(text, spellings)))]  # noqa: PTH111, PTH113
@@ -37,7 +39,7 @@ def _chosen(texts: list[str], pair: LanguagePair, typed: Mapping[str, str]) -> t
     )
 
 
-def filled(template: dict[str, Any], pair: LanguagePair, typed: Mapping[str, str]) -> Any:
+def filled(template: dict[str, Any], pair: LanguagePair, typed: tuple[str, str]) -> Any:
     texts = [text for _, text in research(template, lambda _, __, value: isinstance(value, str))]
     spellings = _chosen(texts, pair, typed)
     return remap(

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from isomt.downloads.addresses import shown_in
 from isomt.errors import IsomtError
-from isomt.sections import AnySection, PerhapsThousands, faults_in, laid_over
+from isomt.sections import THOUSANDS, AnySection, PerhapsThousands, faults_in, laid_over
 from isomt.study.config.bounded_yaml import BoundedLoader
 from isomt.study.config.faults import find_faults
 from isomt.study.config.rehearsal import as_rehearsed
@@ -43,9 +43,7 @@ class _Loader(BoundedLoader):
 
     def construct_yaml_float(self, node: yaml.ScalarNode) -> float:
         number = super().construct_yaml_float(node)
-        return (
-            PerhapsThousands(number) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", node.value) else number
-        )
+        return PerhapsThousands(number) if re.fullmatch(THOUSANDS, node.value) else number
 
 
 _Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_float)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from isomt.errors import IsomtError
-from isomt.sections import Count, Location, Section, laid_over, with_keys
+from isomt.sections import Count, KeyFault, Location, Section, laid_over, with_keys
 from isomt.storage.digests import code_folder_digest
 from isomt.study.config.origins import InitFrom, Lora
 from isomt.text.languages import canonical_pair
@@ -54,7 +54,13 @@ def _with_underscores(options: dict[str, Any]) -> dict[str, Any]:
 
 def _as_option(key: str, typed: Any) -> Any:
     """fairseq takes several numbers as one word. In a user's own option, `no` may be a word."""
-    if isinstance(typed, list) and all(isinstance(number, int | float) for number in typed):
+    if isinstance(typed, list):
+        try:
+            typed = [float(number) if isinstance(number, str) else +number for number in typed]
+        except (TypeError, ValueError):
+            raise KeyFault(key, f"a list may hold only numbers; found {typed!r:.60}") from None
+        if key.endswith("_betas") and not (len(typed) == 2 and 0 <= min(typed) <= max(typed) < 1):
+            raise KeyFault(key, f"give two numbers below 1, such as [0.9, 0.98]; found {typed}")
         return ",".join(map(str, typed)) if key.endswith("_to_keep") else str(tuple(typed))
     if isinstance(typed, str) and key in stock_options():
         return _ANSWERS.get(typed.lower(), typed)

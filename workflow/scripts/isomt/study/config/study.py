@@ -36,7 +36,7 @@ class LanguageSettings(Section):
         None,
         description="Further labels of the language identifier that filter 5 accepts for this "
         "language. For example, `[hr, sr, sh]` under `bs` keeps Bosnian that is taken for a close "
-        "relative. The word `any` exempts the language from filter 5. It may be a list of labels.",
+        "relative. The word `any` exempts the language from filter 5.",
     )
     bleu_tokenizer: Literal["13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none"] | None = (
         Field(
@@ -97,7 +97,7 @@ class Study(Section):
         0,
         description="The seed for sampling the training text. With a number, the models of all "
         "`seeds` share one sample. With `each`, every seed draws a separate sample, so that "
-        "[intervals](glossary.md#interval) also cover the choice of text. It may be a number.",
+        "[intervals](glossary.md#interval) also cover the choice of text.",
     )
     groups: dict[Name, Annotated[list[PairName], Field(min_length=1), Distinct]] = Field(
         min_length=1,
@@ -169,7 +169,7 @@ class Study(Section):
         "`config/rehearsal.yaml` after your own config file.",
     )
     _varied_recipes: dict[tuple[str, str], Recipe] = PrivateAttr(default_factory=dict)
-    _typed: dict[str, str] = PrivateAttr(default_factory=dict)
+    _typed: dict[str, tuple[str, str]] = PrivateAttr(default_factory=dict)
     _spellings: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @field_validator("sampling_seed", mode="wrap")
@@ -189,11 +189,12 @@ class Study(Section):
         if isinstance(typed, dict):
             listed = (corpus.get("pairs", {}) for corpus in typed["corpora"].values())
             for pair in chain(*typed["groups"].values(), *listed):
-                for side in languages.sides_of_pair(pair):
+                sides = languages.sides_of_pair(pair)
+                study._typed.setdefault(languages.canonical_pair(pair), sides)
+                for side in sides:
                     tag, variety = languages.canonical_language(side), Variety.of(side)
                     if variety != Variety.of(tag):
-                        study._spellings[tag], study._typed[tag] = str(variety), side
-                    study._typed.setdefault(tag, side)
+                        study._spellings[tag] = str(variety)
         return study
 
     @model_validator(mode="after")
