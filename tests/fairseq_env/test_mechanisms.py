@@ -162,7 +162,9 @@ def test_a_decoder_only_model_translates_as_a_plain_greedy_loop_does(data, decod
         return " ".join(translator.target.decode(ids[start:]).split())
 
     assert translator.translate(examples, beam=1) == [greedy(example) for example in examples]
-    assert set(translator.pooled_states(examples)) == {"decoder", "decoder_content"}
+    assert set(translator.pooled_states(examples)) == {
+        f"decoder{tokens}{norm}" for tokens in ("", "_content") for norm in ("", "_before_norm")
+    }
     assert translator.model.decoder.embed_dim == TRAINING.options["decoder_embed_dim"]
 
 

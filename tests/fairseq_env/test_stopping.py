@@ -71,7 +71,7 @@ def test_an_interruption_changes_neither_the_end_nor_the_mean(data, tmp_path, mo
         patch.setattr(TrainingLoop, "_step", step)
         data.train(tmp_path, **recipe)
     folder = data.train(tmp_path, **recipe)
-    assert list(folder.numbered("weights")) == [10, 4]  # the last and the best, as without a mean
+    assert list(folder.numbered("weights")) == [10, 8, 6, 4]  # so that it can be continued
     resumed, unbroken = (
         selected_weights(path, "bleu") for path in (tmp_path, tmp_path / "unbroken")
     )
