@@ -4,9 +4,8 @@ import pandas as pd
 
 from isomt.inference.scores import Scores
 from isomt.quality.metrics import BASELINES, quality_metrics
-from isomt.report.formats import Column, column_of
+from isomt.report.formats import Column, column_of, span
 from isomt.report.labels import labelled
-from isomt.report.views.setup import span
 from isomt.specs import Metric
 
 _MOST_NAMED = 3

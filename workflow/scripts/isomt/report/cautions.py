@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from isomt.inference.scores import DEBIASED
-from isomt.report.formats import Table, plain_table
+from isomt.report.formats import Table, plain_table, span
 from isomt.report.results import Results
 from isomt.report.views.length import length_rows
-from isomt.report.views.setup import span
 from isomt.storage.columns import SIMILAR_TOKEN_COUNTS
 from isomt.storage.features import SIDES
 

@@ -122,3 +122,7 @@ def as_markdown(table: Table) -> str:
         disable_numparse=True,
     )
     return f"{_markdown(table.caption)}\n\n{body}\n"
+
+
+def span(values: pd.Series, form: str = ",.0f") -> str:
+    return " to ".join(dict.fromkeys(format(end, form) for end in (values.min(), values.max())))

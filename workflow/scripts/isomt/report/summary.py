@@ -8,9 +8,10 @@ from operator import itemgetter
 import pandas as pd
 from boltons.iterutils import bucketize
 
+from isomt.report.formats import span
 from isomt.report.labels import labelled
 from isomt.report.results import Results
-from isomt.report.views.setup import shape, span
+from isomt.report.views.setup import shape
 from isomt.specs import Json
 from isomt.storage.columns import POOLED
 

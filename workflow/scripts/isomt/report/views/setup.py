@@ -5,17 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from isomt.inference.comparisons import Setup
-from isomt.report.formats import Column, Table, label_columns
+from isomt.report.formats import Column, Table, label_columns, span
 from isomt.report.results import Results
 from isomt.report.views import Needs, table
 from isomt.specs import Json
 
 _MOST_SOURCES = 4
 _Items = Iterator[tuple[str, str]]
-
-
-def span(values: pd.Series, form: str = ",.0f") -> str:
-    return " to ".join(dict.fromkeys(format(end, form) for end in (values.min(), values.max())))
 
 
 def _by_model(rows: pd.DataFrame, column: str) -> str:
