@@ -59,7 +59,7 @@ def test_teds_talks_are_used_and_an_archive_without_them_still_serves(tmp_path, 
         str(row // 3) for row in range(36)
     ]
     assert read(tmp_path, tgz({"other": ""}), where) == []
-    assert "runs of rows stand in" in capsys.readouterr().err
+    assert "each block counts as one document" in capsys.readouterr().err
 
 
 def test_a_sentence_that_recurs_joins_no_documents_and_another_pair_inherits_them(tmp_path):

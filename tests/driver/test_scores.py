@@ -117,7 +117,7 @@ def test_a_features_file_is_scored_by_layer_unless_too_new(tmp_path):
         **ids,
     }
     save_features(tmp_path / "now.npz", arrays)
-    with pytest.warns(UserWarning, match="runs of rows stand in"):
+    with pytest.warns(UserWarning, match="each block counts as one document"):
         layer = measure_file(tmp_path / "now.npz")["decoder"][1]
     by_runs = estimate(cloud(1), np.arange(200) * 12 // 200)
     assert layer["isoscore_debiased"] == pytest.approx(by_runs.value)

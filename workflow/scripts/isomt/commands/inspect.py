@@ -82,7 +82,7 @@ def _config(models: list[NamedModel], files: dict[str, str], options: Options) -
     return {
         "name": options.name,
         "device": options.device,
-        "groups": {source: read},
+        "groups": {"languages" if options.each_language else source: read},
         "corpora": {"text": {"pairs": {pair: {"dev": [parts[pair] | limit]} for pair in parts}}},
         "imported": imported,
         "experiments": {_EXPERIMENT: experiment},

@@ -60,8 +60,8 @@ class Doubts:
                 warn(
                     subject,
                     "its neighbouring sentences are alike, as in running text, but it has no "
-                    f"document ids. It was cut into {RUNS} blocks instead, and these runs of rows "
-                    "stand in for its documents. If it really has fewer than about 30 documents, "
+                    f"document ids. It was cut into {RUNS} blocks, and each block counts as one "
+                    "document. If it really has fewer than about 30 documents, "
                     "its scores are still too low: give each sentence's document id with the key "
                     "`documents`.",
                 )

@@ -171,8 +171,8 @@ def _measure_features(file: Features) -> Json:
     if not file.path.with_name(UNITS_FILE).exists():
         warnings.warn(
             f"There is no {UNITS_FILE} beside this file to say which sentences share a document, "
-            "so runs of rows stand in for any documents: the rows are cut into blocks, and each "
-            f"counts as one document. Run the study to its end, or copy {UNITS_FILE} too.",
+            "so the rows are cut into blocks, and each block counts as one document. Run the "
+            f"study to its end, or copy {UNITS_FILE} too.",
             stacklevel=1,
         )
     units = Documents.beside([file]).in_place_of(file.sentences)

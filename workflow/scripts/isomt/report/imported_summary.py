@@ -11,7 +11,7 @@ from isomt.inference.side_by_side import FIRST_WAY, Contrast, SideBySide, Stack
 from isomt.inference.ways import BESIDE_CONTENT, Way
 
 _MOST_IN_BRIEF = 3
-_STANDING = {"undecided": "dependent on how it is measured", "unclear": "within chance"}
+_DOUBTS = {"undecided": "may come from the way of measuring", "unclear": "may be chance"}
 UNIT = (
     "The dimensions that a last layer uses are its debiased participation ratio, without special "
     "and prompt tokens. Standardising first gives each dimension the same variance."
@@ -73,6 +73,18 @@ def _shown(models: SideBySide) -> list[Import]:
     return [model for model in models.imports if not _is_between_checkpoints(model, models.imports)]
 
 
+def _tally(outcomes: Counter[str]) -> str:
+    if not outcomes:
+        return ""
+    doubted = {words: outcomes[outcome] for outcome, words in _DOUBTS.items() if outcomes[outcome]}
+    if outcomes.total() == 1:
+        return f"The difference {next(iter(doubted), 'is clear')}. "
+    clear = outcomes.total() - sum(doubted.values())
+    counts = [f"{clear} {'is' if clear == 1 else 'are'} clear"]
+    counts += [f"{count} {words}" for words, count in doubted.items()]
+    return f"Of {outcomes.total()} differences between models and sides, {' and '.join(counts)}. "
+
+
 def imported_in_brief(scores: Scores) -> tuple[str, str]:
     """What was found, and how surely."""
     models = SideBySide(scores)
@@ -86,16 +98,14 @@ def imported_in_brief(scores: Scores) -> tuple[str, str]:
         uses.append(f"{model.model} uses {' and '.join(sides)}")
     further = f" {len(shown) - len(uses)} more models follow below." * (len(shown) > len(uses))
     outcomes = Counter(
-        _STANDING.get(models.contrast(stacks, models.pairs(stacks[0])).outcome, "clear")
+        models.contrast(stacks, models.pairs(stacks[0])).outcome
         for model in shown
         for stacks in models.stacks_to_contrast(model)
     )
-    tally = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
     return (
         "Hidden states seldom spread over all of their dimensions. At the last layer, "
         f"{'; '.join(uses)}.{further}",
-        f"Of the differences between models and sides: {tally}. " * bool(tally)
-        + "That holds for these very models, and says nothing of another training.",
+        _tally(outcomes) + "The numbers hold for these very models, and not for another training.",
     )
 
 

@@ -48,8 +48,8 @@ def _write_if_they_fit(
     except IsomtError as error:
         warn(
             name,
-            "its document ids cannot be used, so runs of rows stand in for them: the set is cut "
-            f"into blocks of sentences, and each counts as one document. {error}",
+            "its document ids cannot be used, so the set is cut into blocks of sentences, and "
+            f"each block counts as one document. {error}",
         )
         write_json(output, {"rows": []})
 
