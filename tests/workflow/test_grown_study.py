@@ -135,7 +135,7 @@ CURVES = {
 
 def test_no_kind_of_figure_goes_unchecked():
     one_by_one = {name.split("_figure_")[1] for name in globals() if "test_the_figure_" in name}
-    elsewhere = {"illustration", "contrasts", "checkpoints"}  # in tests/report_env
+    elsewhere = {"illustration", "contrasts", "checkpoints", "main_result"}  # in tests/report_env
     elsewhere |= {"fine_tuning"}  # in test_using_models.py
     assert {*BY_LAYER, *CURVES, *one_by_one, *elsewhere} == figure_kinds().keys()
 

@@ -135,7 +135,8 @@ def test_another_study_adds_a_language_and_cleaning_spares_its_start(project):
     project.configure(groups={"ru-zh": ["en-ru"]}, recipes__small__max_epochs=3)
     assert "The store is left whole" in project.call("isomt", "clean", "study.yaml")
     said = project.run()
-    assert "bi.en-ru/seed1: will train on from its last save; changed: max_epochs" in said
+    assert "bi.en-ru/seed1: will train on from its last save, unless its rows" in said
+    assert "changed: max_epochs" in said
     assert "resuming from update" in said
     assert "no bilingual and multilingual model" in text_of_report(project.results)
     listed = project.call("isomt", "clean", "study.yaml")

@@ -29,8 +29,11 @@ class FinishedModel:
     def fate(self) -> str:
         if not self.recipe_changes:
             words = "will be retrained if its rows or its starting weights differ"
+        elif self.trains_on:
+            words = "will train on from its last save"
+            words += ", unless its rows or its starting weights differ" * bool(self.data_changes)
         else:
-            words = "will train on from its last save" if self.trains_on else "will be retrained"
+            words = "will be retrained"
         return f"{self.id}: {words}; changed: {', '.join(self.recipe_changes + self.data_changes)}"
 
 
@@ -66,6 +69,4 @@ def finished_models(plan: Plan) -> Iterator[FinishedModel]:
             data += sorted(map(str, receipts.changes_behind(record, also_outside=True)))
             recipe = changed_keys(old["recipe"], new["recipe"])
             only_limits = bool(recipe) and {key.split(".")[0] for key in recipe} <= _LIMITS
-            yield FinishedModel(
-                model.id, recipe, data, only_limits and not data and _goes_on(model)
-            )
+            yield FinishedModel(model.id, recipe, data, only_limits and _goes_on(model))
