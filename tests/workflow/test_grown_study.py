@@ -84,6 +84,7 @@ def test_imported_models_through_to_the_report(grown):
     prompts = {row["model"]: row["prompt"] for row in grown.table("provenance/prompts.tsv")}
     assert "translate English to German: {source}" in prompts["t5"]
     assert "translate English to German: {source}" in text_of_report(grown.results)
+    assert "3 models for en-ru and en-zh trained on" in text_of_report(grown.results)
     assert verdicts["table_hub"] == "not tested" and verdicts["table_again"] == "inconclusive"
 
 

@@ -42,11 +42,16 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
+def _trained_pairs(results: Results) -> str:
+    return _joined(list(dict.fromkeys(size["pair"] for size in results.training_sizes)), "pairs")
+
+
 def data_in_brief(results: Results) -> str:
-    setups = results.view.setups
-    pairs = _joined(list(dict.fromkeys(chain(*results.view.groups.values()))), "pairs")
+    trained = [setup for setup in results.view.setups if not setup.imported]
+    setups = trained or results.view.setups
     corpora = _joined(list(dict.fromkeys(f"“{setup.corpus}”" for setup in setups)), "corpora")
-    if all(setup.imported for setup in setups):
+    if not trained:
+        pairs = _joined(list(dict.fromkeys(chain(*results.view.groups.values()))), "pairs")
         sizes = span(
             results.scores.frame.query(f"metric == 'isoscore' and pair != '{POOLED}'")["n"]
         )
@@ -54,17 +59,16 @@ def data_in_brief(results: Results) -> str:
     models = results.scores.frame.query("seed != ''")["weights"].nunique()
     sizes = span(pd.DataFrame(results.training_sizes)["pairs"])
     return (
-        f"{_counted(models, 'model')} for {pairs} trained on {sizes} sentences for each pair, "
-        f"from {corpora}."
+        f"{_counted(models, 'model')} for {_trained_pairs(results)} trained on {sizes} sentences "
+        f"for each pair, from {corpora}."
     )
 
 
 def describe_data(results: Results, labels: Mapping[str, str]) -> Iterator[str]:
     """A sentence for the trained models, and one for each imported one."""
     scores, setups = results.scores.frame, results.view.setups
-    pairs = _joined(list(dict.fromkeys(chain(*results.view.groups.values()))), "pairs")
     if trained := [setup for setup in setups if not setup.imported]:
-        rows = scores[scores["seed"] != ""]
+        rows, pairs = scores[scores["seed"] != ""], _trained_pairs(results)
         corpora = _joined(list(dict.fromkeys(setup.corpus for setup in trained)), "corpora")
         sizes = span(pd.DataFrame(results.training_sizes)["pairs"])
         names = _joined(

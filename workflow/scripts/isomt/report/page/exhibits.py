@@ -84,6 +84,17 @@ def pinned_columns(table: Table) -> list[tuple[Column, int]]:
     return pinned
 
 
+def width_in_letters(table: Table) -> int:
+    """With every cell wrapped at its spaces. A phone and a printer choose the type's size by it."""
+    pinned = pinned_columns(table)
+    widths = [letters for _, letters in pinned]
+    for column in table.body_columns[len(pinned) :]:
+        words = re.split("[ -]", column.header)
+        words += [word for row in table.rows for word in table.shown(row, column).split()]
+        widths.append(min(max(map(len, words)), _MOST_PINNED_LETTERS))
+    return sum(widths) + len(widths)
+
+
 def _paper_values(view: View, table: Table) -> dict[tuple[int, str], str]:
     """The paper's value for each cell, where it has a table of this name with the same row."""
     published = published_scores(view.name)

@@ -13,7 +13,13 @@ from isomt.report.formats import Table, plain_table
 from isomt.report.imported_summary import UNIT
 from isomt.report.labels import with_labels
 from isomt.report.page.audit import audit_tables
-from isomt.report.page.exhibits import Exhibit, figure_exhibit, pinned_columns, table_exhibit
+from isomt.report.page.exhibits import (
+    Exhibit,
+    figure_exhibit,
+    pinned_columns,
+    table_exhibit,
+    width_in_letters,
+)
 from isomt.report.page.glossary import glossary, with_links
 from isomt.report.page.opening import opening_of
 from isomt.report.page.samples import samples_of
@@ -34,6 +40,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"linked": with_links, "pinned_columns": pinned_columns}
+    environment.filters["width_in_letters"] = width_in_letters
     return environment.get_template("page.html")
 
 
