@@ -114,6 +114,11 @@ class _Gap:
         return self.row["verdict"] in ("supported", "contradicted")
 
     @property
+    def may_be_zero(self) -> bool:
+        low, high = self.row["model_low"], self.row["model_high"]
+        return low is None or bool(low <= 0 <= high)
+
+    @property
     def leader(self) -> str:
         return "bilingual" if self.gap > 0 else "multilingual"
 
@@ -188,7 +193,7 @@ def _sureness(sides: list[_Gap]) -> str:
         )
 
     def standing(side: _Gap) -> str:
-        if side.row["effect_without_far"] is not None:
+        if side.row["effect_without_far"] is not None and not side.may_be_zero:
             return "rests on a few odd sentences"
         if not side.is_settled:
             return "may be chance"

@@ -106,7 +106,7 @@ def _drawn(data: pd.DataFrame, x: str, label: str, colour: str) -> panels.Drawin
 def models_figure(results: Results) -> panels.Drawing:
     """Dimensions in use (the debiased participation ratio), without special and prompt tokens.
 
-    The curves are before any final norm, and `norm` is the last layer after it. Standardising gives
+    The curves are before any final norm, and 'norm' is the last layer after it. Standardising gives
     each dimension the same variance, so that a few large ones cannot set the score.
     """
     return _drawn(_dimensions_in_use(results), "layer", "layer (0: embeddings)", "model")

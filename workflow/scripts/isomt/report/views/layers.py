@@ -15,7 +15,7 @@ def layers(results: Results) -> panels.Drawing:
     """Plain IsoScore through the decoders, by pair, and with multi's pairs pooled.
 
     Layer 0 is the embeddings. The verdicts about layers start at layer 1. Where a model ends in a
-    norm, its curve is before that, and `norm` is the last layer after it.
+    norm, its curve is before that, and 'norm' is the last layer after it.
     """
     rows = results.scores.by_layer("isoscore").query("side == 'decoder'")
     data = panels.titled(rows, "setting", "group")
