@@ -182,10 +182,10 @@ class Project:
         return folder.name, read_json(folder / "finished.json")["history"], weights
 
     def saved_update(self):
-        return max(
-            (int(save.stem[7:]) for save in self.results.glob("store/models/*/resume-*.pt")),
-            default=0,
-        )
+        """Of a training that has not finished."""
+        saves = self.results.glob("store/models/*/resume-*.pt")
+        running = (save for save in saves if not save.with_name("finished.json").exists())
+        return max((int(save.stem[7:]) for save in running), default=0)
 
     def table(self, name):
         return read_tsv(self.results / name)

@@ -19,7 +19,7 @@ FINISHED = ["one/ru-zh/main/multi/seed1", "one/ru-zh/main/bi.en-ru/seed1"]
 # Each release's archive, with the update at which its training was killed, and the last one.
 RELEASES = {"study.tar.xz": (33, 180), "study-0.2.0.tar.xz": (58, 232)}
 
-# As the changelog says: these count runs of rows where they counted rows, or pass babble over.
+# As the changelog says: these count blocks where they counted rows, or pass babble over.
 CORRECTED = re.compile(
     r".*_(debiased|low|high)|isoscore_(centred|content|without_length)|probe_accuracy|cka.*"
     "|off_target_rate"
@@ -84,7 +84,11 @@ def test_the_half_trained_model_resumes_and_every_path_and_score_is_kept(release
         row = dict(zip(KEY_COLUMNS, key, strict=True))
         if CORRECTED.fullmatch(row["metric"]):
             continue
-        if (row["system"], row["pair"]) != ("bi", "en-zh"):
+        is_finished = (row["system"], row["pair"]) != ("bi", "en-zh")
+        if is_finished and row["metric"] in ("bleu", "chrf"):
+            # These models never end a sentence, and each is now cut by its own source's length.
+            assert after[key] == pytest.approx(value, abs=1), key
+        elif is_finished:
             # The features are dumped again, and another CPU rounds float32 otherwise.
             assert after[key] == pytest.approx(value, rel=1e-4, abs=1e-6, nan_ok=True), key
         elif row["metric"] == "isoscore":  # the rest of training draws its dropout otherwise
