@@ -137,7 +137,7 @@ CURVES = {
 def test_no_kind_of_figure_goes_unchecked():
     one_by_one = {name.split("_figure_")[1] for name in globals() if "test_the_figure_" in name}
     elsewhere = {"illustration", "contrasts", "checkpoints", "main_result"}  # in tests/report_env
-    elsewhere |= {"fine_tuning"}  # in test_using_models.py
+    elsewhere |= {"fine_tuning", "retrieval"}  # in test_using_models.py and test_inspect.py
     assert {*BY_LAYER, *CURVES, *one_by_one, *elsewhere} == figure_kinds().keys()
 
 
@@ -320,13 +320,6 @@ def test_the_figure_models(grown):
         expected = values(rows.assign(value=1 + rows["value"] * (rows["dim"] - 1)), *PLACE, "layer")
         points = shown[(shown["norm"] == "before") == is_before]
         assert values(points, "model", "pair", "side", "layer") == pytest.approx(expected)
-
-
-def test_the_figure_retrieval(grown):
-    expected = values(
-        of_main_models(grown, "metrics", "metric == 'retrieval_accuracy'"), "side", "layer"
-    )
-    assert values(drawn(grown, "retrieval"), "side", "layer") == expected
 
 
 def test_the_figure_projection(grown):

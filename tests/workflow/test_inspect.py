@@ -94,6 +94,11 @@ def test_an_encoders_checkpoints_side_by_side_and_on_one_file(project, tmp_path)
     assert steps == {"checkpoint-500": "500", "checkpoint-90": "90"}
     study = isomt.load(results)
     assert {"retrieval_accuracy", "mutual_knn", "id_twonn"} <= set(study.metrics["metric"])
+    retrieval = study.metrics.query("metric == 'retrieval_accuracy'")
+    drawn = read_tsv(results / "figures/figure_retrieval.tsv")
+    assert {(row["model"], int(row["layer"])): float(row["value"]) for row in drawn} == (
+        pytest.approx(retrieval.set_index(["system", "layer"])["value"].to_dict())
+    )
     first, second = (study.features(system=name, pair="de", content=True) for name in steps)
     (row,) = (
         row for row in read_tsv(results / "tables/table_contrasts.tsv") if row["pair"] == "de"
