@@ -96,7 +96,7 @@ def test_an_encoders_checkpoints_side_by_side_and_on_one_file(project, tmp_path)
     assert {"retrieval_accuracy", "mutual_knn", "id_twonn"} <= set(study.metrics["metric"])
     retrieval = study.metrics.query("metric == 'retrieval_accuracy'")
     drawn = read_tsv(results / "figures/figure_retrieval.tsv")
-    assert {(row["model"], int(row["layer"])): float(row["value"]) for row in drawn} == (
+    assert {(row["model"], float(row["layer"])): float(row["value"]) for row in drawn} == (
         pytest.approx(retrieval.set_index(["system", "layer"])["value"].to_dict())
     )
     first, second = (study.features(system=name, pair="de", content=True) for name in steps)
