@@ -244,11 +244,17 @@ def test_a_sentences_influence_is_the_change_without_it(name, metric):
 
 def test_the_opening_says_what_was_found_and_how_surely(tmp_path):
     summary = summary_of(tmp_path, (0.08, 0.001))
-    assert "the bilingual decoder leads by 0.0" in summary.found
+    assert "the bilingual decoder scores 0.0" in summary.found
     assert summary.sureness == (
-        "Over 5 independent trainings, the decoder’s lead is beyond chance; the encoder’s lead may "
-        "be chance."
+        "Over 5 independent trainings of bi and multi, the decoder’s gap is beyond chance; the "
+        "encoder’s gap may be chance."
     )
+
+
+def test_a_gap_that_fails_the_correction_is_tentative(tmp_path):
+    summary = summary_of(tmp_path, (0.012, 0.0), seeds=3)
+    assert summary.headline.startswith("Tentative: the bilingual decoder is the more isotropic")
+    assert "fails the correction" in summary.sureness
 
 
 def test_the_main_figure_has_each_seeds_value(tmp_path):

@@ -9,6 +9,7 @@ from isomt.report.labels import labelled
 from isomt.specs import Metric
 
 _MOST_NAMED = 3
+_BASELINE = "a baseline that only copies or looks up sentences"
 EXPLANATION = (
     "'copy' is the score of the source itself, and 'lookup' that of the nearest training "
     "sentence's translation."
@@ -41,11 +42,11 @@ def quality_in_brief(scores: Scores) -> str:
     rows = _bleu_beside_baselines(scores)
     bleu, baseline = span(rows["bleu"], ".1f"), span(rows["best"], ".1f")
     if not (beaten := rows.loc[rows["bleu"] <= rows["best"], "weights"].nunique()):
-        return f"The models score {bleu} BLEU, where a baseline without a model scores {baseline}."
+        return f"The models score {bleu} BLEU, where {_BASELINE} scores {baseline}."
     total = rows["weights"].nunique()
     return (
         f"{'The models translate' if 2 * beaten > total else 'Some models translate'} badly: BLEU "
-        f"is {bleu}, and {beaten} of {total} do no better than a baseline without a model. The "
+        f"is {bleu}, and {beaten} of {total} do no better than {_BASELINE}. The "
         "result may not hold for models that translate well."
     )
 

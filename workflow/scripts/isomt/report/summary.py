@@ -147,23 +147,27 @@ class _Gap:
         return f"{higher}, {size}, but that may be chance ({interval})."
 
 
+def _decided(sides: list[_Gap]) -> str:
+    settled = [side for side in sides if side.is_decided]
+    if len(settled) == 2 and settled[0].leader == settled[1].leader:
+        return f"{settled[0].leader} models are more isotropic in encoder and decoder alike."
+    found = " and ".join(f"the {side.leader} {side.name}" for side in settled)
+    rest = "".join(
+        f"; the {side.name} is "
+        + ("undecided" if side.row["ways_that_disagree"] else "inconclusive")
+        for side in sides
+        if not side.is_decided
+    )
+    return f"{found} {'are' if settled[1:] else 'is'} the more isotropic{rest}."
+
+
 def _headline(sides: list[_Gap]) -> str:
     settled = [side for side in sides if side.is_decided]
     if not sides:
         return "This study has no bilingual and multilingual model to compare."
-    if len(settled) == 2 and settled[0].leader == settled[1].leader:
-        return (
-            f"{settled[0].leader.title()} models are more isotropic in encoder and decoder alike."
-        )
     if settled:
-        found = " and ".join(f"the {side.leader} {side.name}" for side in settled)
-        rest = "".join(
-            f"; the {side.name} is "
-            + ("undecided" if side.row["ways_that_disagree"] else "inconclusive")
-            for side in sides
-            if not side.is_decided
-        )
-        return f"{found.capitalize()} {'are' if settled[1:] else 'is'} the more isotropic{rest}."
+        is_firm = all(side.row["survives_correction"] for side in settled)
+        return _decided(sides).capitalize() if is_firm else f"Tentative: {_decided(sides)}"
     if any(side.is_settled for side in sides):
         return "Undecided: which models are the more isotropic depends on how that is measured."
     leaders = {side.leader for side in sides}
@@ -177,10 +181,10 @@ def _headline(sides: list[_Gap]) -> str:
 def _found(sides: list[_Gap]) -> str:
     if not sides:
         return ""
-    leads = [f"the {side.leader} {side.name} leads by {abs(side.gap):.3f}" for side in sides]
+    gaps = [f"the {side.leader} {side.name} scores {abs(side.gap):.3f} higher" for side in sides]
     return (
         "A model is more isotropic if its hidden states spread over more directions. In IsoScore, "
-        f"which measures that from 0 to 1, {' and '.join(leads)}."
+        f"which measures that from 0 to 1, {' and '.join(gaps)}."
     )
 
 
@@ -189,7 +193,7 @@ def _sureness(sides: list[_Gap]) -> str:
         return ""
     if (replicates := sides[0].row["replicates"]) == 1:
         return (
-            "Not at all: with one training, a lead cannot be told from chance. It takes more seeds."
+            "Not at all: with one training, a gap cannot be told from chance. It takes more seeds."
         )
 
     def standing(side: _Gap) -> str:
@@ -199,16 +203,15 @@ def _sureness(sides: list[_Gap]) -> str:
             return "may be chance"
         if not side.is_decided:
             return "depends on how it is measured"
-        frail = (
-            "" if side.row["survives_correction"] else ", but not once all tests are allowed for"
-        )
-        return f"is beyond chance{frail}"
+        if side.row["survives_correction"]:
+            return "is beyond chance"
+        return "passes its own test, but fails the correction for testing many claims"
 
     standings = list(map(standing, sides))
-    words = "; ".join(f"the {side.name}’s lead {standing(side)}" for side in sides)
+    words = "; ".join(f"the {side.name}’s gap {standing(side)}" for side in sides)
     if len(sides) == 2 and standings[0] == standings[1]:
-        words = f"each lead {standings[0]}"
-    return f"Over {replicates} independent trainings, {words}."
+        words = f"each gap {standings[0]}"
+    return f"Over {replicates} independent trainings of bi and multi, {words}."
 
 
 def _against_paper(sides: list[_Gap]) -> str:

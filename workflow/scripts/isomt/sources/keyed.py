@@ -44,14 +44,17 @@ def _objects_of_array(text: TextFile) -> Iterator[Entry]:
     """An object's place in the array stands for its line."""
     import ijson
 
-    def encoded(block: str) -> bytes:
-        if INVALID in block:
-            raise IsomtError(f"{text.name} is not in {text.encoding or 'UTF-8'}. {SET_ENCODING}")
-        return block.encode()
+    def pieces() -> Iterator[bytes]:
+        for block in text.blocks():
+            if INVALID in block:
+                encoding = text.encoding or "UTF-8"
+                raise IsomtError(f"{text.name} is not in {encoding}. {SET_ENCODING}")
+            # The parser frees what it has read only when a piece ends outside a string.
+            yield from filter(None, block.encode().partition(b"}"))
 
     # The one backend that every install has. The others read a broken escape as a question mark.
     parser = ijson.get_backend("python")
-    objects, number = parser.items(ijson.from_iter(map(encoded, text.blocks())), "item"), 0
+    objects, number = parser.items(ijson.from_iter(pieces()), "item"), 0
     try:
         for number, fields in enumerate(objects, 1):
             if not isinstance(fields, dict):

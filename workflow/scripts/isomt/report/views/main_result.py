@@ -5,7 +5,7 @@ import textwrap
 import pandas as pd
 
 from isomt.geometry.intervals import mean
-from isomt.inference.replicates import widest_interval
+from isomt.inference.replicates import OVER_MODELS, widest_interval
 from isomt.inference.scores import DEBIASED, Cell, Scores
 from isomt.report import panels, style
 from isomt.report.labels import labelled
@@ -40,6 +40,11 @@ def _gaps(scores: Scores) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _line_of(over: str) -> str:
+    """Dotted where the interval says nothing of another training."""
+    return "solid" if over == OVER_MODELS else "dotted"
+
+
 @figure("main_result", reads=["geometry"], needs=Needs.BOTH_SYSTEMS, title="The main result")
 def main_result(results: Results) -> panels.Drawing:
     """The gap in the last layer's debiased IsoScore, bi - multi.
@@ -58,7 +63,8 @@ def main_result(results: Results) -> panels.Drawing:
         settings = of_side.groupby("setting", sort=False)
         for place, (_, rows) in enumerate(settings):
             first = rows.iloc[0]
-            axes.hlines(place + 0.12, first["low"], first["high"], style.BLACK, lw=0.9)
+            line = _line_of(first["over"])
+            axes.hlines(place + 0.12, first["low"], first["high"], style.BLACK, line, lw=0.9)
             axes.plot(first["mean"], place + 0.12, "D", color=style.BLACK)
             axes.plot(rows["value"], [place - 0.15] * len(rows), "o", color=style.GREY, mfc="white")
         names = (labelled(str(setting), results.view.labels) for setting, _ in settings)
@@ -66,10 +72,13 @@ def main_result(results: Results) -> panels.Drawing:
         panels.list_on_y_axis(axes, labels, len(labels))
         axes.set_title(str(side).title())
     axes.set_xlabel("Gap in IsoScore (bi - multi)\nRight of 0: bilingual is more isotropic")
-    overs = " or ".join(filter(None, data["over"].unique()))
     keys = [
         panels.legend_key("one seed", marker="o", mfc="white", linestyle=""),
-        panels.legend_key(f"mean{f', 95% over {overs}' * bool(overs)}", style.BLACK, marker="D"),
+        panels.legend_key("mean", style.BLACK, marker="D", linestyle=""),
+    ]
+    keys += [
+        panels.legend_key(f"95% interval over {over}", style.BLACK, linestyle=_line_of(over))
+        for over in filter(None, data["over"].unique())
     ]
     style.add_legend(drawn, keys)
     return panels.Drawing(drawn, data)
