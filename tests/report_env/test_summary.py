@@ -252,7 +252,7 @@ def test_the_opening_says_what_was_found_and_how_surely(tmp_path):
 
 
 def test_a_gap_that_fails_the_correction_is_tentative(tmp_path):
-    summary = summary_of(tmp_path, (0.012, 0.0), seeds=3)
+    summary = summary_of(tmp_path, (0.007, 0.0), seeds=3)
     assert summary.headline.startswith("Tentative: the bilingual decoder is the more isotropic")
     assert "fails the correction" in summary.sureness
 
