@@ -3,12 +3,14 @@
 import base64
 import re
 import shutil
+import tarfile
 from contextlib import contextmanager
 
 import pytest
 from markupsafe import escape
 from playwright.sync_api import sync_playwright
 
+import isomt
 from isomt.storage.bitext import read_pairs
 from support import latex
 
@@ -121,6 +123,11 @@ def test_a_report_without_text(project):
     project.configure(report={"text": False})
     assert "train_model" not in project.run()
     assert quoted_sentences() == []
+    project.call("isomt", "export", "study.yaml", "sent.tar.gz", "--features")
+    with tarfile.open(project.folder / "sent.tar.gz") as archive:
+        folders = {name.split("/")[1] for name in archive.getnames()}
+    assert "features" in folders and not folders & {"audit", "corpora"}
+    assert len(isomt.load(project.folder / "sent.tar.gz").metrics)
 
 
 @latex.needs_latex

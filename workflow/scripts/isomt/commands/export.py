@@ -7,13 +7,13 @@ from pathlib import Path
 from isomt.errors import IsomtError
 from isomt.jobs.receipts import FOLDER, Receipts
 from isomt.launch.model_envs import start_in_env
-from isomt.storage.files import whole_file
+from isomt.storage.files import read_json, whole_file
 from isomt.study.config.loading import load_study
 from isomt.study.plan.layout import layout_of
 from isomt.study.stored_results import ARCHIVE, load
 from isomt.translation.stored_model import StoredModel
 
-_RESULTS = ("report.html", "*.tsv", "tables", "figures", "audit", "provenance", FOLDER)
+_RESULTS = ("report.html", "*.tsv", "tables", "figures", "provenance", FOLDER)
 _EVALUATION_SETS = ("corpora/*/*/dev.tsv.zst", "corpora/*/*/test.tsv.zst", "corpora/*/*/documents")
 
 
@@ -27,7 +27,11 @@ def _export_study(folder: Path, output: Path, with_features: bool) -> None:
     load(folder).require_current()
     if changed := next(Receipts(folder).changes_behind(folder / "report.html"), None):
         raise IsomtError(f"The report is out of date: {changed} has changed. Run the study again.")
-    patterns = (*_RESULTS, "features", *_EVALUATION_SETS) if with_features else _RESULTS
+    patterns = list(_RESULTS)
+    # The config of a study from isomt 0.2.0 has no `report`.
+    if read_json(folder / "provenance/config.json").get("report", {}).get("text", True):
+        patterns += ["audit", *(_EVALUATION_SETS if with_features else ())]
+    patterns += ["features"] if with_features else []
     with (
         whole_file(output) as file,
         tarfile.open(fileobj=file, mode="w:gz", dereference=True) as archive,

@@ -70,9 +70,9 @@ class Report(Section):
 
     text: bool = Field(
         True,
-        description="Whether the report may quote sentences of the corpus. Write `false` if the "
-        "text's licence does not let you pass it on. The files under `audit/` and `translations/` "
-        "hold corpus text either way.",
+        description="Whether the report and an exported study may quote sentences of the corpus. "
+        "Write `false` if the text's licence does not let you pass it on. The study's own folder "
+        "holds corpus text either way.",
     )
 
 

@@ -19,7 +19,7 @@ _FINISHED_EXCHANGES = (
     ("Repeat this sentence and say nothing else: The door is open.", "The door is open."),
     ("Answer with the corrected sentence alone: She have two dogs.", "She has two dogs."),
 )
-_LIKELY_TO_END = 0.3  # SmolLM2-135M-Instruct gives about 0.9, and distilgpt2 under 0.1
+_LIKELY_TO_END = 0.3  # docs/imported-models.md has two models' values
 
 
 class ChatTemplate:
