@@ -88,6 +88,10 @@ def test_labels_in_other_spellings(pairs, title, label):
     assert pairs(text) == EXPECTED and "1 (other languages)" in pairs.said
 
 
+def test_labels_are_never_read_as_sentences(pairs):
+    assert "the header (lp, target) has no column for" in pairs(table("lp|target", "en-ru|{ru}"))
+
+
 def test_a_label_that_names_no_language_is_a_loss(pairs):
     text = table("lp|src|ref", "en-qq|{en}|{ru}")
     assert "lp says 'en-qq'" in pairs(text) and pairs(text, "--columns", "2", "3") == EXPECTED

@@ -61,10 +61,11 @@ class Header:
     def __init__(
         self, cells: Sequence[str], below: Sequence[Sequence[str]], languages: list[Language]
     ) -> None:
-        self._languages, self._columns = languages, []
+        self._languages, self._columns, self._has_row_labels = languages, [], False
         for index, title in enumerate(map(str.strip, cells)):
             filled = filled_cells(below, index)
             is_of_labels = bool(filled) and holds_labels(title, filled, languages)
+            self._has_row_labels |= is_of_labels and title not in filled
             holds_text = not (is_of_labels or why_no_text(filled))
             name = column_name(title, languages)
             if not holds_text and (title.lower() in _NAMES_OF_NUMBERS or title in filled):
@@ -86,6 +87,10 @@ class Header:
         )
         return {0, 1} <= {column.name.role for column in stating if not column.holds_categories}
 
+    @property
+    def _lacks_a_side(self) -> bool:
+        return self._has_row_labels and len(self._of_text) < 2
+
     def __str__(self) -> str:
         return ", ".join(column.title for column in self._columns)
 
@@ -99,6 +104,7 @@ class Header:
         titles = {column.title.lower() for column in self._of_text}
         return (
             self._names_two_languages(named)
+            or self._has_row_labels
             or len(roles) == 2
             or bool(labels and all(is_known) and len(titles) > 1)
             or (self._names_the_pair(named) and len(titles) > 1 and set(map(len, titles)) == {2})
@@ -125,7 +131,7 @@ class Header:
             if any(column.name.language and column not in found for column in self._of_text):
                 raise self._lacking(found, where)
             by_language, found = found, self._completed(list(found), where)
-            if None in found and any(by_language):
+            if None in found and (any(by_language) or self._lacks_a_side):
                 raise self._lacking(by_language, where)
         if None in found:
             return None
