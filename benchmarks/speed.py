@@ -1,4 +1,4 @@
-"""Run the benchmarks in turn, and end with the table of our speed over each peer's.
+"""Run the main benchmarks in turn, and end with the table of our speed over each peer's.
 
     .venv/bin/python benchmarks/speed.py
 
@@ -28,13 +28,7 @@ _IN_THE_TABLE = {
     "embedding.py": "embed",
     "demo.py": None,
 }
-_OTHERS = {
-    "filtering.py": "embed",
-    "fine_tuning.py": "transformers",
-    "scores.py": "peers",
-    "quality.py": "report",
-    "reading.py": None,
-}
+_OTHERS = {"filtering.py": "embed"}
 _ROWS = {
     "Training, `iwslt` size, over `fairseq-train`": "training iwslt",
     "Training, Multi30k's size, over `fairseq-train`": "training multi30k",

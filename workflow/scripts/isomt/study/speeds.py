@@ -9,7 +9,7 @@ from isomt.translation.training.settings import Training
 _GPU_TOKENS_A_SECOND, _GPU_PAIRS_A_SECOND = 50_000, 1500
 # Fitted to docs/benchmarks.md: in bf16, and in float32.
 _CORE_FLOPS = {True: 260e9, False: 80e9}
-_CORE_PAIRS_A_SECOND = {True: 65, False: 18}
+_CORE_PAIRS_A_SECOND = {True: 78, False: 24}
 _SECONDS_A_STATE = 6e-8  # for each number in a layer's states, all but the products
 _FITTED_PAIRS_A_SECOND = 1000
 
