@@ -121,7 +121,7 @@ def test_a_report_without_text(project):
 
     assert len(quoted_sentences()) > 5
     project.configure(report={"text": False})
-    assert "train_model" not in project.run()
+    assert "train_model" not in project.run("results/tiny/report.html")
     assert quoted_sentences() == []
     project.call("isomt", "export", "study.yaml", "sent.tar.gz", "--features")
     with tarfile.open(project.folder / "sent.tar.gz") as archive:

@@ -7,7 +7,7 @@ from pathlib import Path
 from isomt.errors import IsomtError
 from isomt.jobs.receipts import FOLDER, Receipts
 from isomt.launch.model_envs import start_in_env
-from isomt.storage.files import read_json, whole_file
+from isomt.storage.files import read_json, read_tsv, whole_file
 from isomt.study.config.loading import load_study
 from isomt.study.plan.layout import layout_of
 from isomt.study.stored_results import ARCHIVE, load
@@ -21,6 +21,14 @@ def _without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
+def _may_hold_text(provenance: Path) -> bool:
+    """The last start counts as the last whole run does, since it may have built just the report."""
+    last_start = read_tsv(provenance / "runs.tsv")[-1]["config_digest"]
+    configs = (provenance / "config.json", provenance / f"configs/{last_start}.json")
+    # The config of a study from isomt 0.2.0 has no `report`.
+    return all(read_json(config).get("report", {}).get("text", True) for config in configs)
+
+
 def _export_study(folder: Path, output: Path, with_features: bool) -> None:
     if not output.name.endswith(ARCHIVE):
         raise IsomtError(f"A study is exported as one file, so let {output} end in {ARCHIVE}.")
@@ -28,8 +36,7 @@ def _export_study(folder: Path, output: Path, with_features: bool) -> None:
     if changed := next(Receipts(folder).changes_behind(folder / "report.html"), None):
         raise IsomtError(f"The report is out of date: {changed} has changed. Run the study again.")
     patterns = list(_RESULTS)
-    # The config of a study from isomt 0.2.0 has no `report`.
-    if read_json(folder / "provenance/config.json").get("report", {}).get("text", True):
+    if _may_hold_text(folder / "provenance"):
         patterns += ["audit", *(_EVALUATION_SETS if with_features else ())]
     patterns += ["features"] if with_features else []
     with (
