@@ -21,6 +21,7 @@ gpu_flags: [] # further flags of sbatch for jobs with a GPU
 
 # How a training runs.
 gpus: 1 # the most GPUs for one training job, all on one node
+training_cores: 1 # the most cores for one training under `device: cpu`
 pass_tokens: null # the most tokens sent to a GPU at once; null sends as much of an update as fits
 tensorboard: false # true also writes each training's curves to results/NAME/tensorboard/
 

@@ -9,6 +9,7 @@ from isomt.errors import IsomtError
 from isomt.storage.files import read_tsv
 from isomt.study.changes import changed_keys
 from isomt.study.config.loading import load_study
+from isomt.study.config.site import Site
 from isomt.study.plan.lineage import lineage
 from isomt.study.plan.overview import overview_of
 from isomt.study.plan.plan import Plan
@@ -139,11 +140,25 @@ def test_an_experiment_may_not_take_another_tables_name():
         paper(tables=None, experiments={"sizes": {"corpus": "ted", "recipe": "iwslt"}})
 
 
+@pytest.mark.parametrize(
+    ("recipe", "site", "used"),
+    [
+        ({}, Site(gpus=4), 1),
+        ({}, Site(training_cores=3), 3),
+        ({}, Site(training_cores=3, max_cpus=2), 2),
+        ({"isotropy_weight": 1}, Site(training_cores=3), 1),
+    ],
+)
+def test_cores_share_any_batch_that_no_loss_term_needs_whole(recipe, site, used):
+    models = paper(device="cpu", recipes={"iwslt": recipe}).models
+    assert models["ted/ru-zh/main/multi/seed1"].processes(site) == used
+
+
 @pytest.mark.parametrize(("most", "used"), [(1, 1), (3, 2), (4, 4), (16, 8)])
 def test_gpus_share_an_update_evenly(most, used):
     models = paper().models
-    assert models["wmt-large/ru-zh/main/multi/seed1"].gpus(most) == used
-    assert models["ted/ru-zh/main/multi/seed1"].gpus(most) == 1
+    assert models["wmt-large/ru-zh/main/multi/seed1"].processes(Site(gpus=most)) == used
+    assert models["ted/ru-zh/main/multi/seed1"].processes(Site(gpus=most)) == 1
 
 
 @pytest.mark.parametrize("config", ["config", "demo", "mini", "mini-controls"])

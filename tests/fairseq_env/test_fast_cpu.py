@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from isomt.jobs import processor
-from isomt.translation import checkpoints
+from isomt.translation import checkpoints, fast_cpu
 from isomt.translation.fast_cpu import computing_in
 from isomt.translation.training.attempt import Machine
 from isomt.translation.training.loop import TrainingLoop
@@ -15,11 +15,11 @@ from isomt.translation.training.trainable import training_precision
 from support.training import TRAINING, WIDE
 
 
-@pytest.mark.parametrize("is_amd", [True, False])
+@pytest.mark.parametrize("by_onednn", [True, False])
 @pytest.mark.parametrize(("dtype", "within"), [(torch.float32, 1e-4), (torch.bfloat16, 0.3)])
 @pytest.mark.parametrize(("rows", "outputs"), [((37,), 200), ((8, 8), 64), ((5, 7), 70)])
-def test_a_linear_layer_and_its_gradients(monkeypatch, is_amd, dtype, within, rows, outputs):
-    monkeypatch.setattr(processor, "is_amd", lambda: is_amd)
+def test_a_linear_layer_and_its_gradients(monkeypatch, by_onednn, dtype, within, rows, outputs):
+    monkeypatch.setattr(fast_cpu, "_MKL_IS_SLOW", by_onednn)
     torch.manual_seed(0)
     layer, states = torch.nn.Linear(96, outputs), torch.randn(*rows, 96, requires_grad=True)
     gradient = torch.randn(*rows, outputs)

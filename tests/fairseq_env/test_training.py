@@ -16,7 +16,7 @@ from isomt.translation.training.job import model_folder
 from isomt.translation.training.loop import TrainingLoop
 from isomt.translation.training.ownership import holder, owned
 from isomt.translation.training.selection import CRITERIA, ranked_updates
-from isomt.translation.training.settings import Schedule
+from isomt.translation.training.settings import Schedule, WeightedTerm
 from support.training import TRAINING, interrupt, select
 from support.waiting import wait_until
 
@@ -72,10 +72,15 @@ def test_a_signal_during_validation_adds_and_loses_no_candidate(
 
 
 @pytest.mark.slow
-def test_two_processes_make_the_updates_of_one_even_across_a_resume(data, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "terms", [[], [WeightedTerm("isotropy", 1, 1.0)]], ids=["split batches", "whole batches"]
+)
+def test_two_processes_make_the_updates_of_one_even_across_a_resume(
+    data, tmp_path, monkeypatch, terms
+):
     (tmp_path / "me@lab's scratch").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "me@lab's scratch"))
-    recipe = {"update_tokens": 800, "dropout": 0, "max_epochs": 1, "lr": 0.002}
+    recipe = {"update_tokens": 800, "dropout": 0, "max_epochs": 1, "lr": 0.002, "loss_terms": terms}
     alone = data.train(tmp_path / "one", **recipe)
     process = data.start(tmp_path, {"processes": 2, "save_seconds": 0}, **recipe)
     assert "interrupted at update" in interrupt(process, 12, signal.SIGTERM)
@@ -94,7 +99,7 @@ def test_two_processes_share_a_validation(data, tmp_path):
     recipe = {"update_tokens": 800, "max_epochs": None, "max_updates": 0}
     assert "validation BLEU" in data.start(tmp_path, {"processes": 2}, **recipe).communicate()[0]
     shared, alone = (data.train(folder, **recipe) for folder in (tmp_path, tmp_path / "one"))
-    assert shared.finished["finished_on"] == "2 x CPU"
+    assert shared.finished["finished_on"].startswith("2 x CPU, ")
     assert shared.finished["history"] == alone.finished["history"]
 
 

@@ -36,12 +36,12 @@ rule train_model:
         f"{layout.logs}/train/{{model}}/train.log",
     conda:
         lambda w: session.env(model(w).env)
-    threads: lambda w: request.threads_beside_gpu(2 * session.training_gpus(w))
+    threads: lambda w: request.threads_of_training(session.training_processes(w))
     resources:
         **request.gpu(
             memory_gb=(6, 1.3),  # the mapped binaries, and an index of their rows
             minutes=session.training_minutes,
-            gpus=session.training_gpus,
+            processes=session.training_processes,
             is_stored=session.model_is_stored,
         ),
     params:

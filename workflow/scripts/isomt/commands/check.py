@@ -132,7 +132,7 @@ def _report_jobs(configs: list[Path], forecast: Forecast, site: Site) -> list[Re
     cpu, gpu = site.queue("cpu"), site.queue("gpu")
     requests = [Request("the largest CPU job", 1, cpu.max_memory_mb, cpu.max_minutes)]
     if plan.study.device == "cuda":
-        gpus = max((model.gpus(site.gpus) for model in plan.trained), default=1)
+        gpus = max((model.processes(site) for model in plan.trained), default=1)
         cpus = min(2 * gpus, site.max_cpus or 2 * gpus)
         requests += [
             Request("the largest training", cpus, gpu.max_memory_mb, gpu.max_minutes, gpus)

@@ -84,20 +84,21 @@ class Resources:
         self,
         memory_gb: Amount,
         minutes: Amount,
-        gpus: Callable[[Any], int] = _one,
+        processes: Callable[[Any], int] = _one,
         is_stored: Callable[[Any], bool] = _never,
     ) -> dict[str, Any]:
         """It takes no GPU under `device: cpu`, nor where it only has to find its result."""
         on_gpu = self.device == "cuda"
-        computing = _Needs(memory_gb, minutes, gpus=gpus if on_gpu else None)
+        computing = _Needs(memory_gb, minutes, gpus=processes if on_gpu else None)
         lookup = _Needs(_LOOKUP_MEMORY_GB, _LOOKUP_MINUTES)
         return {
             **self._queued(lambda wildcards: lookup if is_stored(wildcards) else computing),
             "nodes": 1,
+            "cpus_per_task": lambda wildcards, threads: 1 if is_stored(wildcards) else threads,
             "gpu_slots": int(on_gpu),
             # Resources, since a change of parameters would rerun the job.
             "device": self.device,
-            "processes": lambda wildcards: gpus(wildcards) if on_gpu else 1,
+            "processes": processes,
             "precision": "mixed" if self.site.mixed_precision else "fp32",
             "pass_tokens": self.site.pass_tokens or 0,
             "save_seconds": math.ceil(self.site.save_every_minutes * 60),
@@ -105,6 +106,9 @@ class Resources:
 
     def threads_beside_gpu(self, count: int) -> int:
         return min(count, self.site.max_cpus or count) if self.device == "cuda" else 1
+
+    def threads_of_training(self, processes: int) -> int:
+        return self.threads_beside_gpu(2 * processes) if self.device == "cuda" else processes
 
     def _queue_of(self, needs: _Needs) -> Queue:
         return self.site.queue("gpu" if needs.gpus else "cpu")
@@ -142,7 +146,7 @@ class Resources:
         return {
             **self._sized(needs_of),
             "gres": gres,
-            "cpus_per_task": lambda wildcards, threads: threads if gres(wildcards) else 1,
+            "cpus_per_task": 1,
             "slurm_partition": setting("partition"),
             "slurm_account": setting("account"),
             "qos": setting("qos"),

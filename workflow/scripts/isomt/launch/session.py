@@ -121,13 +121,13 @@ class Session:
         folder = self.plan.layout.tensorboard.format(model=wildcards.model)
         return folder if self.site.tensorboard else None
 
-    def training_gpus(self, wildcards: Any) -> int:
-        return self._trained(wildcards).gpus(self.site.gpus)
+    def training_processes(self, wildcards: Any) -> int:
+        return self._trained(wildcards).processes(self.site)
 
     def training_minutes(self, wildcards: Any) -> float:
-        model = self._trained(wildcards)
         forecast = Forecast(self.plan, self.site.mixed_precision)
-        return forecast.minutes_to_ask_for(model, model.gpus(self.site.gpus))
+        model, processes = self._trained(wildcards), self.training_processes(wildcards)
+        return forecast.minutes_to_ask_for(model, processes)
 
     def refuse_taken_names(self) -> None:
         for name in self.plan.targets.named.keys() & {rule.name for rule in self._workflow.rules}:

@@ -95,7 +95,7 @@ class Forecast:
         )
         return min(count * tokens for count, tokens in limits if count is not None)
 
-    def minutes_to_ask_for(self, model: TrainedModel, gpus: int) -> float:
+    def minutes_to_ask_for(self, model: TrainedModel, processes: int) -> float:
         """A guess with a margin. One that falls short costs a resume, and is then doubled."""
         training, tokens = model.training, self.training_tokens(model)
         intervals = (
@@ -104,7 +104,8 @@ class Forecast:
         )
         validations = sum(tokens / max(1, every * size) for every, size in intervals if every)
         validating = (1 + validations) * len(model.pairs) * _MINUTES_A_VALIDATED_PAIR
-        return _MINUTES_TO_START + _MARGIN * 60 * self.training_hours([model]) / gpus + validating
+        updating = 60 * self.training_hours([model]) / processes
+        return _MINUTES_TO_START + _MARGIN * updating + validating
 
     def _model_bytes(self, model: TrainedModel) -> float:
         sizes = Sizes.of(model.training)

@@ -18,12 +18,13 @@ from isomt.jobs import processor
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MASK_VALUES = 1 << 16
 NARROWEST = 64  # a narrower layer gains less than compiling its kernels costs
+# PyTorch gives float32 products to MKL, which leaves an AMD core's AVX-512 unused.
+_MKL_IS_SLOW = processor.is_amd() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 VECTOR = 16  # float32 numbers in an AVX-512 register
 
 
 def _goes_to_onednn(dtype: torch.dtype) -> bool:
-    """PyTorch gives float32 products to MKL, which uses half of what an AMD core can do."""
-    return processor.is_amd() if dtype == torch.float32 else True
+    return dtype != torch.float32 or _MKL_IS_SLOW
 
 
 def with_round_rows(rows: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:

@@ -40,6 +40,8 @@ def train_as(rank: int, attempt: Attempt, meeting_place: Path | None = None) -> 
         signal.signal(number, lambda received, _: team.signals.append(received))
     require_device(attempt.machine.device, team.size, rank)
     if team.size > 1:
+        if attempt.machine.device == "cpu":
+            torch.set_num_threads(1)  # each has one of the job's cores
         backend = "cpu:gloo,cuda:nccl" if attempt.machine.device == "cuda" else "gloo"
         # Not a file:// address, in which PyTorch misreads a space or an @.
         store = torch.distributed.FileStore(str(meeting_place), team.size)

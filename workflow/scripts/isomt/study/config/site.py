@@ -162,6 +162,11 @@ class Site(Section):
         description="The most GPUs that one training job may use, all on one node. A run without "
         "SLURM runs one GPU job at a time.",
     )
+    training_cores: Count = Field(
+        1,
+        description="The most cores that one training may use under `device: cpu`. Raise it "
+        "if you have more cores than models to train.",
+    )
     max_hours: float = Field(
         24,
         gt=0,
@@ -230,6 +235,11 @@ class Site(Section):
         description="Whether the conda environments get the CUDA build of PyTorch. By default "
         "they do if the study's `device` is `cuda`.",
     )
+
+    def most_processes(self, device: str) -> int:
+        """Of one training. Each has a GPU or a core."""
+        cores = min(self.training_cores, self.max_cpus or self.training_cores)
+        return self.gpus if device == "cuda" else cores
 
     def queue(self, kind: QueueKind) -> Queue:
         def key(common: str) -> str:

@@ -6,6 +6,7 @@ from typing import ClassVar
 from isomt.specs import Direction
 from isomt.storage.columns import SystemLabels
 from isomt.study.config.recipes import Recipe
+from isomt.study.config.site import Site
 from isomt.study.config.study import Study
 from isomt.study.plan.datasets import Dataset, PlannedVocabulary
 from isomt.study.plan.imported import StartingModel
@@ -146,9 +147,11 @@ class TrainedModel(Model):
         of_vocabulary = self.check_before_use(self.settings.corpus, "dev")
         return [*self.recipe_checks, self.dataset.sides_check, of_vocabulary]
 
-    def gpus(self, most: int) -> int:
-        """As many as share an update's batches evenly, so that its tokens stay the recipe's."""
-        batches = self.training.batches_an_update
+    def processes(self, site: Site) -> int:
+        """On GPUs, as many as share an update's batches evenly, so that none of them waits."""
+        most, batches = site.most_processes(self.study.device), self.training.batches_an_update
+        if self.training.splits_batches_on(self.study.device):
+            return most
         return max(count for count in range(1, most + 1) if batches % count == 0)
 
     # Its use.

@@ -13,6 +13,7 @@ from dataclasses import asdict
 import torch
 
 from isomt.errors import IsomtError
+from isomt.jobs import processor
 from isomt.jobs.messages import PROGRESS_MARK, say
 from isomt.specs import Json
 from isomt.storage.columns import POOLED
@@ -258,7 +259,8 @@ class TrainingLoop:
             return
         snapshots = {updates for updates in self.training.snapshots if updates < progress.updates}
         snapshots.add(progress.updates)
-        device = torch.cuda.get_device_name() if self._machine.device == "cuda" else "CPU"
+        is_gpu = self._machine.device == "cuda"
+        device = torch.cuda.get_device_name() if is_gpu else f"CPU, {processor.name()}"
         self.folder.finish(
             {
                 "updates": progress.updates,

@@ -178,6 +178,10 @@ class Training:
     def target_languages(self) -> list[str]:
         return sorted({target_of(pair) for pair in self.tokenizers})
 
+    def splits_batches_on(self, device: str) -> bool:
+        """Whether processes share each batch's rows. A loss term needs its batch whole."""
+        return device == "cpu" and not self.loss_terms
+
     @property
     def batches_an_update(self) -> int:
         return self.update_tokens // self.batch_tokens

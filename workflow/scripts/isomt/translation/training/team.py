@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import torch
 import torch.distributed
 
@@ -16,6 +17,12 @@ class Team:
     @property
     def share(self) -> slice:
         return slice(self.rank, None, self.size)
+
+    def part_of(self, batches: list[np.ndarray], splits_batches: bool) -> list[np.ndarray]:
+        """This process's rows of an update. Split batches give all processes equal work."""
+        if not splits_batches:
+            return batches[self.share]
+        return [rows[self.share] for rows in batches if len(rows) > self.rank]
 
     def add_up(self, tensor: torch.Tensor) -> torch.Tensor:
         if self.size > 1:

@@ -41,6 +41,7 @@ class FairseqTrainable(Trainable):
     def __init__(self, attempt: Attempt, team: Team, saved: Json | None = None) -> None:
         training, machine = attempt.training, attempt.machine
         self.training, self._team = training, team
+        self._splits_batches = training.splits_batches_on(machine.device)
         self.versions = {"fairseq": fairseq.__version__, "torch": str(torch.__version__)}
         binaries = [Binaries.open(folder) for folder in attempt.binaries]
         import_user_code(training.user_code)
@@ -77,8 +78,8 @@ class FairseqTrainable(Trainable):
         return self.data.steps(epoch)
 
     def update(self, step: Step, tokens: int, updates: int) -> torch.Tensor | None:
-        batches = [self.data.collate(rows) for rows in step[self._team.share]]
-        return self.updater.update(batches, tokens, updates)
+        part = self._team.part_of(step, self._splits_batches)
+        return self.updater.update(list(map(self.data.collate, part)), tokens, updates)
 
     def state(self) -> Json:
         return {"model": self.model.state_dict(), **self.updater.state()}

@@ -24,6 +24,7 @@ class HubTrainable(Trainable):
     def __init__(self, attempt: Attempt, team: Team, saved: Json | None = None) -> None:
         training, start, self._team = attempt.training, attempt.training.start, team
         assert start
+        self._splits_batches = training.splits_batches_on(attempt.machine.device)
         use_full_float32()
         card = ModelCard(attempt.name, start.kind, ["folder"], dtype=start.dtype, chat=start.chat)
         files = {"folder": attempt.start_files[0]}
@@ -60,7 +61,8 @@ class HubTrainable(Trainable):
         self.versions |= {"peft": version("peft")} if start.lora_rank else {}
 
     def update(self, step: Step, tokens: int, updates: int) -> torch.Tensor:
-        batches = [list(map(self.data.example, rows)) for rows in step[self._team.share]]
+        part = self._team.part_of(step, self._splits_batches)
+        batches = [list(map(self.data.example, rows)) for rows in part]
         return self.updater.update(batches, tokens, updates)
 
     def _weights(self) -> Json:
