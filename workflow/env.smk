@@ -1,4 +1,4 @@
-# Builds one env outside a study. `launch/model_envs.py` runs this.
+# Builds one env outside a study. `launch/function_in_env.py` runs this.
 
 from isomt.launch.patches import apply_to_any_workflow
 

@@ -284,6 +284,26 @@ def inspect(
 
 
 @app.command()
+def answer(
+    questions: Annotated[Path, typer.Argument(help="A YAML file that lists the contrasts.")],
+    scores: Annotated[
+        list[Path],
+        typer.Argument(help="Studies' folders, exported studies, or copies of metrics.tsv."),
+    ],
+    to: Annotated[
+        Path, typer.Option(help="The folder for the table and the figure, answers.*.")
+    ] = Path(),
+) -> None:
+    """Judge your own contrasts between models, over the seeds of one or more runs.
+
+    For example: isomt answer questions.yaml results/multi30k --to answers
+    """
+    from isomt.commands.answer import answer_questions
+
+    answer_questions(questions, scores, to)
+
+
+@app.command()
 def translate(
     folder: Annotated[
         Path, typer.Argument(help="The model's folder, under a study's models/ or exported.")

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from isomt.errors import IsomtError
 from isomt.jobs.receipts import FOLDER, Receipts
-from isomt.launch.model_envs import start_in_env
+from isomt.launch.function_in_env import start_in_env
 from isomt.storage.files import read_json, read_tsv, whole_file
 from isomt.study.config.loading import load_study
 from isomt.study.plan.layout import layout_of
+from isomt.study.plan.model import ENVS
 from isomt.study.stored_results import ARCHIVE, load
 from isomt.translation.stored_model import StoredModel
 
@@ -53,7 +54,9 @@ def _export_model(folder: Path, output: Path) -> None:
     stored = StoredModel.open(folder)
     stored.require_as_described()
     arguments = {"stored": stored, "output": output}
-    job = start_in_env(stored.model.card.kind, "cpu", "translation.serving:export_model", arguments)
+    job = start_in_env(
+        ENVS[stored.model.card.kind], "cpu", "translation.serving:export_model", arguments
+    )
     if job.wait():
         sys.exit(job.returncode)
 

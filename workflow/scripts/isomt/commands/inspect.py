@@ -13,7 +13,7 @@ from boltons.iterutils import partition
 from isomt.commands.named_models import NamedModel, imported_entries
 from isomt.downloads.addresses import shown, with_addresses
 from isomt.errors import IsomtError
-from isomt.launch.model_envs import device_here
+from isomt.launch.function_in_env import device_here
 from isomt.launch.scratch import link_to_scratch
 from isomt.launch.snakemake import prepared_command
 from isomt.report.imported_summary import UNIT, summarise_imported

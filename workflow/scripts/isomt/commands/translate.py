@@ -11,9 +11,10 @@ from queue import Empty, Queue
 from threading import Thread
 
 from isomt.errors import IsomtError
-from isomt.launch.model_envs import device_here, start_in_env
+from isomt.launch.function_in_env import device_here, start_in_env
 from isomt.specs import Direction, source_of, target_of
 from isomt.storage.digests import code_folder_digest
+from isomt.study.plan.model import ENVS
 from isomt.text.cleaning import MARKUP, Tally, marked_fault, repair
 from isomt.text.languages import canonical_language
 from isomt.translation.batching import WINDOW
@@ -100,7 +101,9 @@ def translate_input(
     arguments |= {"answers": f"/dev/fd/{their_answers}"}
     theirs = their_requests, their_answers
     function = "translation.serving:translate_windows"
-    with start_in_env(model.card.kind, device, function, arguments, pass_fds=theirs) as worker:
+    with start_in_env(
+        ENVS[model.card.kind], device, function, arguments, pass_fds=theirs
+    ) as worker:
         for end in theirs:
             os.close(end)
         tally = Tally()

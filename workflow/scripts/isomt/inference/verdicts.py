@@ -163,12 +163,20 @@ def judge(claim: Claim, evidence: Evidence) -> Json:
     return row | _if_far_rows_decide(claim, evidence, weighing)
 
 
+def surviving_correction(tested: list[Json]) -> list[bool]:
+    """For each row, whether its `p_value` passes Holm's correction over all of them."""
+    survives, passed = True, {}
+    by_size = sorted(range(len(tested)), key=lambda index: tested[index]["p_value"])
+    for rank, index in enumerate(by_size):
+        survives = survives and tested[index]["p_value"] < _LEVEL / (len(tested) - rank)
+        passed[index] = survives
+    return [passed[index] for index in range(len(tested))]
+
+
 def corrected(rows: list[Json]) -> list[Json]:
-    """Mark the verdicts that survive Holm's correction over all rows that have a p-value."""
-    tested = sorted((row for row in rows if "p_value" in row), key=lambda row: row["p_value"])
-    survives = True
-    for rank, row in enumerate(tested):
-        survives = survives and row["p_value"] < _LEVEL / (len(tested) - rank)
+    """Mark the verdicts that survive the correction over all rows that have a p-value."""
+    tested = [row for row in rows if "p_value" in row]
+    for row, survives in zip(tested, surviving_correction(tested), strict=True):
         if row["verdict"] != "inconclusive":
             row["survives_correction"] = survives
     return rows

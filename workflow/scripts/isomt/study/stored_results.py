@@ -87,6 +87,10 @@ class StudyResults:
         for name in ("metrics.tsv", "claims.tsv", "comparisons.tsv"):
             self._current(self._folder / name)
 
+    @property
+    def metrics_file(self) -> Path:
+        return self._current(self._folder / "metrics.tsv")
+
     def _table(self, name: str) -> pd.DataFrame:
         types = dict.fromkeys(_TEXTS, "str") | dict.fromkeys(_COUNTS, "Int64")
         types |= dict.fromkeys(("is_final_layer", "survives_correction"), "boolean")

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from isomt.downloads.addresses import shown_in
 from isomt.errors import IsomtError
+from isomt.inference.questions import Questions
 from isomt.sections import THOUSANDS, AnySection, PerhapsThousands, faults_in, laid_over
 from isomt.study.config.bounded_yaml import BoundedLoader
 from isomt.study.config.faults import find_faults
@@ -113,3 +114,7 @@ def load_site(path: Path = SITE_FILE) -> Site:
         where = f"paths are relative to {Path.cwd()}"
         raise _stop(str(path), [f"local_copies: there is no folder '{missing[0]}'; {where}"])
     return site
+
+
+def load_questions(path: Path) -> Questions:
+    return _validate(Questions, read_yaml(path), str(path))

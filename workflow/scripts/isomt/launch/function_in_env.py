@@ -1,4 +1,4 @@
-"""Running one function in a model's env, for the commands that need PyTorch and no study."""
+"""Running one function in a conda env, for the commands that need its libraries and no study."""
 
 import json
 import os
@@ -22,7 +22,6 @@ from isomt.launch.scratch import link_to_scratch
 from isomt.specs import Json, canonical
 from isomt.study.config.loading import load_site
 from isomt.study.plan.layout import CACHE
-from isomt.study.plan.model import ENVS
 
 
 def device_here() -> str:
@@ -79,10 +78,10 @@ def _build(file: Path, envs: Path) -> None:
 
 
 def start_in_env(
-    kind: str, device: str, function: str, arguments: Json, **options: Any
+    env: str, device: str, function: str, arguments: Json, **options: Any
 ) -> subprocess.Popen[str]:
     """It writes only to standard error, where it also says why it has failed."""
-    python, job = _python_of(ENVS[kind], device), Job(function, canonical(arguments))
+    python, job = _python_of(env, device), Job(function, canonical(arguments))
     process = subprocess.Popen(
         [python, ENVIRONMENT_OF_JOBS[SCRIPT_VARIABLE], function.split(":")[1]],
         stdin=subprocess.PIPE,
