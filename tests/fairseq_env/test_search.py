@@ -5,7 +5,7 @@ import torch
 from fairseq.sequence_generator import SequenceGenerator
 
 from isomt.specs import Direction
-from isomt.translation.fairseq_models import packed
+from isomt.translation.fairseq_models import packed, search
 from isomt.translation.fairseq_models.stepwise import Direct
 from isomt.translation.translator import longest_translation
 from support.training import TRAINING, dev_pairs
@@ -56,6 +56,9 @@ def test_the_lines_are_fairseqs(translators, monkeypatch, is_direct, kind, beam,
         for example in batch
     ]
     assert translator.generate(batch, beam) == theirs and all(theirs)
+    monkeypatch.setattr(search, "_LOGITS_IN_CACHE", 0)
+    monkeypatch.setattr(search, "_FEWEST_ROWS", 3 * beam)  # three sentences at a time
+    assert translator.generate(batch, beam) == theirs
 
 
 @torch.no_grad()
