@@ -21,6 +21,8 @@ from support.text import ROOT
         ("{a: {of: {seed: 1}}}", "contrasts.a.of.seed: unknown key"),
         ("{a: {of: {layer: last}}}", "contrasts.a.of.layer: Input should be a valid integer"),
         ("{a: {of: {}}, b: {of: {contrast: a, side: encoder}}}", "but not both"),
+        ("{a: {of: {}}, b: {of: a, minus: {}}}", "must both name a contrast, or neither"),
+        ("{a: {of: {}}, b: {where: {pair: en-de}, of: a}}", "cannot change the rows of a"),
         ("{a: {of: b}, b: {of: {}}}", "contrasts.a.of: unknown earlier contrast 'b'"),
         ("{a: {of: {}, expect: above}}", "contrasts.a.expect: only a difference can be tested"),
         ("{a: {of: {}, minus: {}, expect: abov}}", "did you mean 'above'"),
@@ -45,7 +47,8 @@ def test_the_manuals_example_runs_on_a_folder_and_a_file(tmp_path):
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
     assert "0.020 0.030 0.050 0.070" in ended.stdout
-    assert "change: unknown variant 'decoder-tag'" in ended.stderr
+    (note,) = ended.stderr.splitlines()
+    assert "change: unknown variant 'decoder-tag'" in note
     suffixes = {path.suffix for path in (tmp_path / "out").iterdir()}
     assert suffixes == {".md", ".tex", ".tsv", ".png", ".pdf"}
     table = pd.read_csv(tmp_path / "out/answers.tsv", sep="\t", index_col="contrast")

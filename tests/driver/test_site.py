@@ -23,6 +23,7 @@ FITTING = {"gpu_partition": "gpu", "gpu_type": "v100-32"}
 
 def evaluated(resources, *keys):
     further = {"mem_mb": ([], "rule"), "runtime": ([], "rule"), "cpus_per_task": (8,)}
+    further["processes"] = (2,)  # the threads that Snakemake grants
     return [resources[key]((), *further.get(key, ())) for key in keys]
 
 
@@ -32,7 +33,7 @@ def test_only_a_study_on_cuda_takes_gpus_and_their_partition():
         Resources(site, device, RetryPolicy()).gpu(1, 1, lambda _: 4) for device in ("cpu", "cuda")
     )
     keys = ("gres", "slurm_partition", "mem_mb", "processes")
-    assert evaluated(on_cpu, *keys) == [None, "cpu", 1000, 4]
+    assert evaluated(on_cpu, *keys) == [None, "cpu", 4000, 2]
     assert evaluated(on_gpu, *keys) == ["gpu:a100:4", "gpu", 4000, 4]
     assert on_cpu["precision"] == on_gpu["precision"] == "mixed"
     exact = Resources(Site(mixed_precision=False), "cpu", RetryPolicy())

@@ -93,7 +93,7 @@ def test_one_seed_settles_nothing(tmp_path):
 def test_what_no_run_has_stays_open_with_all_that_rests_on_it(files):
     contrasts = {
         "typo": {"of": {"system": "mutli"}},
-        "later": {"of": "typo", "minus": {"system": "bi"}, "expect": "above"},
+        "later": {"of": "typo", "minus": "typo", "expect": "above"},
     }
     frame = answered(files, contrasts)
     assert set(frame["answer"]) == {"not measured"}
@@ -113,6 +113,10 @@ def test_a_run_that_is_named_twice_counts_once_and_another_training_is_refused(f
     ("contrast", "message"),
     [
         ({"of": {}}, "In the contrast x: choose `system` among bi, multi"),
+        (
+            {"of": {"system": "bi", "metric": "bleu"}, "minus": {"system": "multi"}},
+            "`of` is bleu, but `minus` is isoscore_debiased",
+        ),
         (BI_MINUS_MULTI | {"expect": "negligible"}, "say how small is negligible"),
         (
             {"where": {"system": "bi"}, "of": {"group": "de-cs"}, "minus": {"group": "de"}},
@@ -145,3 +149,46 @@ def test_a_cell_that_another_program_rewrote_is_named(tmp_path, changed):
 def test_a_header_alone_is_refused(tmp_path):
     with pytest.raises(IsomtError, match="has no scores"):
         SeedScores([saved(metrics_rows([9])[:0], tmp_path / "metrics.tsv")])
+
+
+def test_a_pair_or_a_seed_that_no_chosen_row_has_is_missed(tmp_path):
+    rows, contrasts = metrics_rows(DECODER_GAPS), {"gap": BI_MINUS_MULTI}
+    is_bleu = rows["metric"] == "bleu"
+    without_pair = saved(rows[is_bleu | (rows["pair"] != "en-cs")], tmp_path / "pair.tsv")
+    assert answered([without_pair], contrasts).at[0, "answer"] == "not measured"
+    without_seed = saved(rows[is_bleu | (rows["seed"] != 11)], tmp_path / "seed.tsv")
+    assert answered([without_seed], contrasts).at[0, "note"].endswith("seed 11")
+
+
+def test_a_model_without_a_seed_stands_beside_each(files, tmp_path):
+    start = metrics_rows([9]).query("system == 'multi'").assign(seed="", system="start")
+    contrasts = {"gain": {"of": {"system": "bi"}, "minus": {"system": "start"}}}
+    frame = answered([*files, saved(start, tmp_path / "start.tsv")], contrasts)
+    assert list(frame.iloc[0, -4:]) == pytest.approx(list(DECODER_GAPS.values()))
+
+
+def test_a_clear_but_small_difference_is_called_both(files):
+    frame = answered(files, {"gap": BI_MINUS_MULTI}, negligible={"isoscore_debiased": 0.1})
+    assert frame.at[0, "answer"] == "above, but negligible"
+    with pytest.raises(IsomtError, match="did you mean 'isoscore_debiased'"):
+        answered(files, {"gap": BI_MINUS_MULTI}, negligible={"isoscore_debaised": 0.1})
+
+
+@pytest.mark.parametrize(
+    ("changed", "metric", "message"),
+    [
+        ({"dim": 512}, "isoscore_debiased", "differ in `dim`"),
+        ({"n": 50}, "isoscore_debiased", "differ in `n`"),
+        ({"metric": "cka_seeds"}, "cka_seeds", "no interval over seeds"),
+    ],
+)
+def test_seeds_that_are_no_replicates_are_refused(files, tmp_path, changed, metric, message):
+    other = saved(metrics_rows([12]).assign(seed=13, **changed), tmp_path / "other.tsv")
+    with pytest.raises(IsomtError, match=message):
+        answered([*files, other], {"gap": BI_MINUS_MULTI | {"where": {"metric": metric}}})
+
+
+def test_a_file_that_is_cut_off_is_refused(files):
+    files[0].write_bytes(files[0].read_bytes()[:-12])
+    with pytest.raises(IsomtError, match="cut off"):
+        SeedScores(files)

@@ -4,6 +4,7 @@ from itertools import product
 
 import pandas as pd
 
+from isomt.storage.columns import METRIC_COLUMNS
 from isomt.storage.frames import as_tsv
 
 DECODER_GAPS = {9: 0.02, 10: 0.03, 11: 0.05, 12: 0.07}
@@ -28,7 +29,7 @@ def metrics_rows(seeds):
                 | {"side": side, "layer": layer, "metric": "isoscore_debiased"}
                 | {"is_final_layer": layer == 1, "value": level + gap + 0.5 * (layer == 0)}
             )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).assign(n=1000, dim=128)[list(METRIC_COLUMNS)]
 
 
 def saved(rows, path):

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from isomt.errors import IsomtError
 from isomt.launch.function_in_env import start_in_env
 from isomt.study.config.loading import load_questions
 from isomt.study.stored_results import ARCHIVE, load
@@ -10,6 +11,10 @@ from isomt.study.stored_results import ARCHIVE, load
 
 def answer_questions(file: Path, sources: list[Path], folder: Path) -> None:
     questions = load_questions(file).model_dump(exclude_none=True)
+    for missing in (path for path in sources if not path.exists()):
+        raise IsomtError(f"There is no file or folder {missing}.")
+    if any(place.is_file() for place in (folder, *folder.parents)):
+        raise IsomtError(f"--to must name a folder, and {folder} cannot be one.")
     # Kept to the end, since an archive is unpacked only as long as it is open.
     studies = {
         path: load(path) for path in sources if not path.is_file() or path.name.endswith(ARCHIVE)

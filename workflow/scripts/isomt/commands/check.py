@@ -130,12 +130,13 @@ def _report_jobs(configs: list[Path], forecast: Forecast, site: Site) -> list[Re
     )
     print("the others, and the cluster is checked against training and the site's ceilings.")
     cpu, gpu = site.queue("cpu"), site.queue("gpu")
-    requests = [Request("the largest CPU job", 1, cpu.max_memory_mb, cpu.max_minutes)]
+    processes = max((model.processes(site) for model in plan.trained), default=1)
+    cores = 1 if plan.study.device == "cuda" else processes
+    requests = [Request("the largest CPU job", cores, cpu.max_memory_mb, cpu.max_minutes)]
     if plan.study.device == "cuda":
-        gpus = max((model.processes(site) for model in plan.trained), default=1)
-        cpus = min(2 * gpus, site.max_cpus or 2 * gpus)
+        cpus = min(2 * processes, site.max_cpus or 2 * processes)
         requests += [
-            Request("the largest training", cpus, gpu.max_memory_mb, gpu.max_minutes, gpus)
+            Request("the largest training", cpus, gpu.max_memory_mb, gpu.max_minutes, processes)
         ]
     return requests
 

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from isomt.errors import IsomtError
+from isomt.analyses.known import known_metrics
+from isomt.errors import IsomtError, unknown
 from isomt.geometry.intervals import Estimate
 from isomt.inference.questions import Contrast, Questions, Term
 from isomt.inference.replicates import over_seeds
@@ -18,11 +19,18 @@ _COLUMNS = (
 )
 
 
-def _difference(first: BySeed, second: BySeed) -> BySeed:
+def _difference(first: BySeed, second: BySeed, names_both_metrics: bool) -> BySeed:
     if first.averaged and second.averaged and first.averaged != second.averaged:
         ours, theirs = (" and ".join(sorted(term.averaged)) for term in (first, second))
         raise IsomtError(f"`of` has {ours}, but `minus` has {theirs}. Choose a `pair`.")
-    return BySeed(first.values - second.values, first.metric, first.averaged)
+    if first.metric != second.metric and not names_both_metrics:
+        raise IsomtError(
+            f"`of` is {first.metric}, but `minus` is {second.metric}. "
+            "If you mean that, write `metric` in both."
+        )
+    values = first.for_subtracting - second.for_subtracting
+    by_seed = values if isinstance(values, pd.Series) else pd.Series({"": values})
+    return BySeed(by_seed, first.metric, first.averaged)
 
 
 def _measured(contrast: Contrast, scores: SeedScores, earlier: dict[str, BySeed]) -> BySeed:
@@ -33,17 +41,19 @@ def _measured(contrast: Contrast, scores: SeedScores, earlier: dict[str, BySeed]
             raise NotMeasured(f"{term.contrast} is not measured")
         return earlier[term.contrast]
 
-    first = of_term(contrast.of)
-    measured = first if contrast.minus is None else _difference(first, of_term(contrast.minus))
+    measured = of_term(contrast.of)
+    if minus := contrast.minus:
+        measured = _difference(measured, of_term(minus), bool(contrast.of.metric and minus.metric))
     if measured.values.isna().all():
-        raise NotMeasured("no seed has all of its scores")
+        raise NotMeasured("no seed has its scores for every pair of the group")
     return measured
 
 
 def _answer(effect: Estimate, negligible: float) -> str:
-    if effect.excludes_zero:
-        return "above" if effect.value > 0 else "below"
     is_small = effect.has_interval and max(map(abs, effect.interval)) < negligible
+    if effect.excludes_zero:
+        side = "above" if effect.value > 0 else "below"
+        return f"{side}, but negligible" if is_small else side
     return "negligible" if is_small else "unsettled"
 
 
@@ -64,9 +74,12 @@ def _judged(contrast: Contrast, measured: BySeed, margins: dict[str, float]) -> 
 
 def answers(questions: Questions, scores: SeedScores) -> pd.DataFrame:
     """A row for each contrast, which ends with a column for each seed."""
-    rows, earlier = [], dict[str, BySeed]()
+    for metric in questions.negligible.keys() - (metrics := {*known_metrics(), *scores.metrics}):
+        raise IsomtError(f"Under `negligible`: {unknown('metric', metric, metrics)}")
+    rows: list[Json] = []
+    earlier: dict[str, BySeed] = {}
     for question, name, contrast in questions.contrasts():
-        row = {"question": question.ask, "contrast": name, "label": contrast.label or name}
+        row: Json = {"question": question.ask, "contrast": name, "label": contrast.label or name}
         try:
             earlier[name] = _measured(contrast, scores, earlier)
             judged = _judged(contrast, earlier[name], questions.negligible)
@@ -77,7 +90,7 @@ def answers(questions: Questions, scores: SeedScores) -> pd.DataFrame:
         rows.append(row | {"expected": contrast.expect} | judged)
     tested = [row for row in rows if row["expected"] and pd.notna(row.get("p_value"))]
     for row, survives in zip(tested, surviving_correction(tested), strict=True):
-        if row["answer"] in ("above", "below"):
+        if row["answer"].startswith(("above", "below")):
             row["survives_correction"] = survives
     frame = pd.DataFrame(rows)
     seeds = sorted(set(frame) - set(_COLUMNS), key=lambda column: int(column.removeprefix(SEED)))

@@ -58,6 +58,14 @@ class Contrast(Section):
             raise KeyFault("expect", "only a difference can be tested; add `minus`")
         return self
 
+    @model_validator(mode="after")
+    def _where_applies_to_both_or_neither(self) -> "Contrast":
+        if self.minus and bool(self.of.contrast) != bool(self.minus.contrast):
+            raise KeyFault("minus", "`of` and `minus` must both name a contrast, or neither")
+        if self.of.contrast and self.where != Choice():
+            raise KeyFault("where", f"it cannot change the rows of {self.of.contrast}; remove it")
+        return self
+
 
 class Question(Section):
     ask: Annotated[str, Field(min_length=1)]

@@ -63,10 +63,11 @@ def driver_request(site: Site) -> Request:
 
 @dataclass(frozen=True)
 class _Needs:
-    memory_gb: Amount  # for each GPU, if it takes any
+    memory_gb: Amount  # for each process
     minutes: Amount
     shares: PerJob = _one
-    gpus: Callable[[Any], int] | None = None
+    processes: Callable[[Any], int] = _one
+    is_on_gpus: bool = False  # one for each process
 
 
 class Resources:
@@ -89,7 +90,7 @@ class Resources:
     ) -> dict[str, Any]:
         """It takes no GPU under `device: cpu`, nor where it only has to find its result."""
         on_gpu = self.device == "cuda"
-        computing = _Needs(memory_gb, minutes, gpus=processes if on_gpu else None)
+        computing = _Needs(memory_gb, minutes, processes=processes, is_on_gpus=on_gpu)
         lookup = _Needs(_LOOKUP_MEMORY_GB, _LOOKUP_MINUTES)
         return {
             **self._queued(lambda wildcards: lookup if is_stored(wildcards) else computing),
@@ -98,7 +99,8 @@ class Resources:
             "gpu_slots": int(on_gpu),
             # Resources, since a change of parameters would rerun the job.
             "device": self.device,
-            "processes": processes,
+            # On a CPU each has a thread, and Snakemake grants no more than the run has cores.
+            "processes": lambda wildcards, threads: processes(wildcards) if on_gpu else threads,
             "precision": "mixed" if self.site.mixed_precision else "fp32",
             "pass_tokens": self.site.pass_tokens or 0,
             "save_seconds": math.ceil(self.site.save_every_minutes * 60),
@@ -111,7 +113,7 @@ class Resources:
         return self.threads_beside_gpu(2 * processes) if self.device == "cuda" else processes
 
     def _queue_of(self, needs: _Needs) -> Queue:
-        return self.site.queue("gpu" if needs.gpus else "cpu")
+        return self.site.queue("gpu" if needs.is_on_gpus else "cpu")
 
     def _sized(self, needs_of: Callable[[Any], _Needs]) -> dict[str, Any]:
         def amount(wanted: Amount, shares: PerJob, wildcards: Any, inputs: Iterable[str]) -> float:
@@ -122,7 +124,7 @@ class Resources:
         def memory_mb(wildcards: Any, input: Iterable[str], rulename: str) -> int:
             needs = needs_of(wildcards)
             wanted = 1000 * amount(needs.memory_gb, needs.shares, wildcards, input)
-            wanted *= needs.gpus(wildcards) if needs.gpus else 1
+            wanted *= needs.processes(wildcards)
             wanted *= 2 ** min(self._policy.count(rulename, wildcards, Cause.OUT_OF_MEMORY), 10)
             return max(1, math.floor(min(wanted, self._queue_of(needs).max_memory_mb)))
 
@@ -140,8 +142,8 @@ class Resources:
 
         def gres(wildcards: Any) -> str | None:
             # As gres and not as gpu, which SLURM may spread over nodes or run once for each.
-            gpus = needs_of(wildcards).gpus
-            return f"{self.site.queue('gpu').gres}:{gpus(wildcards)}" if gpus else None
+            needs, kind = needs_of(wildcards), self.site.queue("gpu").gres
+            return f"{kind}:{needs.processes(wildcards)}" if needs.is_on_gpus else None
 
         return {
             **self._sized(needs_of),

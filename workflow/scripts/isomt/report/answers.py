@@ -21,7 +21,7 @@ from isomt.storage.frames import as_tsv
 _NAME = "answers"
 _CAPTION = (
     "Each value is a mean over seeds, with its 95% interval. An answer marked † survives Holm's "
-    "correction over all contrasts that have an expected answer. The others are exploratory."
+    "correction over the planned contrasts. A contrast without an expected answer is exploratory."
 )
 _LETTERS_OF_A_LABEL = 44
 

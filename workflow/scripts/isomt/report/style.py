@@ -4,6 +4,7 @@ A colour has one meaning: blue is `bi`, orange is `multi`, black is a model's pa
 is a difference or anything else. The first two are Okabe and Ito's, for colour-blind readers.
 """
 
+import logging
 import math
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -64,6 +65,8 @@ _SETTINGS = {
 @cache
 def matplotlib() -> Any:
     """With our look. Imported on first use, since the planner and the tables do without."""
+    for talkative in ("fontTools", "matplotlib"):
+        logging.getLogger(talkative).setLevel(logging.WARNING)
     library = import_heavy("matplotlib")
     library.use("agg")
     library.rcParams.update(_SETTINGS)

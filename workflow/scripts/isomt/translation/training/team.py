@@ -7,6 +7,8 @@ import numpy as np
 import torch
 import torch.distributed
 
+_SEEDS_APART = 10_000_019  # more than a training has updates
+
 
 @dataclass
 class Team:
@@ -17,6 +19,10 @@ class Team:
     @property
     def share(self) -> slice:
         return slice(self.rank, None, self.size)
+
+    def seed_dropout(self, seed: int, updates: int) -> None:
+        """Anew for each update, so that a resumed training draws the same."""
+        torch.manual_seed(seed + updates + self.rank * _SEEDS_APART)
 
     def part_of(self, batches: list[np.ndarray], splits_batches: bool) -> list[np.ndarray]:
         """This process's rows of an update. Split batches give all processes equal work."""

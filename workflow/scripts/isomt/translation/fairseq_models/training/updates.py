@@ -100,7 +100,7 @@ class Updater:
     def _add_gradients(self, batches: list[Json], updates: int, scale: float) -> torch.Tensor:
         for weight in self._weights:
             weight.grad = None
-        torch.manual_seed(self._training.seed + updates)
+        self._team.seed_dropout(self._training.seed, updates)
         nll = self._joined.new_zeros(())
         for together in chunked(batches, self.batches_a_pass):
             nll += self._criterion.add_gradients(self._model, together, scale)

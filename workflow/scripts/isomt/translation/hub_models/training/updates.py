@@ -56,7 +56,7 @@ class Updater:
     def update(self, batches: list[list[Example]], tokens: int, updates: int) -> torch.Tensor:
         """From this process's batches, and all processes' tokens. Returns as `Trainable.update`."""
         self._family.model.train()
-        torch.manual_seed(self._training.seed + updates)
+        self._team.seed_dropout(self._training.seed, updates)
         nll = torch.zeros((), device=self._family.device)
         for batch in batches:
             nll += self._add_gradients(batch, tokens)
