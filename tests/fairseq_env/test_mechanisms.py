@@ -11,7 +11,7 @@ from isomt.errors import IsomtError
 from isomt.specs import Direction
 from isomt.storage.files import read_json
 from isomt.translation import catalogue
-from isomt.translation.fairseq_models import language_layers
+from isomt.translation.fairseq_models import language_layers, packed
 from isomt.translation.fairseq_models.arguments import make_task
 from isomt.translation.fairseq_models.subwords import EOS, PAD
 from isomt.translation.fairseq_models.training import recipe_check
@@ -104,7 +104,9 @@ def test_language_layers_start_as_the_shared_model_and_count_their_parameters(da
     assert translator.parameter_counts() == (size + layers, size)
 
 
-def test_equal_copies_of_a_layer_search_as_the_layer_itself(data, trained):
+def test_equal_copies_of_a_layer_search_as_the_layer_itself(data, trained, monkeypatch):
+    # Both go through fairseq's cache. The direct way rounds differently, which can turn a tie.
+    monkeypatch.setattr(packed, "can_pack", lambda model: False)
     shared, split = data.translator(trained), data.translator(trained)
     language_layers.add_to(
         split.model, {"isomt_language_layers": [1], "isomt_languages": ["de", "ru"]}
