@@ -8,7 +8,7 @@ groups:
 recipes:
   large: &recipe
     arch: transformer
-    options:
+    options: &options
       encoder_layers: 2
       decoder_layers: 2
       encoder_embed_dim: 64
@@ -17,19 +17,29 @@ recipes:
       decoder_attention_heads: 4
       encoder_normalize_before: true
       decoder_normalize_before: true
+      # These let so small a model learn in fewer epochs.
+      share_all_embeddings: true
+      layernorm_embedding: true
+      adam_betas: [0.8, 0.98]
+      # After the warm-up the rate stays, until it falls to a fifth for the last epoch.
+      lr_scheduler: fixed
+      force_anneal: 3
+      lr_shrink: 0.2
     dropout: 0
+    weight_decay: 0.1
     clip_norm: 1
     batch_tokens: 800
     lr: 0.006
     warmup_updates: 200
-    max_epochs: 4
+    max_epochs: 3
     select_by: loss
     validation: {max_sentences: 200, beam: 1}
     vocabulary: {type: bpe, bi: 2000, multi: 4000, character_coverage: 0.998}
     snapshots: [50, 200, 800]
   small:
     <<: *recipe
-    max_epochs: 7
+    options: {<<: *options, force_anneal: 5}
+    max_epochs: 5
     select_by: bleu
 
 experiments:

@@ -161,12 +161,16 @@ def test_gpus_share_an_update_evenly(most, used):
     assert models["ted/ru-zh/main/multi/seed1"].processes(Site(gpus=most)) == 1
 
 
-@pytest.mark.parametrize("config", ["config", "demo", "mini", "mini-controls"])
+@pytest.mark.parametrize(
+    "config",
+    [ROOT / "config/config.yaml", *sorted(ROOT.glob("tests/released/configs/*.yaml"))],
+    ids=lambda config: config.stem,
+)
 def test_the_names_of_stored_models_never_change(config, tmp_path):
     """If this fails, every user's models would be trained again."""
     released = read_tsv(ROOT / "tests/released/store-keys.tsv")
-    expected = {row["model"]: row["key"] for row in released if row["config"] == config}
-    assert expected and store_keys(ROOT / f"config/{config}.yaml", tmp_path) == expected
+    expected = {row["model"]: row["key"] for row in released if row["config"] == config.stem}
+    assert expected and store_keys(config, tmp_path) == expected
 
 
 def test_importing_the_package_loads_nothing_heavy():
