@@ -2,8 +2,7 @@
 
     .venv/bin/python benchmarks/speed.py
 
-With --without-bf16 every library is held to AVX2, which stands in for a CPU that has no more. Then
-only the benchmarks of that table run.
+With --without-bf16 every library is held to AVX2, which stands in for a CPU that has no more.
 """
 
 import argparse
@@ -22,13 +21,12 @@ _AVX2 = dict.fromkeys(
 )
 _AVX2["ATEN_CPU_CAPABILITY"] = "avx2"
 # Each with the env that it runs in.
-_IN_THE_TABLE = {
+_BENCHMARKS = {
     "training.py iwslt multi30k": "fairseq",
     "decoding.py": "fairseq",
     "embedding.py": "embed",
     "demo.py": None,
 }
-_OTHERS = {"filtering.py": "embed"}
 _ROWS = {
     "Training, `iwslt` size, over `fairseq-train`": "training iwslt",
     "Training, Multi30k's size, over `fairseq-train`": "training multi30k",
@@ -53,8 +51,8 @@ def output_of(benchmark: str, env: str | None, variables: dict[str, str]) -> str
 
 def main(without_bf16: bool) -> None:
     started = time.monotonic()
-    chosen, variables = (_IN_THE_TABLE, _AVX2) if without_bf16 else (_IN_THE_TABLE | _OTHERS, {})
-    output = "\n".join(output_of(benchmark, env, variables) for benchmark, env in chosen.items())
+    variables = _AVX2 if without_bf16 else {}
+    output = "\n".join(output_of(script, env, variables) for script, env in _BENCHMARKS.items())
     kind = "with" if processor.has_bf16() and not without_bf16 else "without"
     print(f"\n| In one run, beside the peer | {processor.name()}, {kind} bf16 |\n|---|--:|")
     for label, start in _ROWS.items():
