@@ -59,7 +59,7 @@ def measure(folder: Path, pairs: int) -> float:
 
 if __name__ == "__main__":
     totals = []
-    for size in map(int, sys.argv[1:] or ("500000", "5000000")):
+    for size in map(int, sys.argv[1:] or ("200000", "2000000")):
         with tempfile.TemporaryDirectory() as name:
             totals.append(measure(Path(name), size))
     print(f"CPU time grew {totals[-1] / totals[0]:.1f} times")
