@@ -1,0 +1,161 @@
+# The contrasts of docs/findings/plan.md, for `isomt answer`. Those without `expect` are exploratory.
+where:
+  experiment: full
+  group: de-cs
+  split: test
+  metric: isoscore_debiased
+  side: decoder
+negligible: {isoscore_debiased: 0.02, isoscore: 0.02, isoscore_content: 0.02, bleu: 1}
+
+questions:
+  - ask: 1. Does the paper's contrast hold?
+    contrasts:
+      decoder-gap:
+        label: The decoder's gap
+        of: {system: bi}
+        minus: {system: multi}
+        expect: above
+      encoder-gap:
+        label: The encoder's gap
+        where: {side: encoder}
+        of: {system: bi}
+        minus: {system: multi}
+        expect: below
+      between-sides:
+        label: The decoder's gap minus the encoder's
+        of: decoder-gap
+        minus: encoder-gap
+        expect: above
+      one-vocabulary:
+        label: The decoder's gap with one vocabulary
+        of: {system: bi, variant: multi_vocabulary}
+        minus: {system: multi}
+        expect: above
+      one-vocabulary-encoder:
+        label: The encoder's gap with one vocabulary
+        where: {side: encoder}
+        of: {system: bi, variant: multi_vocabulary}
+        minus: {system: multi}
+      plain-gap:
+        label: The decoder's gap in plain IsoScore
+        where: {metric: isoscore}
+        of: {system: bi}
+        minus: {system: multi}
+      content-gap:
+        label: The decoder's gap without special tokens
+        where: {metric: isoscore_content}
+        of: {system: bi}
+        minus: {system: multi}
+      content-encoder-gap:
+        label: The encoder's gap without special tokens
+        where: {metric: isoscore_content, side: encoder}
+        of: {system: bi}
+        minus: {system: multi}
+      bleu-gap:
+        label: The gap in BLEU
+        where: {metric: bleu}
+        of: {system: bi}
+        minus: {system: multi}
+
+  - ask: 2. Does the gap need separate bitexts?
+    contrasts:
+      disjoint-gap:
+        label: The gap on disjoint halves
+        where: {experiment: disjoint}
+        of: {system: bi}
+        minus: {system: multi}
+      multiparallel-gap:
+        label: The gap on a multiparallel half
+        where: {experiment: multiparallel}
+        of: {system: bi}
+        minus: {system: multi}
+        expect: below
+      between-halves: # the two experiments' bilingual models are alike, and would only add noise
+        label: What disjoint halves add to the gap
+        where: {system: multi}
+        of: {experiment: multiparallel}
+        minus: {experiment: disjoint}
+        expect: above
+
+  - ask: 3. Is it the tag?
+    contrasts:
+      moved-tag:
+        label: What moving the tag takes off the gap
+        of: {system: multi, variant: decoder-tag}
+        minus: {system: multi}
+        expect: above
+      slow-moved-tag:
+        label: What it takes off at a quarter of the rate
+        of: {system: multi, variant: slow-decoder-tag}
+        minus: {system: multi, variant: slow}
+        expect: above
+      gap-left:
+        label: The gap that the moved tag leaves
+        of: decoder-gap
+        minus: moved-tag
+        expect: above
+      content-moved-tag:
+        label: What moving the tag takes off without special tokens
+        where: {metric: isoscore_content}
+        of: {system: multi, variant: decoder-tag}
+        minus: {system: multi}
+      content-slow-moved-tag:
+        label: The same at a quarter of the rate
+        where: {metric: isoscore_content}
+        of: {system: multi, variant: slow-decoder-tag}
+        minus: {system: multi, variant: slow}
+      between-rates:
+        label: The tag's part at the full rate minus that at a quarter
+        of: moved-tag
+        minus: slow-moved-tag
+
+  - ask: 4. Does fine-tuning open a gap?
+    where: {group: de-fr}
+    contrasts:
+      tuned-gap:
+        label: The decoder's gap after fine-tuning
+        of: {system: bi}
+        minus: {system: multi}
+        expect: above
+      content-tuned-gap:
+        label: That gap without special tokens
+        where: {metric: isoscore_content}
+        of: {system: bi}
+        minus: {system: multi}
+      tuned-encoder-gap:
+        label: The encoder's gap after fine-tuning
+        where: {side: encoder}
+        of: {system: bi}
+        minus: {system: multi}
+
+  - ask: 5. Does the gap grow when the scripts differ?
+    contrasts:
+      beside-chinese:
+        label: German's gap beside Chinese minus that beside Czech
+        where: {system: multi, pair: en-de}
+        of: {experiment: full, group: de-cs}
+        minus: {experiment: scripts, group: de-zh}
+        expect: above
+      chinese-gap:
+        label: The gap of Chinese beside German
+        where: {experiment: scripts, group: de-zh, pair: en-zh}
+        of: {system: bi}
+        minus: {system: multi}
+
+  - ask: 6. Does closing the gap change BLEU?
+    contrasts:
+      spread:
+        label: What the isotropy term takes off the gap
+        of: {system: multi, variant: spread}
+        minus: {system: multi}
+        expect: above
+      spread-gap-left:
+        label: The gap that the term leaves
+        of: decoder-gap
+        minus: spread
+      spread-bleu:
+        label: The term's change in BLEU
+        where: {metric: bleu}
+        of: {system: multi, variant: spread}
+        minus: {system: multi}
+        expect: negligible
