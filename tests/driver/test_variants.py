@@ -93,6 +93,11 @@ def test_a_sweep_makes_a_variant_of_each_value_and_shares_equal_models():
     assert not any("/same/" in path for path in plan.views.of_figure("figure_sweep")["geometry"])
 
 
+def test_a_decoder_only_variant_may_inherit_shared_embeddings():
+    training = with_variant(recipe={"arch": "transformer_lm"}).models[BI.format("mine")].training
+    assert training.arch == "transformer_lm" and training.options["share_all_embeddings"]
+
+
 def test_a_decoder_only_variant_keeps_the_size_of_a_named_architecture():
     variants = {"lm": {"recipe": {"arch": "transformer_lm", "options": {"decoder_layers": 12}}}}
     study = load_study(

@@ -25,6 +25,10 @@ from isomt.translation.translator import UNSCORED, Example, Pass, Tokens
 _INHERITED = ("embed_dim", "ffn_embed_dim")
 
 
+def _needs_an_encoder(option: str) -> bool:
+    return option.startswith("encoder_") or option == "share_all_embeddings"
+
+
 class DecoderOnly(FairseqFamily):
     name = "decoder-only"
     model_class = TransformerLanguageModel
@@ -32,7 +36,7 @@ class DecoderOnly(FairseqFamily):
     @classmethod
     def valid_options(cls, architecture: str) -> set[str]:
         """With the encoder's, so that a variant can change `arch` alone."""
-        of_encoder = {key for key in options_of(TransformerModel) if key.startswith("encoder_")}
+        of_encoder = set(filter(_needs_an_encoder, options_of(TransformerModel)))
         return super().valid_options(architecture) | of_encoder
 
     @classmethod
@@ -42,7 +46,7 @@ class DecoderOnly(FairseqFamily):
             for size in _INHERITED
             if f"encoder_{size}" in options
         }
-        return inherited | {key: options[key] for key in options if not key.startswith("encoder_")}
+        return inherited | {key: options[key] for key in options if not _needs_an_encoder(key)}
 
     @classmethod
     def task_settings(cls, longest_sentence: int) -> dict[str, Option]:
