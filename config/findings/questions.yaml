@@ -122,6 +122,14 @@ questions:
         where: {metric: isoscore_content}
         of: {system: bi}
         minus: {system: multi}
+      tuned-gap-before-norm:
+        label: That gap before the final norm
+        where: {metric: isoscore_debiased_before_norm}
+        of: {system: bi}
+        minus: {system: multi}
+      tuned-score:
+        label: The bilingual decoder's score after fine-tuning
+        of: {system: bi}
       tuned-encoder-gap:
         label: The encoder's gap after fine-tuning
         where: {side: encoder}

@@ -17,7 +17,7 @@ from support.text import ROOT
 CONFIGS = ROOT / "config"
 FROM_SCRATCH = ["multi30k.yaml", *sorted(CONFIGS.glob("findings/[12356]-*.yaml"))]
 FINE_TUNED = ["multi30k.yaml", "multi30k-fine-tuning.yaml", "findings/4-fine-tuning.yaml"]
-GEOMETRY = ("isoscore", "isoscore_debiased", "isoscore_content")
+GEOMETRY = ("isoscore", "isoscore_debiased", "isoscore_content", "isoscore_debiased_before_norm")
 
 
 def made_up_scores(files):
