@@ -1,4 +1,4 @@
-"""The recipes of the demo, of Multi30k and of the paper, each with a corpus to train on."""
+"""Models of the demo's, Multi30k's and the paper's sizes, each with a corpus to train on."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
